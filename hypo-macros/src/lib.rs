@@ -1,0 +1,1 @@
+//! The attributes and derive of hypo. Use them through the `hypo-test` package.

@@ -1,0 +1,1 @@
+//! Property-based testing in the manner of Hypothesis.
