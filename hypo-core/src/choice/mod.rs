@@ -1,5 +1,17 @@
 //! Choices: the typed decisions of which an example is a pure function.
 
+mod chars;
+mod constraint;
+pub(crate) mod floats;
+mod integers;
+mod token;
+
+pub use chars::CharSet;
+pub use constraint::Constraint;
+pub use floats::{Float, FloatRange};
+pub use integers::IntRange;
+pub use token::{Label, Record, SpanKind, Token};
+
 /// One decision. It holds the value rather than the random bits behind it, so distributions can
 /// change while stored choices keep their meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

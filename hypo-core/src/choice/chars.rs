@@ -1,0 +1,180 @@
+//! Sets of characters and their order of simplicity.
+
+use std::ops::{Bound, RangeBounds};
+use std::sync::Arc;
+
+use crate::stop::{Site, invalid};
+
+const SURROGATES: u32 = 0x800;
+const COUNT: u32 = 0x11_0000 - SURROGATES;
+
+/// A character's place among all characters, which leaves out the surrogates.
+#[inline(always)]
+fn place(c: char) -> u32 {
+    if (c as u32) < 0xd800 { c as u32 } else { c as u32 - SURROGATES }
+}
+
+fn char_at(place: u32) -> char {
+    char::from_u32(if place < 0xd800 { place } else { place + SURROGATES }).unwrap_or(char::MAX)
+}
+
+/// Consecutive members of a set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Run {
+    start: u32,
+    len: u32,
+    members_before: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Runs {
+    One([Run; 1]),
+    Many(Arc<[Run]>),
+}
+
+/// A set of characters that is not empty. Cloning is cheap.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CharSet {
+    runs: Runs,
+    count: u32,
+}
+
+impl CharSet {
+    /// Every character.
+    pub const fn all() -> Self {
+        Self::run(0, COUNT)
+    }
+
+    const fn run(start: u32, len: u32) -> Self {
+        Self { runs: Runs::One([Run { start, len, members_before: 0 }]), count: len }
+    }
+
+    /// The characters of `range`. An empty range is an error at `site`.
+    pub fn of(range: &impl RangeBounds<char>, site: Site) -> Self {
+        let start = match range.start_bound() {
+            Bound::Included(&c) => place(c),
+            Bound::Excluded(&c) => place(c) + 1,
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(&c) => place(c) + 1,
+            Bound::Excluded(&c) => place(c),
+            Bound::Unbounded => COUNT,
+        };
+        if start >= end {
+            let shown = crate::draw::show_range(range);
+            invalid(site, format_args!("the range {shown} is empty; give it at least one value"));
+        }
+        Self::run(start, end - start)
+    }
+
+    /// The union of inclusive ranges, unless it is empty.
+    pub fn from_ranges(ranges: impl IntoIterator<Item = (char, char)>) -> Option<Self> {
+        Self::union(ranges.into_iter().collect())
+    }
+
+    fn union(mut ranges: Vec<(char, char)>) -> Option<Self> {
+        ranges.sort_unstable();
+        let mut runs: Vec<Run> = Vec::new();
+        let mut count = 0;
+        for (first, last) in ranges {
+            let covered = runs.last().map_or(0, |run| run.start + run.len);
+            let (start, end) = (place(first).max(covered), place(last) + 1);
+            if start < end {
+                runs.push(Run { start, len: end - start, members_before: count });
+                count += end - start;
+            }
+        }
+        (count > 0).then(|| Self { runs: Runs::Many(runs.into()), count })
+    }
+
+    /// The set as inclusive ranges, in order.
+    pub fn ranges(&self) -> impl Iterator<Item = (char, char)> {
+        self.runs().iter().map(|run| (char_at(run.start), char_at(run.start + run.len - 1)))
+    }
+
+    fn runs(&self) -> &[Run] {
+        match &self.runs {
+            Runs::One(run) => run,
+            Runs::Many(runs) => runs,
+        }
+    }
+
+    /// The number of members.
+    #[inline(always)]
+    pub(crate) fn count(&self) -> u32 {
+        self.count
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_all(&self) -> bool {
+        self.count == COUNT
+    }
+
+    #[inline(always)]
+    pub(crate) fn contains(&self, c: char) -> bool {
+        self.is_all() || self.members_below(place(c) + 1) > self.members_below(place(c))
+    }
+
+    fn members_below(&self, place: u32) -> u32 {
+        if self.is_all() {
+            return place;
+        }
+        let runs = self.runs();
+        match runs.partition_point(|run| run.start < place).checked_sub(1) {
+            Some(i) => runs[i].members_before + runs[i].len.min(place - runs[i].start),
+            None => 0,
+        }
+    }
+
+    /// The member at `position` in code point order.
+    pub(crate) fn member(&self, position: u32) -> char {
+        let runs = self.runs();
+        let run = runs[runs.partition_point(|run| run.members_before <= position) - 1];
+        char_at(run.start + position - run.members_before)
+    }
+
+    /// The place of a member in the order `'0'` to U+7F, then those below `'0'`, then the rest.
+    pub(crate) fn rank(&self, c: char) -> u32 {
+        let (below_zero, ascii) = (self.members_below(0x30), self.members_below(0x80));
+        match self.members_below(place(c)) {
+            position if position >= ascii => position,
+            position if position >= below_zero => position - below_zero,
+            position => position + (ascii - below_zero),
+        }
+    }
+
+    /// The inverse of [`rank`](Self::rank).
+    pub(crate) fn nth(&self, rank: u32) -> char {
+        let (below_zero, ascii) = (self.members_below(0x30), self.members_below(0x80));
+        self.member(match rank {
+            _ if rank >= ascii => rank.min(self.count - 1),
+            _ if rank < ascii - below_zero => rank + below_zero,
+            _ => rank - (ascii - below_zero),
+        })
+    }
+
+    /// `c` if it is a member, else the next member, else the last.
+    pub(crate) fn clamp(&self, c: char) -> char {
+        if self.is_all() {
+            c
+        } else {
+            self.member(self.members_below(place(c)).min(self.count - 1))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn order_of_simplicity() {
+        let ranges = [('é', 'é'), (' ', '!'), ('a', 'b'), ('b', 'c'), ('\u{d7ff}', '\u{e000}')];
+        let set = CharSet::from_ranges(ranges).unwrap();
+        let order: String = (0..set.count()).map(|rank| set.nth(rank)).collect();
+        assert_eq!(order, "abc !é\u{d7ff}\u{e000}");
+        assert!(order.chars().zip(0..).all(|(c, rank)| set.contains(c) && set.rank(c) == rank));
+        assert!(!set.contains('d'));
+    }
+}

@@ -1,0 +1,103 @@
+//! An example as a tree: choices inside labelled spans, written as a flat list of tokens.
+//!
+//! Only the choices are stored. Spans keep a replay aligned: whatever a candidate does inside one
+//! span, the draws after that span still get their own choices.
+
+use std::cmp::Ordering;
+
+use super::{Choice, Constraint};
+
+/// What made a span.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SpanKind {
+    /// One argument of a property, or the draws of its body.
+    Section,
+    /// A collection: its elements, then a `false` flag.
+    List,
+    /// A `true` flag and the element that it announces.
+    Element,
+    /// A branch's index and that branch's value.
+    Branch,
+    /// Any other compound value.
+    Group,
+}
+
+/// Spans with equal labels probably hold the same kind of value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Label {
+    /// What made the span.
+    pub kind: SpanKind,
+    /// Tells apart the strategies that make spans of one kind.
+    pub id: u32,
+}
+
+impl Label {
+    /// The label of a span that needs no name.
+    pub const fn plain(kind: SpanKind) -> Self {
+        Self { kind, id: 0 }
+    }
+
+    /// Samples the name rather than hashing it: type names are long, and a clash is harmless.
+    pub fn named(kind: SpanKind, name: &str) -> Self {
+        let bytes = name.as_bytes();
+        let len = bytes.len();
+        let id = match len {
+            0 => 0,
+            _ => {
+                u32::from_le_bytes([len as u8, bytes[len / 2], bytes[len * 3 / 4], bytes[len - 1]])
+            }
+        };
+        Self { kind, id }
+    }
+}
+
+/// One step of an example.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Token {
+    /// Starts a span.
+    Open(Label),
+    /// Ends the innermost span.
+    Close,
+    /// A choice.
+    Choice(Choice),
+    /// In an input only: the value at this place in the order of simplicity, whatever is drawn.
+    Rank(u64),
+}
+
+/// All that an example drew.
+#[derive(Clone, Debug, Default)]
+pub struct Record {
+    /// Replaying these gives the same example.
+    pub tokens: Vec<Token>,
+    /// One for each choice.
+    pub constraints: Vec<Constraint>,
+    /// One for each choice: its place in the order of simplicity.
+    pub ranks: Vec<u128>,
+}
+
+impl Record {
+    /// Fewer choices are simpler; then the simpler first differing choice decides.
+    pub fn compare(&self, other: &Self) -> Ordering {
+        self.ranks.len().cmp(&other.ranks.len()).then_with(|| self.ranks.cmp(&other.ranks))
+    }
+
+    /// Each choice's index among the tokens, its value and its constraint.
+    pub fn choices(&self) -> impl Iterator<Item = (usize, Choice, &Constraint)> {
+        let choices = self.tokens.iter().enumerate().filter_map(|(at, token)| match token {
+            Token::Choice(choice) => Some((at, *choice)),
+            _ => None,
+        });
+        choices.zip(&self.constraints).map(|((at, choice), constraint)| (at, choice, constraint))
+    }
+
+    /// Identifies the example among those of its test.
+    pub fn fingerprint(&self) -> u64 {
+        let ranks: &[u128] = &self.ranks;
+        let (mut hash, mut i, len) = (0, 0, ranks.len());
+        while i < len {
+            hash = crate::sample::mix(hash ^ ranks[i] as u64).wrapping_add((ranks[i] >> 64) as u64);
+            i += 1;
+        }
+        hash
+    }
+}

@@ -1,0 +1,110 @@
+//! What the body of a property can say about its example: `assume`, `note!`, `event` and `target`.
+
+use std::cell::{Cell, RefCell};
+use std::fmt::Display;
+use std::panic::Location;
+
+use crate::stop::{Rejector, Stop, invalid};
+
+/// What an example said.
+#[derive(Clone, Debug, Default)]
+pub struct Remarks {
+    /// From `note!`, when the example is shown.
+    pub notes: Vec<String>,
+    /// From `event`, when events are wanted.
+    pub events: Vec<String>,
+    /// From `target`: the best score for each label.
+    pub scores: Vec<(String, f64)>,
+}
+
+/// What the executor wants to hear from the example on this thread.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Listening {
+    pub(crate) in_example: bool,
+    pub(crate) notes: bool,
+    pub(crate) events: bool,
+    pub(crate) backtrace: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Context {
+    pub(crate) listening: Cell<Listening>,
+    /// Whether `remarks` holds anything, so that the generation loop reads one flag.
+    pub(crate) remarked: Cell<bool>,
+    pub(crate) remarks: RefCell<Remarks>,
+}
+
+thread_local! {
+    pub(crate) static CONTEXT: Context = Context::default();
+}
+
+pub(crate) fn listening() -> Listening {
+    CONTEXT.try_with(|context| context.listening.get()).unwrap_or_default()
+}
+
+pub(crate) fn in_example() -> bool {
+    listening().in_example
+}
+
+fn remark(add: impl FnOnce(&mut Remarks)) {
+    CONTEXT.with(|context| {
+        context.remarked.set(true);
+        add(&mut context.remarks.borrow_mut());
+    });
+}
+
+/// Discards the current example unless `condition` holds.
+///
+/// It unwinds out of the body, so a `Mutex` that is locked at that moment is poisoned. A test whose
+/// assumptions reject most examples fails a health check: build valid inputs instead where you can.
+#[track_caller]
+#[inline]
+pub fn assume(condition: bool) {
+    if !condition {
+        assert!(in_example(), "`assume` failed outside a property, or on a thread that it spawned");
+        Stop::Rejected(Rejector::Assume, Location::caller()).raise();
+    }
+}
+
+/// Counts `label` in the statistics and observations of the current example.
+pub fn event(label: impl Display) {
+    if listening().events {
+        let label = label.to_string();
+        remark(|remarks| {
+            if !remarks.events.contains(&label) {
+                remarks.events.push(label);
+            }
+        });
+    }
+}
+
+/// Steers generation toward examples with a higher `score`, which must not be NaN.
+#[track_caller]
+pub fn target(score: f64) {
+    target_labelled("", score);
+}
+
+/// As [`target`], for one of several scores that are raised separately.
+#[track_caller]
+pub fn target_labelled(label: impl AsRef<str>, score: f64) {
+    if score.is_nan() {
+        invalid(Location::caller(), "the score given to `target` is NaN; give it a number");
+    }
+    let label = label.as_ref();
+    if in_example() {
+        remark(|remarks| match remarks.scores.iter_mut().find(|(known, _)| known == label) {
+            Some((_, best)) => *best = best.max(score),
+            None => remarks.scores.push((label.to_owned(), score)),
+        });
+    }
+}
+
+/// Whether a note would be shown, so that `note!` formats nothing otherwise.
+pub fn noting() -> bool {
+    listening().notes
+}
+
+/// Adds a line to the report of the current example.
+pub fn note(text: String) {
+    remark(|remarks| remarks.notes.push(text));
+}

@@ -1,0 +1,224 @@
+//! Drawing booleans, indices, branches and the rules of a state machine.
+
+use super::{List, Size};
+use crate::choice::{Choice, Constraint, IntRange, Label, SpanKind};
+use crate::data::{Data, Source};
+use crate::sample::Mood;
+use crate::stop::invalid;
+
+/// A boolean. The simplest is `false`.
+#[inline]
+pub fn boolean(data: &mut Data) -> bool {
+    if data.fast && matches!(data.sampler.mood, Mood::Free) {
+        let value = data.sampler.boolean();
+        data.tally(value as u64);
+        return value;
+    }
+    any_boolean(data, None)
+}
+
+/// A boolean that is `true` with about the given chance. Both values remain possible on replay.
+pub fn weighted(data: &mut Data, chance_of_true: f64) -> bool {
+    any_boolean(data, Some(chance_of_true))
+}
+
+fn any_boolean(data: &mut Data, chance: Option<f64>) -> bool {
+    let value = match if data.fast { Source::Random } else { data.source() } {
+        Source::Given(Choice::Bool(value)) => value,
+        Source::Rank(rank) => rank > 0,
+        Source::Random => match (data.sampler.mood, chance) {
+            (Mood::Ending, _) => data.ending_rank(2) == 1,
+            (Mood::Diving, _) => data.sampler.dive_branch(0, 2) == 1,
+            (Mood::Free, Some(chance)) => data.sampler.rng.unit() < chance,
+            (Mood::Free, None) => data.sampler.boolean(),
+        },
+        _ => data.missing_rank(1) == 1 || data.ending_rank(2) == 1,
+    };
+    data.tally(value as u64);
+    if data.recording {
+        data.push(Choice::Bool(value), Constraint::Bool, value as u128);
+    }
+    value
+}
+
+/// A number below `count`, which must not be 0, with no leaning to awkward values.
+pub fn index(data: &mut Data, count: usize) -> usize {
+    let last = count as i128 - 1;
+    let value = match if data.fast { Source::Random } else { data.source() } {
+        Source::Random => data.sampler.branch(0, count, None) as i128,
+        Source::Given(Choice::Int(value)) => {
+            data.tape.exact &= (0..=last).contains(&value);
+            value.clamp(0, last)
+        }
+        Source::Rank(rank) => last.min(rank.into()),
+        _ => data.missing_rank(last as u128).into(),
+    };
+    data.tally(value as u64);
+    if data.recording {
+        let range = IntRange { lo: 0, hi: last, origin: 0 };
+        data.push(Choice::Int(value), Constraint::Int(range), value as u128);
+    }
+    value as usize
+}
+
+/// The alternatives of a strategy.
+pub struct Branches<'a> {
+    /// Names the strategy: its type's name, or the like.
+    pub label: &'static str,
+    /// The number of branches, at least one.
+    pub count: usize,
+    /// One for each branch, not all 0. A branch of weight 0 is never taken.
+    pub weights: Option<&'a [u32]>,
+    /// The branch to take when a recursion must end. If it recurses, the next ones are tried.
+    pub exit: usize,
+}
+
+impl Branches<'_> {
+    /// The indices that may be taken.
+    fn open(&self) -> impl Iterator<Item = usize> {
+        (0..self.count).filter(|&i| self.weights.is_none_or(|weights| weights[i] > 0))
+    }
+
+    /// How many of the branches before `index` may be taken.
+    fn rank(&self, index: usize) -> usize {
+        if self.weights.is_none() { index } else { self.open().take_while(|&i| i < index).count() }
+    }
+
+    /// The branch of `rank`, wrapping around.
+    fn nth(&self, rank: usize) -> usize {
+        self.open().nth(rank % self.rank(self.count)).unwrap_or(0)
+    }
+
+    fn record(&self, data: &mut Data, index: usize) {
+        data.tally(index as u64);
+        if data.recording {
+            let (count, open) = (self.count as u32, self.rank(self.count) as u32);
+            let rank = self.rank(index) as u128;
+            data.push(Choice::Int(index as i128), Constraint::Branch { count, open }, rank);
+        }
+    }
+}
+
+/// Picks a branch and has `value` draw it. The simplest is the first.
+#[inline(always)]
+pub fn branch<T>(
+    data: &mut Data,
+    branches: &Branches<'_>,
+    value: impl FnOnce(&mut Data, usize) -> T,
+) -> T {
+    let (index, exiting) = enter_branch(data, branches);
+    let value = value(data, index);
+    if exiting {
+        data.nesting.leave_exit(branches.label);
+    }
+    if !data.fast {
+        data.close();
+    }
+    value
+}
+
+/// The index, and whether it was chosen in order to end a recursion.
+fn enter_branch(data: &mut Data, branches: &Branches<'_>) -> (usize, bool) {
+    let salt = branches.label.len() as u64;
+    let source = if data.fast {
+        Source::Random
+    } else {
+        data.open(Label::named(SpanKind::Branch, branches.label));
+        data.source()
+    };
+    let chosen = match (source, data.sampler.mood) {
+        (Source::Random, Mood::Free) => {
+            Some(data.sampler.branch(salt, branches.count, branches.weights))
+        }
+        (Source::Random, Mood::Diving) => {
+            Some(branches.nth(data.sampler.dive_branch(salt, branches.rank(branches.count))))
+        }
+        (Source::Given(Choice::Int(given)), _) => {
+            let index = given.clamp(0, branches.count as i128 - 1) as usize;
+            let index = branches.nth(branches.rank(index));
+            data.tape.exact &= index as i128 == given;
+            Some(index)
+        }
+        (Source::Rank(rank), _) => Some(branches.nth(rank as usize)),
+        _ if data.nudge > 0 => {
+            Some(branches.nth(data.missing_rank(branches.count as u128 - 1) as usize))
+        }
+        _ => None,
+    };
+    let index = chosen.unwrap_or_else(|| {
+        data.tape.exact = false;
+        branches.nth(branches.rank(branches.exit) + data.nesting.take_exit(branches.label))
+    });
+    branches.record(data, index);
+    (index, chosen.is_none())
+}
+
+/// Whether a recursive strategy that is `level` deep adds another level. The caller closes the span.
+pub(crate) fn extend(data: &mut Data, label: &'static str, level: usize, max_depth: usize) -> bool {
+    let source = if data.fast {
+        Source::Random
+    } else {
+        data.open(Label::named(SpanKind::Branch, label));
+        data.source()
+    };
+    let wanted = match source {
+        Source::Random => data.sampler.extend(level, max_depth),
+        Source::Given(Choice::Int(index)) => index > 0,
+        Source::Rank(rank) => rank > 0,
+        _ => data.missing_rank(0) > 0,
+    };
+    let allowed = level < max_depth;
+    data.tape.exact &= allowed || !wanted;
+    let weights = (!allowed).then_some(&[1, 0][..]);
+    Branches { label, count: 2, weights, exit: 0 }.record(data, usize::from(wanted && allowed));
+    wanted && allowed
+}
+
+/// The steps of a state machine: a list whose elements are a rule's index and its arguments.
+pub struct Steps {
+    list: List,
+    weights: Vec<u32>,
+}
+
+impl Steps {
+    /// Starts a program of at most `max_steps` steps.
+    pub fn begin(data: &mut Data) -> Self {
+        let size = Size { min: 0, max: data.max_steps };
+        let mut list = List::begin(data, size);
+        list.lengthen_for_steps(data);
+        Self { list, weights: Vec::new() }
+    }
+
+    /// The next rule among those whose precondition is `met`, until the program ends.
+    #[track_caller]
+    pub fn next(&mut self, data: &mut Data, met: &[bool]) -> Option<usize> {
+        let site = std::panic::Location::caller();
+        self.weights.clear();
+        self.weights.extend(met.iter().map(|&met| u32::from(met)));
+        let rules = Branches { label: "", count: met.len(), weights: Some(&self.weights), exit: 0 };
+        while self.list.more(data) {
+            if !met.contains(&true) {
+                invalid(
+                    site,
+                    "the state machine has no rule that can run, because every precondition is \
+                     false; loosen one, or add a rule without any",
+                );
+            }
+            let rule = match if data.fast { Source::Random } else { data.source() } {
+                Source::Random => data.sampler.rule(met),
+                Source::Rank(rank) => rules.nth(rank as usize),
+                Source::Given(Choice::Int(rule)) => match usize::try_from(rule) {
+                    Ok(rule) if met.get(rule) == Some(&true) => rule,
+                    _ => {
+                        self.list.forget_element(data);
+                        continue;
+                    }
+                },
+                _ => rules.nth(data.missing_rank(0) as usize),
+            };
+            rules.record(data, rule);
+            return Some(rule);
+        }
+        None
+    }
+}

@@ -1,0 +1,241 @@
+//! Drawing collections.
+//!
+//! A length is sampled once, but recorded as a flag before each element, so that deleting an
+//! element's span deletes the element. Flags that the size forces are recorded too: the format then
+//! does not depend on the size.
+
+use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+
+use crate::choice::{Choice, Constraint, Label, MAX_CHOICES, SpanKind, Token};
+use crate::data::{Data, Mark, Source};
+use crate::sample::{Echo, Room};
+use crate::stop::{Rejector, Site, Stop, invalid};
+
+/// The lengths that a collection may have, inclusive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size {
+    /// The least length.
+    pub min: usize,
+    /// The greatest length.
+    pub max: usize,
+}
+
+impl Size {
+    /// Any length.
+    pub const ANY: Self = Self { min: 0, max: usize::MAX };
+
+    /// That length alone.
+    pub const fn exactly(len: usize) -> Self {
+        Self { min: len, max: len }
+    }
+}
+
+/// A `usize`, or a range of them.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a size",
+    label = "expected a `usize` or a range of them, such as `3` or `1..=10`"
+)]
+pub trait IntoSize {
+    /// The size. One that is empty or too large is an error at `site`.
+    #[doc(hidden)]
+    fn into_size(self, site: Site) -> Size;
+}
+
+fn checked((min, max): (usize, usize), site: Site) -> Size {
+    if min >= MAX_CHOICES / 2 {
+        invalid(
+            site,
+            format_args!(
+                "a size of {min} is past the limit of {MAX_CHOICES} choices in one example (an \
+                 element takes two or more); draw fewer values and build the rest from them"
+            ),
+        );
+    }
+    Size { min, max }
+}
+
+impl IntoSize for usize {
+    fn into_size(self, site: Site) -> Size {
+        checked((self, self), site)
+    }
+}
+
+macro_rules! size_ranges {
+    ($($range:ty),*) => {$(
+        impl IntoSize for $range {
+            fn into_size(self, site: Site) -> Size {
+                checked(super::integer_bounds(&self, site), site)
+            }
+        }
+    )*};
+}
+size_ranges!(Range<usize>, RangeInclusive<usize>, RangeFrom<usize>, RangeFull);
+size_ranges!(RangeTo<usize>, RangeToInclusive<usize>);
+
+/// Marks the end of a list in an example's hash.
+pub(super) const END: u64 = 0x6c69_7374_5f65_6e64;
+
+/// Duplicates in a row after which a collection that may end does so.
+const PATIENCE: usize = 8;
+
+/// A collection being drawn. Call [`more`](Self::more) before each element, until it is false.
+pub struct List {
+    size: Size,
+    /// The elements begun and not discarded.
+    len: usize,
+    /// The length that random flags aim for.
+    goal: usize,
+    /// Whether `more` only has to count.
+    plain: bool,
+    in_element: bool,
+    /// The state before the current element. A plain list keeps only the hash up to date.
+    before: Mark,
+    duplicates: usize,
+    duplicates_in_a_row: usize,
+    len_at_duplicate: usize,
+    outer: Room,
+    echo: Option<Box<Echo>>,
+}
+
+impl List {
+    /// Starts a collection of `size`.
+    pub fn begin(data: &mut Data, size: Size) -> Self {
+        if !data.fast {
+            data.open(Label::plain(SpanKind::List));
+        }
+        let outer = data.sampler.room;
+        let (goal, echo) = if data.random_tail { data.sampler.begin_list(size) } else { (0, None) };
+        Self {
+            size,
+            len: 0,
+            goal,
+            plain: data.fast && echo.is_none(),
+            in_element: false,
+            before: data.mark(),
+            duplicates: 0,
+            duplicates_in_a_row: 0,
+            len_at_duplicate: 0,
+            outer,
+            echo,
+        }
+    }
+
+    /// A guess at the length, for reserving space.
+    #[inline(always)]
+    pub fn expected(&self) -> usize {
+        self.goal
+    }
+
+    /// Programs find more bugs when they are longer than other collections.
+    pub(super) fn lengthen_for_steps(&mut self, data: &mut Data) {
+        self.goal = data.sampler.steps(self.size.max, self.outer);
+        self.echo = None;
+        self.plain = data.fast;
+    }
+
+    /// Whether to draw another element.
+    #[inline(always)]
+    pub fn more(&mut self, data: &mut Data) -> bool {
+        if self.plain && self.len < self.goal {
+            self.len += 1;
+            self.before.hash = data.hash;
+            data.spend(1);
+            return true;
+        }
+        self.advance(data)
+    }
+
+    fn advance(&mut self, data: &mut Data) -> bool {
+        if let Some(echo) = &mut self.echo {
+            data.sampler.end_element(echo);
+        }
+        let more = if data.fast {
+            self.before.hash = data.hash;
+            self.len < self.goal
+        } else {
+            self.flag(data)
+        };
+        if more {
+            self.len += 1;
+            data.spend(1);
+            if let Some(echo) = &mut self.echo {
+                data.sampler.begin_element(echo);
+            }
+        } else {
+            data.tally(END ^ self.len as u64);
+            data.sampler.room = self.outer;
+            if !data.fast {
+                data.close();
+            }
+        }
+        more
+    }
+
+    /// Ends the last element's span, draws a flag, and opens the next element's span if it is true.
+    fn flag(&mut self, data: &mut Data) -> bool {
+        if self.in_element {
+            data.close();
+        }
+        self.before = data.mark();
+        data.tape.open();
+        let forced = self.len < self.size.min || self.len >= self.size.max;
+        let wanted = match data.source() {
+            Source::Given(Choice::Bool(more)) => more,
+            Source::Rank(rank) => rank > 0,
+            Source::Random => self.len < self.goal,
+            _ => data.missing_rank(!forced as u128) == 1,
+        };
+        let more = if forced { self.len < self.size.min } else { wanted };
+        data.tape.exact &= more == wanted;
+        if more && self.duplicates > 0 && !data.random_tail {
+            data.nudge = self.duplicates as u64;
+        }
+        if !more {
+            data.tape.close();
+        }
+        if data.recording {
+            if more {
+                data.record.tokens.push(Token::Open(Label::plain(SpanKind::Element)));
+            }
+            data.push(Choice::Bool(more), Constraint::Flag { forced }, (more && !forced) as u128);
+        }
+        self.in_element = more;
+        more
+    }
+
+    /// Forgets the element just drawn, a duplicate. When only duplicates come, the collection ends,
+    /// or below its least size rejects the example in the name of `site`.
+    pub fn discard(&mut self, data: &mut Data, site: Site) {
+        if self.len != self.len_at_duplicate {
+            (self.len_at_duplicate, self.duplicates_in_a_row) = (self.len, 0);
+        }
+        self.duplicates += 1;
+        self.duplicates_in_a_row += 1;
+        // Filling the last place of a full set of n takes about n tries.
+        let hopeless = self.duplicates_in_a_row > 64 + 16 * self.len;
+        if data.strict || (hopeless && self.len <= self.size.min) {
+            Stop::Rejected(Rejector::Duplicates, site).raise();
+        }
+        self.forget_element(data);
+        if self.duplicates_in_a_row >= PATIENCE {
+            self.goal = self.len.max(self.size.min);
+        }
+        if data.random_tail {
+            if let Some(mut echo) = self.echo.take() {
+                data.sampler.end_element(&mut echo);
+            }
+            data.sampler.vary(self.duplicates_in_a_row);
+        }
+    }
+
+    pub(super) fn forget_element(&mut self, data: &mut Data) {
+        self.len -= 1;
+        if data.fast {
+            data.hash = self.before.hash;
+        } else {
+            data.close();
+            self.in_element = false;
+            data.rewind(&self.before);
+        }
+    }
+}

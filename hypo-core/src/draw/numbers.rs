@@ -1,0 +1,143 @@
+//! Drawing integers and floats.
+
+use std::fmt::Debug;
+use std::ops::{Bound, RangeBounds};
+
+use crate::choice::{Choice, Constraint, Float, FloatRange, IntRange, floats};
+use crate::data::{Data, Source};
+use crate::sample::Mood;
+use crate::stop::{Site, invalid};
+
+/// A primitive integer type.
+pub trait Integer: Copy + Ord + Debug {
+    /// The least value.
+    const LEAST: Self;
+    /// The greatest value.
+    const GREATEST: Self;
+    /// Whether it has negative values.
+    const SIGNED: bool;
+    /// The value as the engine holds it. A `u128` wraps.
+    fn to_bits(self) -> i128;
+    /// The inverse of [`to_bits`](Self::to_bits).
+    fn from_bits(bits: i128) -> Self;
+}
+
+macro_rules! integers {
+    ($($type:ty)*) => {$(
+        impl Integer for $type {
+            const LEAST: Self = <$type>::MIN;
+            const GREATEST: Self = <$type>::MAX;
+            const SIGNED: bool = <$type>::MIN != 0;
+
+            #[inline(always)]
+            fn to_bits(self) -> i128 {
+                self as i128
+            }
+
+            #[inline(always)]
+            fn from_bits(bits: i128) -> Self {
+                bits as $type
+            }
+        }
+    )*};
+}
+integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+
+/// The least and greatest values of `range`. An empty range is an error at `site`.
+pub fn integer_bounds<T: Integer>(range: &impl RangeBounds<T>, site: Site) -> (T, T) {
+    let (lo, past_top) = match range.start_bound() {
+        Bound::Included(&lo) => (lo, false),
+        Bound::Excluded(&lo) => (T::from_bits(lo.to_bits().wrapping_add(1)), lo == T::GREATEST),
+        Bound::Unbounded => (T::LEAST, false),
+    };
+    let (hi, past_bottom) = match range.end_bound() {
+        Bound::Included(&hi) => (hi, false),
+        Bound::Excluded(&hi) => (T::from_bits(hi.to_bits().wrapping_sub(1)), hi == T::LEAST),
+        Bound::Unbounded => (T::GREATEST, false),
+    };
+    if past_top || past_bottom || lo > hi {
+        let shown = super::show_range(range);
+        invalid(site, format_args!("the range {shown} is empty; give it at least one value"));
+    }
+    (lo, hi)
+}
+
+/// An integer from `lo` to `hi`. The simplest is the one nearest 0.
+#[inline(always)]
+pub fn integer<T: Integer>(data: &mut Data, lo: T, hi: T) -> T {
+    let (lo, hi) = (lo.to_bits(), hi.to_bits());
+    let origin = if !T::SIGNED || lo > 0 {
+        lo
+    } else if hi < 0 {
+        hi
+    } else {
+        0
+    };
+    T::from_bits(integer_near(data, lo, hi, origin))
+}
+
+/// An integer from `lo` to `hi`. The simplest is `origin`, which must lie between them.
+#[inline]
+pub fn integer_near(data: &mut Data, lo: i128, hi: i128, origin: i128) -> i128 {
+    let span = hi.wrapping_sub(lo) as u128;
+    if data.fast && span <= u64::MAX as u128 && !matches!(data.sampler.mood, Mood::Ending) {
+        let word = data.sampler.word(lo as u64, span as u64, origin as u64);
+        data.tally(word);
+        return lo.wrapping_add(word.wrapping_sub(lo as u64) as i128);
+    }
+    integer_hinted(data, lo, hi, origin, &[])
+}
+
+/// The same choice as [`integer_near`], but often one of `hints` or next to one.
+pub fn integer_hinted(data: &mut Data, lo: i128, hi: i128, origin: i128, hints: &[i128]) -> i128 {
+    let range = IntRange { lo, hi, origin };
+    let span = range.span();
+    let few = span < 8;
+    let value = match if data.fast { Source::Random } else { data.source() } {
+        Source::Given(Choice::Int(value)) if range.contains(value) => value,
+        Source::Given(Choice::Int(value)) => {
+            data.tape.exact = false;
+            range.clamp(value)
+        }
+        Source::Rank(rank) => range.nth(span.min(rank.into())),
+        Source::Random if !(few && matches!(data.sampler.mood, Mood::Ending)) => {
+            data.sampler.integer(&range, hints)
+        }
+        _ if few && data.nudge == 0 => range.nth(data.ending_rank(span as u64 + 1).into()),
+        _ => range.nth(data.missing_rank(span).into()),
+    };
+    let high = if span > u64::MAX as u128 { crate::sample::mix((value >> 64) as u64) } else { 0 };
+    data.tally(value as u64 ^ high);
+    if data.recording {
+        data.push(Choice::Int(value), Constraint::Int(range), range.rank(value));
+    }
+    value
+}
+
+/// A float of `range`, which must not be empty.
+#[inline(always)]
+pub fn float<T: Float>(data: &mut Data, range: &FloatRange) -> T {
+    T::narrow(wide_float(data, range))
+}
+
+fn wide_float(data: &mut Data, range: &FloatRange) -> f64 {
+    let nth = |rank: u64| match range.simplest() {
+        simplest if rank == 0 => simplest,
+        simplest => range.clamp(simplest + (rank as f64).copysign(simplest)),
+    };
+    let value = match if data.fast { Source::Random } else { data.source() } {
+        Source::Random => data.sampler.float(range),
+        Source::Given(Choice::Float(bits)) => {
+            let value = range.clamp(f64::from_bits(bits));
+            data.tape.exact &= value.to_bits() == bits;
+            value
+        }
+        Source::Rank(rank) => nth(rank),
+        _ => nth(data.missing_rank(u128::MAX)),
+    };
+    data.tally(value.to_bits());
+    if data.recording {
+        data.push(Choice::Float(value.to_bits()), Constraint::Float(*range), floats::rank(value));
+    }
+    value
+}

@@ -1,0 +1,62 @@
+//! Draws that enclose other draws.
+
+use crate::choice::{Label, SpanKind};
+use crate::data::{Data, Mark};
+use crate::sample::Mood;
+use crate::stop::{Rejector, Site, Stop};
+
+/// How often a filter tries before it rejects the example.
+const TRIES: usize = 16;
+
+/// Makes the draws of `value` one unit for the shrinker.
+#[inline(always)]
+pub fn group<T>(data: &mut Data, label: &'static str, value: impl FnOnce(&mut Data) -> T) -> T {
+    if !data.fast {
+        data.open(Label::named(SpanKind::Group, label));
+    }
+    let value = value(data);
+    if !data.fast {
+        data.close();
+    }
+    value
+}
+
+/// A [`group`] that may hold another with the same `label`. Such recursion is made to end, is
+/// limited in depth, and gets more stack as it needs.
+#[inline(always)]
+pub fn nest<T>(data: &mut Data, label: &'static str, value: impl FnOnce(&mut Data) -> T) -> T {
+    let outer = data.enter_nest(label);
+    let value = if outer.needs_stack { data.deeper(value) } else { value(data) };
+    data.leave_nest(&outer);
+    value
+}
+
+/// Tries `value` until it gives one. Failed tries are forgotten; too many reject the example in
+/// the name of `site`.
+pub fn attempt<T>(data: &mut Data, site: Site, mut value: impl FnMut(&mut Data) -> Option<T>) -> T {
+    group(data, "filter", |data| {
+        let (before, mood) = (data.mark(), data.sampler.mood);
+        let mut tries = 0;
+        loop {
+            if let Some(value) = value(data) {
+                data.sampler.mood = mood;
+                return value;
+            }
+            tries += 1;
+            retry(data, site, &before, tries);
+        }
+    })
+}
+
+fn retry(data: &mut Data, site: Site, before: &Mark, tries: usize) {
+    if data.strict || tries == TRIES {
+        Stop::Rejected(Rejector::Filter, site).raise();
+    }
+    data.rewind(before);
+    if data.random_tail {
+        data.sampler.mood = Mood::Free;
+        data.sampler.vary(tries);
+    } else {
+        data.nudge = tries as u64;
+    }
+}

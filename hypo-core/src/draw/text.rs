@@ -1,0 +1,71 @@
+//! Drawing characters and strings.
+
+use super::list::{END, List, Size};
+use crate::choice::{CharSet, Choice, Constraint, Label, SpanKind, Token};
+use crate::data::{Data, Source};
+
+/// A character of `set`.
+pub fn character(data: &mut Data, set: &CharSet) -> char {
+    let c = match if data.fast { Source::Random } else { data.source() } {
+        Source::Random => data.sampler.character(set),
+        Source::Given(Choice::Char(given)) => {
+            let c = set.clamp(given);
+            data.tape.exact &= c == given;
+            c
+        }
+        Source::Rank(rank) => set.nth(u32::try_from(rank).unwrap_or(u32::MAX)),
+        _ => set.nth(data.missing_rank(u128::from(set.count() - 1)) as u32),
+    };
+    data.tally(c as u64);
+    if data.recording {
+        record_character(data, set, c);
+    }
+    c
+}
+
+fn record_character(data: &mut Data, set: &CharSet, c: char) {
+    data.push(Choice::Char(c), Constraint::Char(set.clone()), set.rank(c).into());
+}
+
+/// A string of characters of `set`. Its choices are those of a list of [`character`]s, but at
+/// random it is made whole, so that it can hold words and literals.
+pub fn text(data: &mut Data, set: &CharSet, size: Size) -> String {
+    if !(data.fast || data.random_tail && data.tape.is_spent()) {
+        let mut text = String::new();
+        let mut list = List::begin(data, size);
+        while list.more(data) {
+            text.push(character(data, set));
+        }
+        return text;
+    }
+    let len = data.sampler.compose_text(set, size);
+    let mut text = String::with_capacity(len * 2);
+    data.spend(len);
+    let mut i = 0;
+    while i < len {
+        let c = data.sampler.text[i];
+        data.tally(c as u64);
+        text.push(c);
+        i += 1;
+    }
+    data.tally(END ^ len as u64);
+    if data.recording {
+        record_text(data, set, size, &text);
+    }
+    text
+}
+
+fn record_text(data: &mut Data, set: &CharSet, size: Size, text: &str) {
+    data.record.tokens.push(Token::Open(Label::plain(SpanKind::List)));
+    let mut len = 0;
+    for c in text.chars() {
+        let forced = len < size.min;
+        data.record.tokens.push(Token::Open(Label::plain(SpanKind::Element)));
+        data.push(Choice::Bool(true), Constraint::Flag { forced }, u128::from(!forced));
+        record_character(data, set, c);
+        data.record.tokens.push(Token::Close);
+        len += 1;
+    }
+    data.push(Choice::Bool(false), Constraint::Flag { forced: len == size.max }, 0);
+    data.record.tokens.push(Token::Close);
+}
