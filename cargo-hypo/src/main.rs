@@ -1,0 +1,38 @@
+//! `cargo hypo`. Each command is a module with an `Args` and a `run`.
+
+mod cli;
+mod codemod;
+mod files;
+mod progress;
+mod source;
+mod workspace;
+mod write;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use cli::Command;
+
+fn main() -> ExitCode {
+    match run(cli::parse()) {
+        Ok(code) => code,
+        // The reader has all it wants, as in `cargo hypo write mycrate | head`.
+        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cli: cli::Cli) -> anyhow::Result<ExitCode> {
+    let selection = &cli.selection;
+    match cli.command {
+        Command::Write(args) => write::run(selection, args),
+        Command::Codemod(args) => codemod::run(selection, args),
+    }
+}
+
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<std::io::Error>().is_some_and(|e| e.kind() == ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,4 @@
+//! Each command, run on temporary projects.
+
+mod selection;
+mod support;
