@@ -1,1 +1,27 @@
 //! The built-in strategies of hypo. Use them through the `hypo-test` package.
+//!
+//! The draws that a strategy makes, in their order, are a stored format: `tests/strategies/golden.rs`
+//! pins them. Weights and hints only shape the distribution, and may change.
+
+mod arbitrary;
+mod choice;
+mod hints;
+mod internet;
+mod items;
+mod numbers;
+mod one_of;
+#[cfg(feature = "regex")]
+mod regex;
+mod sets;
+pub mod st;
+mod text;
+mod unique;
+mod vecs;
+
+pub use crate::arbitrary::Arbitrary;
+
+/// What [`st::one_of!`] expands to.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::one_of::{arm, equally, pair, weighted};
+}

@@ -1,0 +1,46 @@
+//! Numbers and booleans.
+
+use std::num::{NonZero, Saturating, Wrapping};
+use std::sync::atomic;
+
+use hypo_core::Strategy;
+
+use super::{Arbitrary, any, arbitrary};
+use crate::choice::just;
+use crate::numbers::{booleans, floats, integers};
+
+arbitrary! {
+    [] () => just(());
+    [] bool => booleans();
+    [] f32 => floats();
+    [] f64 => floats();
+    [T: Arbitrary] Wrapping<T> => T::strategy().map(Wrapping);
+    [T: Arbitrary] Saturating<T> => T::strategy().map(Saturating);
+}
+
+macro_rules! integers {
+    ($($type:ty)*) => {$(
+        arbitrary! {
+            [] $type => integers();
+            // A signed range must hold 0. It stands for 1, which keeps the order 1, -1, 2.
+            [] NonZero<$type> => integers()
+                .range(if <$type>::MIN == 0 { 1 } else { <$type>::MIN }..)
+                .map(|n| Self::new(if n == 0 { 1 } else { n }).expect("it is not 0"));
+        }
+    )*};
+}
+integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+
+macro_rules! atomics {
+    ($($width:literal: $($name:ident)*;)*) => {$($(
+        #[cfg(target_has_atomic = $width)]
+        arbitrary! { [] atomic::$name => any().map(Self::new); }
+    )*)*};
+}
+atomics! {
+    "8": AtomicBool AtomicI8 AtomicU8;
+    "16": AtomicI16 AtomicU16;
+    "32": AtomicI32 AtomicU32;
+    "64": AtomicI64 AtomicU64;
+    "ptr": AtomicIsize AtomicUsize;
+}

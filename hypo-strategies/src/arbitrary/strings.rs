@@ -1,0 +1,63 @@
+//! Strings and paths.
+
+use std::ffi::{CStr, CString, OsStr, OsString};
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use hypo_core::Strategy;
+use hypo_core::strategy::of;
+
+use super::arbitrary;
+use crate::__one_of as one_of;
+use crate::text::{chars, text};
+use crate::vecs::vecs;
+
+arbitrary! {
+    [] char => chars();
+    [] String => text();
+    [] CString => Vec::<NonZero<u8>>::strategy().map(Self::from);
+    [] OsString => os_strings(0);
+    [] PathBuf => os_strings(12).map(Self::from);
+}
+
+macro_rules! shared {
+    ($($borrowed:ty: $owned:ty),*) => {$(
+        arbitrary! {
+            [] Box<$borrowed> => <$owned>::strategy().map(Self::from);
+            [] Rc<$borrowed> => <$owned>::strategy().map(Self::from);
+            [] Arc<$borrowed> => <$owned>::strategy().map(Self::from);
+        }
+    )*};
+}
+shared!(str: String, CStr: CString, OsStr: OsString, Path: PathBuf);
+
+/// Every arm takes one choice, so that none is simpler than the first for being shorter.
+fn os_strings(separator_weight: u32) -> impl Strategy<Value = OsString> {
+    let piece = |c: char| OsString::from(c.to_string());
+    let pieces = one_of![
+        16 => chars().map(piece),
+        8 => of('a'..='z').map(piece),
+        1 + separator_weight => of('/'..='/').map(piece),
+        1 + separator_weight => of('.'..='.').map(piece),
+        1 => of(0x80..=0xff).map(not_unicode),
+    ];
+    vecs(pieces).map(OsString::from_iter)
+}
+
+#[cfg(unix)]
+fn not_unicode(byte: u8) -> OsString {
+    std::os::unix::ffi::OsStringExt::from_vec(vec![byte])
+}
+
+/// An unpaired surrogate.
+#[cfg(windows)]
+fn not_unicode(byte: u8) -> OsString {
+    std::os::windows::ffi::OsStringExt::from_wide(&[0xdc00 | u16::from(byte)])
+}
+
+#[cfg(not(any(unix, windows)))]
+fn not_unicode(_: u8) -> OsString {
+    char::REPLACEMENT_CHARACTER.to_string().into()
+}

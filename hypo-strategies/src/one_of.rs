@@ -1,0 +1,139 @@
+//! `st::one_of!`.
+//!
+//! The arms form a balanced tree of pairs. They are not boxed, so they may borrow, and any number
+//! of them stays within the compiler's recursion limit.
+
+use std::any::type_name;
+use std::panic::Location;
+
+use hypo_core::draw::{self, Branches};
+use hypo_core::{Data, IntoStrategy, Strategy, impl_or};
+
+/// A value of one of several strategies or ranges. Earlier arms are simpler.
+///
+/// With weights, which are `u32`, arms come up about in proportion, and one of weight 0 never does.
+///
+/// ```
+/// use hypo::prelude::*;
+///
+/// let status = st::one_of![200..300, 400..600, st::just(304)];
+/// assert_eq!(hypo::find(&Settings::default().seed(1), status, |&code| code > 350), Some(400));
+///
+/// let mostly_small = st::one_of![9 => 0..10, 1 => 1000..2000, 0 => st::just(-1)];
+/// assert!(!mostly_small.samples(100).contains(&-1));
+/// ```
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __one_of {
+    ($(,)?) => {
+        ::core::compile_error!("`st::one_of!` needs at least one strategy")
+    };
+    ($($weight:expr => $arm:expr),+ $(,)?) => {
+        $crate::__private::weighted(
+            [$($weight),+],
+            $crate::__pair_up!($({ $crate::__private::arm($arm) })+),
+        )
+    };
+    ($($arm:expr),+ $(,)?) => {
+        $crate::__private::equally($crate::__pair_up!($({ $crate::__private::arm($arm) })+))
+    };
+}
+
+/// Halves the number of trees until one is left.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __pair_up {
+    ({ $tree:expr }) => {
+        $tree
+    };
+    ($({ $left:expr } { $right:expr })+) => {
+        $crate::__pair_up!($({ $crate::__private::pair($left, $right) })+)
+    };
+    ($odd:tt $({ $left:expr } { $right:expr })+) => {
+        $crate::__pair_up!($odd $({ $crate::__private::pair($left, $right) })+)
+    };
+}
+
+/// A tree of alternatives.
+pub trait Arms {
+    type Value;
+    const COUNT: usize;
+
+    fn generate_arm(&self, data: &mut Data, index: usize) -> Self::Value;
+}
+
+#[derive(Clone, Debug)]
+pub struct Arm<S>(S);
+
+/// A tree of one alternative.
+pub fn arm<S: IntoStrategy>(strategy: S) -> Arm<S> {
+    Arm(strategy)
+}
+
+impl<S: IntoStrategy> Arms for Arm<S> {
+    type Value = S::Value;
+    const COUNT: usize = 1;
+
+    #[inline(always)]
+    fn generate_arm(&self, data: &mut Data, _: usize) -> S::Value {
+        self.0.draw_from(data)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Pair<A, B>(A, B);
+
+/// The alternatives of `left`, then those of `right`.
+pub fn pair<A: Arms, B: Arms<Value = A::Value>>(left: A, right: B) -> Pair<A, B> {
+    Pair(left, right)
+}
+
+impl<A: Arms, B: Arms<Value = A::Value>> Arms for Pair<A, B> {
+    type Value = A::Value;
+    const COUNT: usize = A::COUNT + B::COUNT;
+
+    fn generate_arm(&self, data: &mut Data, index: usize) -> A::Value {
+        if index < A::COUNT {
+            self.0.generate_arm(data, index)
+        } else {
+            self.1.generate_arm(data, index - A::COUNT)
+        }
+    }
+}
+
+/// The strategy of `st::one_of!`. `N` is the number of weights, which is 0 if there are none.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct OneOf<A, const N: usize> {
+    arms: A,
+    weights: [u32; N],
+}
+
+/// Makes `st::one_of![a, b]`.
+pub fn equally<A: Arms>(arms: A) -> OneOf<A, 0> {
+    OneOf { arms, weights: [] }
+}
+
+/// Makes `st::one_of![3 => a, 1 => b]`.
+#[track_caller]
+pub fn weighted<A: Arms, const N: usize>(weights: [u32; N], arms: A) -> OneOf<A, N> {
+    if weights == [0; N] {
+        draw::invalid(
+            Location::caller(),
+            "every weight of `st::one_of!` is 0, so no arm can be chosen; raise at least one",
+        );
+    }
+    OneOf { arms, weights }
+}
+
+impl<A: Arms, const N: usize> Strategy for OneOf<A, N> {
+    type Value = A::Value;
+
+    fn generate(&self, data: &mut Data) -> A::Value {
+        let weights: Option<&[u32]> = if N == 0 { None } else { Some(&self.weights) };
+        let branches = Branches { label: type_name::<Self>(), count: A::COUNT, weights, exit: 0 };
+        draw::branch(data, &branches, |data, index| self.arms.generate_arm(data, index))
+    }
+}
+
+impl_or!([A, const N: usize] OneOf<A, N>);
