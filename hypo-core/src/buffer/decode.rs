@@ -1,0 +1,103 @@
+//! Bytes to choices. The bytes may be anything, so no length in them is trusted.
+
+use super::BufferError::{self, Damaged};
+use super::{Buffer, MAX_BYTES, MAX_SECTIONS, Section, VERSION, tag};
+use crate::choice::{Choice, MAX_CHOICES};
+
+/// The buffer at the start of `bytes`, and the bytes after it.
+pub(super) fn buffer(bytes: &[u8]) -> Result<(Buffer, &[u8]), BufferError> {
+    if bytes.len() > MAX_BYTES {
+        return Err(BufferError::TooManyBytes);
+    }
+    let mut reader = Reader(bytes);
+    match reader.byte()? {
+        VERSION => {}
+        0 => return Err(Damaged),
+        newer => return Err(BufferError::Newer(newer)),
+    }
+    let count: usize = reader.number()?;
+    if count > MAX_SECTIONS {
+        return Err(BufferError::TooManySections);
+    }
+    let mut sections = Vec::new();
+    let mut room = MAX_CHOICES;
+    for _ in 0..count {
+        let name = reader.name()?;
+        let length = reader.number()?;
+        room = room.checked_sub(length).ok_or(BufferError::TooManyChoices)?;
+        sections.push(Section { name, choices: reader.choices(length)? });
+    }
+    Ok((Buffer { sections }, reader.0))
+}
+
+struct Reader<'a>(&'a [u8]);
+
+impl Reader<'_> {
+    fn byte(&mut self) -> Result<u8, BufferError> {
+        self.0.split_off_first().copied().ok_or(Damaged)
+    }
+
+    /// Unsigned LEB128.
+    fn number<T: TryFrom<u128>>(&mut self) -> Result<T, BufferError> {
+        let mut value = 0;
+        for shift in (0..u128::BITS).step_by(7) {
+            let byte = self.byte()?;
+            let digit = u128::from(byte & 0x7f);
+            if digit.leading_zeros() < shift {
+                break;
+            }
+            value |= digit << shift;
+            if byte < 0x80 {
+                return T::try_from(value).map_err(|_| Damaged);
+            }
+        }
+        Err(Damaged)
+    }
+
+    fn name(&mut self) -> Result<String, BufferError> {
+        let length: usize = self.number()?;
+        let bytes = self.0.split_off(..length).ok_or(Damaged)?;
+        str::from_utf8(bytes).map(str::to_owned).map_err(|_| Damaged)
+    }
+
+    fn choices(&mut self, count: usize) -> Result<Vec<Choice>, BufferError> {
+        let mut choices = Vec::new();
+        while choices.len() < count {
+            let byte = self.byte()?;
+            if byte & tag::AFTER_TRUE != 0 {
+                choices.push(Choice::Bool(true));
+            }
+            match byte & !tag::AFTER_TRUE {
+                tag::COPY => self.copy(&mut choices, count)?,
+                tag => choices.push(self.choice(tag)?),
+            }
+        }
+        if choices.len() == count { Ok(choices) } else { Err(Damaged) }
+    }
+
+    fn copy(&mut self, choices: &mut Vec<Choice>, count: usize) -> Result<(), BufferError> {
+        let (distance, length): (usize, usize) = (self.number()?, self.number()?);
+        if distance == 0 || distance > choices.len() || length > count - choices.len() {
+            return Err(Damaged);
+        }
+        let (start, end) = (choices.len() - distance, choices.len() + length);
+        while choices.len() < end {
+            let step = (choices.len() - start).min(end - choices.len());
+            choices.extend_from_within(start..start + step);
+        }
+        Ok(())
+    }
+
+    fn choice(&mut self, tag: u8) -> Result<Choice, BufferError> {
+        Ok(match tag {
+            tag::FALSE => Choice::Bool(false),
+            tag::TRUE => Choice::Bool(true),
+            tag::INT => Choice::Int(self.number()?),
+            tag::NEGATIVE_INT => Choice::Int(!self.number::<i128>()?),
+            tag::FLOAT => Choice::Float(self.number::<u64>()?.swap_bytes()),
+            tag::CHAR => Choice::Char(char::from_u32(self.number()?).ok_or(Damaged)?),
+            tag::ASCII.. => Choice::Char(char::from(tag)),
+            _ => Choice::Int(i128::from(tag - tag::SMALL_INT)),
+        })
+    }
+}

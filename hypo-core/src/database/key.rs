@@ -1,0 +1,28 @@
+//! The identity of a test.
+
+use std::hash::Hasher;
+
+use fnv::FnvHasher;
+
+/// Names a test. Its body is no part of this, so stored examples outlive edits.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TestKey {
+    /// The package's name.
+    pub package: String,
+    /// `lib`, or `test:`, `bin:`, `example:` or `bench:` and the target's name.
+    pub target: String,
+    /// The test's name as libtest prints it.
+    pub path: String,
+}
+
+impl TestKey {
+    /// 64-bit FNV-1a of the three names, each followed by a zero byte. It is a stored format.
+    pub fn hash(&self) -> u64 {
+        let mut hasher = FnvHasher::default();
+        for part in [&self.package, &self.target, &self.path] {
+            hasher.write(part.as_bytes());
+            hasher.write(&[0]);
+        }
+        hasher.finish()
+    }
+}

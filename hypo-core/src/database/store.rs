@@ -1,0 +1,94 @@
+//! One test's view of the database. Trouble here is a warning, and never changes a verdict.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use super::{Database, Row, TestKey, Trouble};
+use crate::buffer::Buffer;
+use crate::terminal;
+
+/// The files that this process has warned about.
+static TROUBLED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// The stored examples of one test. It holds no connection, so a child process can use the file.
+#[derive(Clone, Debug)]
+pub struct Store {
+    file: PathBuf,
+    key: TestKey,
+}
+
+impl Store {
+    /// Touches no file yet.
+    pub fn new(file: &Path, key: TestKey) -> Self {
+        Self { file: file.to_owned(), key }
+    }
+
+    /// The test's examples, oldest first. This creates nothing and changes nothing.
+    pub fn load(&self) -> Vec<Buffer> {
+        let stored = self.or_warn(self.database().buffers(&self.key)).unwrap_or_default();
+        let decode = |bytes: Vec<u8>| {
+            Buffer::from_bytes(&bytes).map_err(|error| {
+                let (test, file) = (&self.key.path, self.file.display());
+                self.warn(format_args!(
+                    "an example of {test} in {file} is skipped, since {error}. \
+                     `cargo hypo db rm {test}` removes this test's examples."
+                ));
+            })
+        };
+        stored.into_iter().flat_map(decode).collect()
+    }
+
+    /// Adds an example, and tells whether it is now in the file.
+    pub fn save(&self, new: &Buffer) -> bool {
+        let (database, row) = (self.database(), Row::new(self.key.clone(), new));
+        // Looking first spares a write lock, which a read-only checkout would refuse.
+        let saved = database.buffers(&self.key).and_then(|stored| {
+            if !stored.contains(&row.buffer) {
+                database.edit(|edit| edit.add(&row))?;
+            }
+            Ok(())
+        });
+        self.or_warn(saved).is_some()
+    }
+
+    /// Puts `new` in the place of `old` in one step, and tells whether it is now in the file.
+    pub fn replace(&self, old: &Buffer, new: &Buffer) -> bool {
+        if old == new {
+            return self.save(new);
+        }
+        let replaced = self.database().edit(|edit| {
+            let mut row = Row::new(self.key.clone(), new);
+            row.created_at = edit.remove_buffer(&self.key, old)?;
+            edit.add(&row)
+        });
+        self.or_warn(replaced).is_some()
+    }
+
+    fn database(&self) -> Database {
+        let database = Database::at(&self.file);
+        // A lock that was never released must not cost each later test the whole wait.
+        if troubled().contains(&self.file) {
+            database.wait(Duration::from_secs(2))
+        } else {
+            database
+        }
+    }
+
+    fn or_warn<T>(&self, result: Result<T, Trouble>) -> Option<T> {
+        result.map_err(|trouble| self.warn(format_args!("{trouble} Tests go on without it."))).ok()
+    }
+
+    fn warn(&self, message: impl Display) {
+        let mut troubled = troubled();
+        if !troubled.contains(&self.file) {
+            troubled.push(self.file.clone());
+            terminal::warn(message);
+        }
+    }
+}
+
+fn troubled() -> MutexGuard<'static, Vec<PathBuf>> {
+    TROUBLED.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,22 @@
+//! Settings: what a user may choose, where they may say it, and which word is the last.
+
+mod builder;
+mod config;
+#[cfg(feature = "toml")]
+mod file;
+mod names;
+mod parse;
+mod profile;
+mod variables;
+
+pub use builder::{OptionalPath, Settings};
+pub use config::Config;
+pub use inventory;
+pub use names::{HealthCheck, Phase, Verbosity};
+pub use parse::duration as parse_duration;
+pub use profile::Profile;
+
+/// The whole text of an error: what is wrong, and where it was said.
+fn invalid(cause: impl std::fmt::Display, place: impl std::fmt::Display) -> String {
+    format!("Invalid setting: {cause}\n  at {place}")
+}
