@@ -2,7 +2,7 @@
 
 use super::{Data, stack};
 use crate::choice::{Label, SpanKind};
-use crate::sample::Mood;
+use crate::sample::{Mood, Room};
 use crate::stop::{Limit, Stop};
 
 /// The deepest that composites, derived types and recursive strategies may nest in one example.
@@ -51,6 +51,7 @@ pub(crate) struct Outer {
     label: usize,
     level: Level,
     mood: Mood,
+    room: Room,
     pub(crate) needs_stack: bool,
 }
 
@@ -104,14 +105,13 @@ impl Data {
             label: nesting.labels[slot],
             level: nesting.level,
             mood: self.sampler.mood,
+            room: self.sampler.room,
             needs_stack: false,
         };
         nesting.labels[slot] = label;
         nesting.depth += 1;
         nesting.used = true;
-        if depth == 0 {
-            self.sampler.enter_outermost();
-        } else if recursive {
+        if recursive {
             self.recurse();
         }
         if depth >= 4 {
@@ -160,6 +160,7 @@ impl Data {
         self.nesting.labels[self.nesting.depth % WINDOW] = outer.label;
         self.nesting.level = outer.level;
         self.sampler.mood = outer.mood;
+        self.sampler.room = outer.room;
         if !self.fast {
             self.close();
         }

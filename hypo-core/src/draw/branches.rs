@@ -28,7 +28,7 @@ fn any_boolean(data: &mut Data, chance: Option<f64>) -> bool {
         Source::Rank(rank) => rank > 0,
         Source::Random => match (data.sampler.mood, chance) {
             (Mood::Ending, _) => data.ending_rank(2) == 1,
-            (Mood::Diving, _) => data.sampler.dive_branch(0, 2) == 1,
+            (Mood::Diving, _) => data.sampler.dive_branch(0, 2, None) == 1,
             (Mood::Free, Some(chance)) => data.sampler.rng.unit() < chance,
             (Mood::Free, None) => data.sampler.boolean(),
         },
@@ -131,7 +131,7 @@ fn enter_branch(data: &mut Data, branches: &Branches<'_>) -> (usize, bool) {
             Some(data.sampler.branch(salt, branches.count, branches.weights))
         }
         (Source::Random, Mood::Diving) => {
-            Some(branches.nth(data.sampler.dive_branch(salt, branches.rank(branches.count))))
+            Some(data.sampler.dive_branch(salt, branches.count, branches.weights))
         }
         (Source::Given(Choice::Int(given)), _) => {
             let index = given.clamp(0, branches.count as i128 - 1) as usize;

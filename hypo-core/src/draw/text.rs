@@ -43,7 +43,7 @@ pub fn text(data: &mut Data, set: &CharSet, size: Size) -> String {
     data.spend(len);
     let mut i = 0;
     while i < len {
-        let c = data.sampler.text[i];
+        let c = data.sampler.text.slots[i];
         data.tally(c as u64);
         text.push(c);
         i += 1;

@@ -1,172 +1,150 @@
-//! Picks the random values. Nothing here is a stored format.
+//! Decides every random value. Nothing here is a stored format: distributions may change freely.
+//!
+//! Most bugs need a boundary, or two things that coincide, and uniform sampling gives neither. So
+//! each example first gets a *style*: which kinds of number it uses, from which few characters its
+//! text is made, which branches it favours, how long its collections are. One example is then all
+//! boundaries, the next all neighbours of one value, and the next plainly uniform.
+//!
+//! Users run this code unoptimised, where every helper of the standard library is a real call. The
+//! paths that run for each draw therefore keep to plain loops, slices and arithmetic.
+
+mod alphabet;
+mod branches;
+mod echo;
+mod floats;
+mod integers;
+mod literals;
+mod recent;
+mod recursion;
+mod rng;
+mod sizes;
+mod text;
+mod unicode;
+mod wide;
+mod words;
 
 use std::path::PathBuf;
 
-use crate::choice::{CharSet, FloatRange, IntRange};
-use crate::draw::Size;
+pub(crate) use echo::Echo;
+pub(crate) use recursion::Mood;
+pub(crate) use rng::{Rng, mix};
+pub(crate) use sizes::Room;
 
-/// Decides a random example, together with the package's literals.
+/// Names one random example, which is a pure function of its plan and the package's literals.
 #[derive(Clone, Copy, Debug)]
 pub struct Plan {
-    /// The seed of the test's run.
+    /// The seed of the whole run.
     pub seed: u64,
     /// The example's place in the run.
     pub index: u64,
 }
 
-/// Scrambles a word.
-#[inline(always)]
-pub(crate) fn mix(word: u64) -> u64 {
-    let product =
-        u128::from(word ^ 0xa076_1d64_78bd_642f) * u128::from(word ^ 0xe703_7ed1_a0b4_28db);
-    product as u64 ^ (product >> 64) as u64
-}
-
-pub(crate) struct Rng(u64);
-
-impl Rng {
-    pub(crate) fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        mix(self.0)
-    }
-
-    /// A number in `0.0..1.0`.
-    pub(crate) fn unit(&mut self) -> f64 {
-        (self.next() >> 11) as f64 / (1_u64 << 53) as f64
-    }
-}
-
-/// What a recursion in progress is meant to do.
+/// The independent aspects of a style. Each steps round a circle by its own irrational share of a
+/// turn, so a short run meets every setting of each, which independent random picks would not.
 #[derive(Clone, Copy)]
-pub(crate) enum Mood {
-    Free,
-    /// Its budget is spent: take the branches that end it.
-    Ending,
-    /// Go far down this one branch.
-    Diving,
+#[repr(u64)]
+enum Aspect {
+    Integers = 0x9e37_79b9_7f4a_7c15, // golden ratio
+    Sizes = 0x6a09_e667_f3bc_c909,    // √2
+    Floats = 0xbb67_ae85_84ca_a73b,   // √3
+    Alphabet = 0xa54f_f53a_5f1d_36f1, // √7
+    Text = 0x510e_527f_ade6_82d1,     // √11
+    Branches = 0x9b05_688c_2b3e_6c1f, // √13
+    Echoes = 0x5be0_cd19_137e_2179,   // √19
+    Dives = 0xcbbb_9d5d_c105_9ed9,    // √23
 }
 
-/// How long a collection may be here. A list restores it when it ends.
-#[derive(Clone, Copy)]
-pub(crate) struct Room(usize);
-
-/// The state of a list whose elements sometimes repeat earlier ones.
-pub(crate) struct Echo;
-
+/// The source of one example's random values.
 pub(crate) struct Sampler {
     pub(crate) rng: Rng,
     pub(crate) mood: Mood,
     pub(crate) room: Room,
-    /// The characters from `compose_text`.
-    pub(crate) text: Vec<char>,
-    budget: usize,
+    /// The string that [`compose_text`](Self::compose_text) made.
+    pub(crate) text: text::Chars,
+    index: u64,
+    /// Counts up from a random start. The aspects of the style follow from it.
+    turn: u64,
+    /// Random bits for the details of the style.
+    style: u64,
+    integer_mix: &'static integers::Mix,
+    /// Whether values are as even as they can be, to fill a collection of unique ones.
+    even: bool,
+    recent: recent::Recent,
+    alphabet: alphabet::Alphabet,
+    spelling: text::Spelling,
+    recursion: recursion::Recursion,
+    program: branches::Program,
+    literals: literals::Sweep,
 }
 
 impl Sampler {
-    pub(crate) fn new(_literals: Option<PathBuf>) -> Self {
-        Self { rng: Rng(0), mood: Mood::Free, room: Room(0), text: Vec::new(), budget: 0 }
+    /// `literals` is the root of a package, whose source is scanned when first needed.
+    pub(crate) fn new(literals: Option<PathBuf>) -> Self {
+        Self {
+            rng: Rng::new(0),
+            mood: Mood::Free,
+            room: Room::WHOLE,
+            text: text::Chars::default(),
+            index: 0,
+            turn: 0,
+            style: 0,
+            integer_mix: &integers::MIXES[0],
+            even: false,
+            recent: recent::Recent::default(),
+            alphabet: alphabet::Alphabet::default(),
+            spelling: text::Spelling::default(),
+            recursion: recursion::Recursion::new(),
+            program: branches::Program::default(),
+            literals: literals::Sweep::new(literals),
+        }
     }
 
+    /// Begins an example.
+    #[inline(always)]
     pub(crate) fn start(&mut self, plan: Plan) {
-        self.rng = Rng(mix(plan.seed) ^ mix(!plan.index));
-        (self.mood, self.room) = (Mood::Free, Room(16));
+        self.index = plan.index;
+        self.restyle(plan.seed.wrapping_mul(0xd134_2543_de82_ef95).wrapping_add(plan.index));
+        self.rng.state = self.style;
+        self.mood = Mood::Free;
+        self.room = Room::WHOLE;
+        self.even = false;
+        self.recent.sight = recent::Sight::NONE;
+        self.recursion.reset();
+        self.literals.kinds = if plan.index & 1 == 1 { self.literals.available } else { 0 };
     }
 
-    /// From `lo` to `lo + span`, wrapping. It must agree with `integer` on such a range.
-    pub(crate) fn word(&mut self, lo: u64, span: u64, _origin: u64) -> u64 {
-        lo.wrapping_add(((u128::from(self.rng.next()) * (u128::from(span) + 1)) >> 64) as u64)
+    #[inline(always)]
+    fn restyle(&mut self, turn: u64) {
+        self.turn = turn;
+        self.style = mix(turn);
+        self.integer_mix = &integers::MIXES[self.setting(Aspect::Integers, 32)];
+        self.recursion.diver = self.setting(Aspect::Dives, 16) == 0;
     }
 
-    pub(crate) fn integer(&mut self, range: &IntRange, _hints: &[i128]) -> i128 {
-        let span = u64::try_from(range.span()).unwrap_or(u64::MAX);
-        range.lo.wrapping_add(self.word(0, span, 0).into())
-    }
-
-    pub(crate) fn float(&mut self, range: &FloatRange) -> f64 {
-        range.clamp(f64::from_bits(self.rng.next()))
-    }
-
-    pub(crate) fn boolean(&mut self) -> bool {
-        self.rng.next() & 1 == 1
-    }
-
-    /// An index below `count` whose weight is not 0. `salt` tells strategies apart.
-    pub(crate) fn branch(&mut self, _salt: u64, count: usize, weights: Option<&[u32]>) -> usize {
-        loop {
-            let index = self.rng.next() as usize % count;
-            if weights.is_none_or(|weights| weights[index] > 0) {
-                return index;
+    /// A filter or a unique collection has refused `refusals` values in a row, so the style may
+    /// allow nothing that it wants.
+    pub(crate) fn vary(&mut self, refusals: usize) {
+        if refusals >= 2 {
+            let turn = self.rng.next();
+            self.restyle(turn);
+            self.literals.kinds = 0;
+            self.recursion.diver = false;
+            self.even = refusals % 4 == 0 || refusals > 16;
+            if self.even {
+                self.integer_mix = &integers::EVEN;
             }
         }
     }
 
-    /// The branch to take while diving.
-    pub(crate) fn dive_branch(&mut self, salt: u64, count: usize) -> usize {
-        self.branch(salt, count, None)
+    /// Which of `count` settings this example has for `aspect`.
+    #[inline(always)]
+    fn setting(&self, aspect: Aspect, count: u64) -> usize {
+        ((self.turn.wrapping_mul(aspect as u64) >> 32).wrapping_mul(count) >> 32) as usize
     }
 
-    /// Whether `st::recursive` adds a level.
-    pub(crate) fn extend(&mut self, _level: usize, _max_depth: usize) -> bool {
-        matches!(self.mood, Mood::Free) && self.boolean()
-    }
-
-    /// The index of a rule whose precondition is met.
-    pub(crate) fn rule(&mut self, met: &[bool]) -> usize {
-        loop {
-            let index = self.rng.next() as usize % met.len();
-            if met[index] {
-                return index;
-            }
-        }
-    }
-
-    pub(crate) fn character(&mut self, set: &CharSet) -> char {
-        set.member(self.rng.next() as u32 % set.count())
-    }
-
-    /// Fills `text`, and gives its length.
-    pub(crate) fn compose_text(&mut self, set: &CharSet, size: Size) -> usize {
-        let len = self.length(size);
-        self.text = (0..len).map(|_| self.character(set)).collect();
-        len
-    }
-
-    fn length(&mut self, size: Size) -> usize {
-        let room = if matches!(self.mood, Mood::Ending) { 0 } else { self.room.0 };
-        size.min + self.rng.next() as usize % ((size.max - size.min).min(room) + 1)
-    }
-
-    /// The length of a list. Sets the room of its elements.
-    pub(crate) fn begin_list(&mut self, size: Size) -> (usize, Option<Box<Echo>>) {
-        let len = self.length(size);
-        self.room.0 /= 2;
-        (len, None)
-    }
-
-    pub(crate) fn begin_element(&mut self, _echo: &mut Echo) {}
-
-    /// Also called before the first element.
-    pub(crate) fn end_element(&mut self, _echo: &mut Echo) {}
-
-    /// The length of a state machine's program.
-    pub(crate) fn steps(&mut self, max: usize, _outer: Room) -> usize {
-        self.rng.next() as usize % (max + 1)
-    }
-
-    /// A filter or a unique collection refused `tries` values in a row: give other kinds.
-    pub(crate) fn vary(&mut self, _tries: usize) {}
-
-    /// A composite, derived or recursive strategy starts outside any other.
-    pub(crate) fn enter_outermost(&mut self) {
-        self.budget = 20;
-    }
-
-    /// Such a strategy is entered inside itself, as its parent's child number `children` (from 1).
-    /// Sets the mood, which is restored on leaving.
-    pub(crate) fn recurse(&mut self, _height: usize, _children: usize) {
-        self.budget = self.budget.saturating_sub(1);
-        if self.budget == 0 {
-            self.mood = Mood::Ending;
-        }
+    /// Random bits that stay the same for `topic` throughout the example.
+    #[inline(always)]
+    fn detail(&self, topic: u64) -> u64 {
+        mix(self.style ^ topic)
     }
 }

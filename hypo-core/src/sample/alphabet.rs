@@ -1,0 +1,131 @@
+//! The characters of one example.
+//!
+//! They come from one to three classes, and often from a palette of a few members of those, so
+//! that characters meet their own kind and repeat.
+
+use super::rng::scale;
+use super::unicode::{ANY, Class, EXOTIC, PLAIN};
+use super::{Aspect, Rng, Sampler, literals};
+use crate::choice::CharSet;
+
+/// How many characters a palette has, where 0 is no palette.
+const PALETTES: &[usize] = &[0, 0, 0, 0, 0, 1, 2, 2, 3, 3, 4, 5];
+
+pub(super) struct Alphabet {
+    /// The style that the rest was made for.
+    style: Option<u64>,
+    classes: [Class; 4],
+    palette: [char; 8],
+    palette_len: usize,
+}
+
+impl Default for Alphabet {
+    fn default() -> Self {
+        Self { style: None, classes: [ANY; 4], palette: ['0'; 8], palette_len: 0 }
+    }
+}
+
+#[inline(always)]
+fn member(class: Class, bits: u64) -> char {
+    let (first, last) = class[scale(bits << 24, class.len() as u64) as usize];
+    let code = first as u32 + scale(bits, (last as u32 - first as u32 + 1) as u64) as u32;
+    if code < 256 { code as u8 as char } else { char::from_u32(code).unwrap_or(first) }
+}
+
+impl Sampler {
+    #[inline(always)]
+    pub(super) fn prepare_alphabet(&mut self) {
+        if !matches!(self.alphabet.style, Some(style) if style == self.style) {
+            self.choose_alphabet();
+        }
+    }
+
+    fn choose_alphabet(&mut self) {
+        let mut rng = Rng { state: !self.style };
+        let lead = self.setting(Aspect::Alphabet, (PLAIN.len() + EXOTIC.len()) as u64);
+        let lead = if lead < PLAIN.len() { PLAIN[lead] } else { EXOTIC[lead - PLAIN.len()] };
+        let alphabet = &mut self.alphabet;
+        alphabet.style = Some(self.style);
+        alphabet.classes = [lead; 4];
+        let others = rng.pick(&[0, 0, 1, 1, 2]);
+        let mut i = 0;
+        while i < others {
+            let family = if rng.one_in(4) { EXOTIC } else { PLAIN };
+            alphabet.classes[1 + i] = rng.pick(family);
+            i += 1;
+        }
+        if others == 1 {
+            alphabet.classes[3] = alphabet.classes[1];
+        }
+        alphabet.palette_len = rng.pick(PALETTES);
+        let mut i = 0;
+        while i < alphabet.palette_len {
+            alphabet.palette[i] = member(alphabet.classes[i & 3], rng.next());
+            i += 1;
+        }
+    }
+
+    /// A character of the example's alphabet, which must have been prepared.
+    #[inline(always)]
+    pub(super) fn letter(&mut self) -> char {
+        let bits = self.rng.next();
+        if self.alphabet.palette_len > 0 && !self.even {
+            self.alphabet.palette[scale(bits, self.alphabet.palette_len as u64) as usize]
+        } else {
+            member(if self.even { ANY } else { self.alphabet.classes[bits as usize & 3] }, bits)
+        }
+    }
+
+    /// A character of `set`, from the example's alphabet if the set is large enough to have one.
+    pub(super) fn letter_of(&mut self, set: &CharSet) -> char {
+        let count = set.count();
+        if count > 64 && (count > 1024 || self.style >> 44 & 1 == 0) {
+            let c = self.letter();
+            if set.contains(c) {
+                return c;
+            }
+        }
+        let card = self.card(u64::from(count));
+        set.member(match card & 31 {
+            0 if count > 32 => 0,
+            1 if count > 32 => count - 1,
+            _ => scale(card, count.into()) as u32,
+        })
+    }
+
+    /// A character of `set` that is drawn on its own.
+    pub(crate) fn character(&mut self, set: &CharSet) -> char {
+        self.prepare_alphabet();
+        let c = match self.suggested_character() {
+            Some(c) if set.contains(c) => c,
+            _ if set.is_all() => self.letter(),
+            _ => self.letter_of(set),
+        };
+        self.recent.add_character(c);
+        c
+    }
+
+    fn suggested_character(&mut self) -> Option<char> {
+        if self.literals.kinds & literals::STRINGS != 0 {
+            if self.spells_literal() {
+                return Some(self.spelled_character());
+            }
+            return self.string_literal(self.recent.sight.characters)?.0.chars().next();
+        }
+        if self.style >> 45 & 7 != 0 || self.recent.sight.characters == 0 || self.rng.one_in(2) {
+            return None;
+        }
+        let earlier = self.recent.character(&mut self.rng);
+        match self.rng.below(4) {
+            0 => char::from_u32(earlier as u32 + 1),
+            1 => char::from_u32((earlier as u32).wrapping_sub(1)),
+            2 => Some(other_case(earlier)),
+            _ => Some(earlier),
+        }
+    }
+}
+
+/// Unicode's own case tables would make a seed's meaning depend on the compiler's version.
+pub(super) fn other_case(c: char) -> char {
+    if c.is_ascii_lowercase() { c.to_ascii_uppercase() } else { c.to_ascii_lowercase() }
+}

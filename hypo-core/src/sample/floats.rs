@@ -1,0 +1,241 @@
+//! Floats.
+
+use std::f64::consts::{E, FRAC_PI_2, FRAC_PI_4, PI, SQRT_2, TAU};
+
+use super::integers::COUNTED;
+use super::{Aspect, Sampler, literals};
+use crate::choice::FloatRange;
+use crate::choice::floats::NAN;
+
+/// A family of values.
+#[derive(Clone, Copy)]
+enum Kind {
+    /// Evenly spread over a bounded range, else over a span of everyday size.
+    Uniform,
+    /// Of any exponent.
+    Bits,
+    /// Of an exponent that measurements have.
+    Moderate,
+    Whole,
+    /// With few digits after the point, decimal or binary.
+    Short,
+    /// A zero, one, an infinity, NaN, or a limit of the type.
+    Special,
+    /// An end of the range, or its middle.
+    Edge,
+    /// A power of two or of ten.
+    Power,
+    /// A number that people count or measure angles with.
+    Round,
+    /// So small that adding it changes nothing, or its square is zero.
+    Tiny,
+    /// So large that a sum or a square overflows.
+    Huge,
+    Same,
+    /// Close to an earlier value, or simply related to one.
+    Near,
+}
+use Kind::*;
+
+/// The kinds that need no earlier value.
+const FRESH: &[Kind] =
+    &[Uniform, Uniform, Bits, Moderate, Whole, Short, Special, Edge, Power, Round, Tiny, Huge];
+
+const FINITE: &[Kind] =
+    &[Uniform, Bits, Moderate, Whole, Short, Power, Round, Tiny, Huge, Same, Near];
+
+/// The kinds among which each draw of an example picks.
+const MIXES: &[&[Kind]] = &[
+    &[Uniform],
+    &[Uniform],
+    &[Uniform, Uniform, Same, Near],
+    &[Bits],
+    &[Moderate],
+    &[Whole],
+    &[Short],
+    &[Whole, Short, Same],
+    &[Special],
+    &[Special, Edge],
+    &[Special, Whole, Uniform],
+    &[Edge, Edge, Round, Uniform],
+    &[Power],
+    &[Round],
+    &[Round, Whole, Edge],
+    &[Tiny, Tiny, Whole],
+    &[Huge, Huge, Edge, Moderate],
+    &[Tiny, Huge, Special, Power],
+    &[Same, Same, Near],
+    &[Near],
+    FRESH,
+    FRESH,
+    FINITE,
+    FINITE,
+];
+
+/// Where the integer types, and the exact integers of floats, end.
+const TYPE_WIDTHS: &[i32] = &[7, 8, 15, 16, 23, 24, 31, 32, 52, 53, 63, 64];
+
+const TENS: [f64; 7] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6];
+
+/// 2 to the power `exponent`. The `powi` of the standard library differs between platforms.
+fn two_to(exponent: i32) -> f64 {
+    match exponent {
+        ..-1022 => f64::from_bits(1 << (exponent + 1074).max(0)),
+        _ => f64::from_bits((exponent.min(1023) as i64 + 1023).cast_unsigned() << 52),
+    }
+}
+
+impl Sampler {
+    /// A float of `range`.
+    pub(crate) fn float(&mut self, range: &FloatRange) -> f64 {
+        let value = self.float_within(range);
+        self.recent.add_float(value);
+        value
+    }
+
+    fn float_within(&mut self, range: &FloatRange) -> f64 {
+        if self.literals.kinds & literals::FLOATS != 0
+            && let Some(value) = self.float_literal(range)
+            && range.contains(value)
+        {
+            return value;
+        }
+        let mut kinds = MIXES[self.setting(Aspect::Floats, MIXES.len() as u64)];
+        if self.even {
+            kinds = &[Uniform, Bits];
+        }
+        let mut tries = 0;
+        while tries < 3 {
+            let kind = self.rng.pick(kinds);
+            let value = range.round(self.float_of(kind, range));
+            if range.contains(value) {
+                return value;
+            } else if range.contains(-value) {
+                return -value;
+            }
+            kinds = &[Uniform, Uniform, Uniform, Edge, Moderate, Short];
+            tries += 1;
+        }
+        range.clamp(self.float_of(Uniform, range))
+    }
+
+    fn float_of(&mut self, kind: Kind, range: &FloatRange) -> f64 {
+        let (least, greatest) = if range.single { (-149, 127) } else { (-1074, 1023) };
+        let size = match kind {
+            Uniform => return self.spread(range),
+            Bits => self.float_between(least, greatest),
+            Moderate => self.float_between(-24, 40),
+            Whole => (self.rng.next() >> self.rng.pick(&[62, 62, 60, 60, 57, 54, 44, 32])) as f64,
+            Short => {
+                let digits = self.rng.next() >> self.rng.pick(&[61, 60, 57, 54, 47]);
+                digits as f64 / self.rng.pick(&[2.0, 4.0, 8.0, 10.0, 10.0, 10.0, 1e2, 1e2, 1e3])
+            }
+            Special => self.special(range),
+            Edge => {
+                let (lo, hi) = finite_ends(range);
+                let value =
+                    self.rng.pick(&[lo, hi, lo, hi, range.lo, range.hi, lo / 2.0 + hi / 2.0]);
+                return self.jitter(value, range);
+            }
+            Power => {
+                let power = self.power(least, greatest);
+                self.jitter(range.round(power), range)
+            }
+            Round => {
+                let value = match self.rng.below(4) {
+                    0 => self.rng.pick(&[PI, PI, TAU, FRAC_PI_2, FRAC_PI_4, E, SQRT_2, 1.0 / 3.0]),
+                    1 => self.rng.pick(&[0.1, 0.5, 1.0, 1.0, 2.0, 10.0, 100.0, 255.0]),
+                    2 => 45.0 * self.rng.pick(&[1.0, 2.0, 4.0, 6.0, 8.0]),
+                    _ => self.rng.pick(COUNTED) as f64,
+                };
+                self.jitter(range.round(value), range)
+            }
+            Tiny if self.rng.one_in(2) => self.float_between(least, least / 2),
+            Tiny => self.float_between(-80, -20),
+            Huge if self.rng.one_in(2) => self.float_between(greatest - 2, greatest),
+            Huge => self.float_between(greatest / 2, greatest),
+            Same if self.recent.sight.floats > 0 => return self.recent.float(&mut self.rng),
+            Near if self.recent.sight.floats > 0 => return self.related(range),
+            Same | Near => {
+                let kind = self.rng.pick(FRESH);
+                return self.float_of(kind, range);
+            }
+        };
+        // In some examples nothing is negative.
+        if self.style >> 2 & 3 != 0 && self.rng.one_in(2) { -size } else { size }
+    }
+
+    fn spread(&mut self, range: &FloatRange) -> f64 {
+        let share = self.rng.unit();
+        let reach = TENS[(self.style >> 20) as usize % TENS.len()];
+        match (range.lo.is_finite(), range.hi.is_finite()) {
+            (true, true) => range.lo * (1.0 - share) + range.hi * share,
+            (true, false) => range.lo + share * reach.max(range.lo.abs()),
+            (false, true) => range.hi - share * reach.max(range.hi.abs()),
+            (false, false) => (2.0 * share - 1.0) * reach,
+        }
+    }
+
+    /// A positive number with a random exponent from `least` to `greatest`.
+    fn float_between(&mut self, least: i32, greatest: i32) -> f64 {
+        let exponent = least + self.rng.below((greatest - least + 1) as u64) as i32;
+        f64::from_bits(1023 << 52 | self.rng.next() >> 12) * two_to(exponent)
+    }
+
+    fn special(&mut self, range: &FloatRange) -> f64 {
+        match self.rng.below(16) {
+            0..=3 => 0.0,
+            4..=6 => f64::INFINITY,
+            7..=9 => NAN,
+            10 => f64::from_bits(0x7ff << 52 | self.rng.next() >> 12 | 1 << 29),
+            11 => range.greatest(),
+            12 => range.least_normal(),
+            13 => range.step(0.0, true),
+            14 => range.step(1.0, true) - 1.0,
+            _ => 1.0,
+        }
+    }
+
+    fn power(&mut self, least: i32, greatest: i32) -> f64 {
+        let any = least + self.rng.below((greatest - least + 1) as u64) as i32;
+        let near = self.rng.below(48) as i32 - 24;
+        let exponent = match self.rng.below(6) {
+            0 => return two_to(any),
+            1 => return two_to(near),
+            2 => return two_to(self.rng.pick(TYPE_WIDTHS)),
+            3 => any * 3 / 10,
+            _ => near,
+        };
+        // Parsing is the one exact way to a power of ten.
+        format!("1e{exponent}").parse().expect("a float's syntax")
+    }
+
+    /// `value`, or now and then the next float on either side.
+    pub(super) fn jitter(&mut self, value: f64, range: &FloatRange) -> f64 {
+        match self.rng.below(6) {
+            0 => range.step(value, true),
+            1 => range.step(value, false),
+            _ => value,
+        }
+    }
+
+    fn related(&mut self, range: &FloatRange) -> f64 {
+        let earlier = self.recent.float(&mut self.rng);
+        // Arithmetic on what is not finite can give a NaN, whose bits depend on the processor.
+        if !earlier.is_finite() {
+            return -earlier;
+        }
+        let sign = self.rng.pick(&[1.0, -1.0]);
+        match self.rng.below(8) {
+            0 | 1 => range.step(earlier, sign > 0.0),
+            2 | 3 => -earlier,
+            4 => earlier + sign,
+            5 => earlier * self.rng.pick(&[0.5, 2.0, 3.0, 10.0]),
+            _ => earlier * (1.0 + sign * self.float_between(-50, -4)),
+        }
+    }
+}
+
+fn finite_ends(range: &FloatRange) -> (f64, f64) {
+    (range.lo.max(-range.greatest()), range.hi.min(range.greatest()))
+}

@@ -1,0 +1,303 @@
+//! Integers of ranges that hold at most 2⁶⁴ values.
+//!
+//! A value is a *word*: its low 64 bits. Arithmetic wraps, so one code serves every type.
+
+use super::rng::scale;
+use super::{Mood, Sampler, literals};
+
+/// A family of values.
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    Uniform,
+    /// A random number of random bits.
+    Width,
+    /// Within about a hundred of the origin.
+    Small,
+    /// Within three of the origin.
+    Tiny,
+    /// An end of the range, the origin, or next to the origin.
+    Edge,
+    /// Close to an end of the range.
+    Border,
+    /// A power of two, or next to one.
+    Power,
+    /// A power of ten, or a number that people count with.
+    Round,
+    /// A mask, an aligned value, or extreme bytes.
+    Bits,
+    /// An index into the last collection, or about its length.
+    Index,
+    /// An earlier value.
+    Same,
+    /// Close to an earlier value, or simply related to one.
+    Near,
+    /// The last value plus the example's stride.
+    Step,
+    /// For bytes: the next of some text.
+    Spelled,
+}
+use Kind::*;
+
+/// The kinds among which each draw of an example picks.
+pub(super) type Mix = [Kind; 16];
+
+const fn cycle(kinds: &[Kind]) -> Mix {
+    let (mut mix, mut i) = ([Uniform; 16], 0);
+    while i < mix.len() {
+        mix[i] = kinds[i % kinds.len()];
+        i += 1;
+    }
+    mix
+}
+
+pub(super) static EVEN: Mix = [Uniform; 16];
+
+/// The kinds that need no earlier value.
+static FRESH: Mix = [
+    Uniform, Uniform, Uniform, Width, Width, Width, Small, Small, Tiny, Edge, Edge, Border, Power,
+    Power, Round, Bits,
+];
+
+const BROAD: Mix = [
+    Uniform, Uniform, Width, Width, Small, Small, Tiny, Edge, Edge, Border, Power, Round, Bits,
+    Index, Same, Near,
+];
+
+pub(super) static MIXES: [Mix; 32] = [
+    // Spread out.
+    cycle(&[Uniform]),
+    cycle(&[Uniform]),
+    cycle(&[Uniform]),
+    cycle(&[Uniform, Uniform, Uniform, Edge]),
+    cycle(&[Uniform, Uniform, Same, Near]),
+    cycle(&[Width]),
+    cycle(&[Width, Width, Width, Same]),
+    // Small.
+    cycle(&[Tiny]),
+    cycle(&[Small]),
+    cycle(&[Small, Small, Small, Index]),
+    cycle(&[Small, Tiny, Index, Same]),
+    cycle(&[Small, Small, Small, Tiny, Tiny, Tiny, Edge, Uniform]),
+    // Boundaries.
+    cycle(&[Edge]),
+    cycle(&[Edge]),
+    cycle(&[Edge, Edge, Border, Tiny]),
+    cycle(&[Edge, Small]),
+    cycle(&[Border, Border, Edge, Near]),
+    cycle(&[Power]),
+    cycle(&[Power, Power, Edge, Tiny]),
+    cycle(&[Power, Bits, Near, Same]),
+    cycle(&[Round, Round, Small, Tiny]),
+    // Coincidences.
+    cycle(&[Same, Same, Same, Same, Same, Same, Width, Edge]),
+    cycle(&[Same, Near]),
+    cycle(&[Near]),
+    cycle(&[Step]),
+    cycle(&[Step, Step, Step, Step, Step, Same, Near, Width]),
+    // Text, where the values are bytes.
+    cycle(&[Spelled]),
+    cycle(&[Spelled]),
+    cycle(&[Spelled, Spelled, Spelled, Spelled, Spelled, Spelled, Edge, Uniform]),
+    BROAD,
+    BROAD,
+    BROAD,
+];
+
+/// Ranges of fewer values than this are covered evenly.
+const NARROW: u64 = 16;
+
+/// Where the integer types, and the exact integers of floats, end.
+const TYPE_WIDTHS: &[u64] = &[7, 8, 8, 15, 16, 16, 24, 31, 31, 32, 32, 53, 63];
+
+/// The units of clocks, calendars, angles and percentages.
+pub(super) const COUNTED: &[u64] = &[
+    7, 12, 24, 28, 29, 30, 31, 60, 90, 100, 180, 360, 365, 366, 400, 1000, 1900, 1970, 2000, 3600,
+    86_400,
+];
+
+impl Sampler {
+    /// A word from `lo` to `lo + span`, of which `origin` is the simplest.
+    #[inline(always)]
+    pub(crate) fn word(&mut self, lo: u64, span: u64, origin: u64) -> u64 {
+        let word = if span < NARROW {
+            self.narrow(lo, span)
+        } else if self.literals.kinds & literals::NUMBERS != 0 {
+            self.word_near_literals(lo, span, origin)
+        } else {
+            self.word_of(self.integer_mix, lo, span, origin)
+        };
+        self.recent.add_integer(word, span);
+        word
+    }
+
+    fn narrow(&mut self, lo: u64, span: u64) -> u64 {
+        // Such a draw may be what decides whether a hand-written strategy recurses.
+        if let Mood::Diving = self.mood {
+            return lo.wrapping_add(self.dive_branch(lo, span as usize + 1, None) as u64);
+        }
+        lo.wrapping_add(self.branch(lo, span as usize + 1, None) as u64)
+    }
+
+    /// A word of one of the kinds of `mix`.
+    pub(super) fn word_of(&mut self, mix: &Mix, lo: u64, span: u64, origin: u64) -> u64 {
+        let bits = self.rng.next();
+        // The low four bits pick the kind, the next two a sign and evenness, and the rest a value.
+        let word = match mix[bits as usize & 15] {
+            Uniform => return self.uniform(lo, span),
+            // Special values crowd a short range, so it gets more plain ones.
+            _ if span < 255 && bits & 32 == 0 => return self.uniform(lo, span),
+            Width => {
+                let dropped = span.leading_zeros() as u64;
+                let size = self.rng.next() >> (dropped + scale(bits, 64 - dropped));
+                return self.around(origin, size, bits, lo, span);
+            }
+            Small => {
+                let size = bits >> (57 + (self.style & 3));
+                return self.around(origin, size, bits, lo, span);
+            }
+            Tiny => return self.around(origin, bits >> 62, bits, lo, span),
+            Edge => match bits >> 61 {
+                0 | 1 => return lo,
+                2..=4 => return lo.wrapping_add(span),
+                5 => return origin,
+                _ => return self.around(origin, (bits >> 8 & 3 != 0) as u64, bits, lo, span),
+            },
+            Border => {
+                let distance = bits >> if bits & 0x300 == 0 { 56 } else { 62 };
+                // Next to an end that is the origin, values are small, and have their own kinds.
+                let low = bits & 16 == 0 && lo != origin;
+                lo.wrapping_add(if low { distance } else { span.wrapping_sub(distance) })
+            }
+            Power => return self.signed(power(bits, span), bits, lo, span, origin),
+            Round => return self.signed(round(bits, span), bits, lo, span, origin),
+            Bits => lo ^ (self.pattern(bits, span) ^ lo) & u64::MAX >> span.leading_zeros(),
+            Index if self.recent.sight.length > 0 => {
+                let length = self.recent.sight.length as u64 - 1;
+                if bits & 16 == 0 { scale(bits, length) } else { nudge(length, bits) }
+            }
+            Index => return self.around(origin, bits >> 60, bits, lo, span),
+            Same if self.recent.sight.integers > 0 => self.recent.integer(&mut self.rng, span),
+            Near if self.recent.sight.integers > 0 => self.near(bits, lo, span),
+            Step => match self.recent.last_integer(span) {
+                Some(last) => last.wrapping_add(self.stride(span)),
+                None => return self.word_of(&FRESH, lo, span, origin),
+            },
+            Spelled if span == 255 && lo == 0 => return self.spelled_byte() as u64,
+            Spelled => return self.word_of(&BROAD, lo, span, origin),
+            Same | Near => return self.word_of(&FRESH, lo, span, origin),
+        };
+        if word.wrapping_sub(lo) <= span { word } else { self.word_of(&FRESH, lo, span, origin) }
+    }
+
+    #[inline(always)]
+    fn uniform(&mut self, lo: u64, span: u64) -> u64 {
+        let bits = self.rng.next();
+        if span == u64::MAX { bits } else { lo.wrapping_add(scale(bits, span.wrapping_add(1))) }
+    }
+
+    /// Whether a value gets a minus sign. In some examples none does, and in a few all do.
+    #[inline(always)]
+    fn negative(&self, bits: u64) -> bool {
+        match self.style >> 2 & 15 {
+            0..=3 => false,
+            4 => true,
+            _ => bits & 16 != 0,
+        }
+    }
+
+    /// The word at `distance` from `origin`, on a side that has room for it.
+    #[inline(always)]
+    fn around(&mut self, origin: u64, distance: u64, bits: u64, lo: u64, span: u64) -> u64 {
+        let below = origin.wrapping_sub(lo);
+        let fits_above = distance <= span.wrapping_sub(below);
+        if distance <= below && (!fits_above || self.negative(bits)) {
+            origin.wrapping_sub(distance)
+        } else if fits_above {
+            origin.wrapping_add(distance)
+        } else {
+            self.uniform(lo, span)
+        }
+    }
+
+    /// `size` or its negative if the range has it, else the word that far from the origin.
+    fn signed(&mut self, size: u64, bits: u64, lo: u64, span: u64, origin: u64) -> u64 {
+        if origin != 0 && size.wrapping_sub(lo) <= span {
+            size
+        } else {
+            self.around(origin, size, bits, lo, span)
+        }
+    }
+
+    fn pattern(&mut self, bits: u64, span: u64) -> u64 {
+        let width = 64 - span.leading_zeros() as u64;
+        let (low, random) = (u64::MAX >> (63 - scale(bits, width)), self.rng.next());
+        match bits >> 8 & 7 {
+            0 | 1 => random & !low,
+            2 => random | low,
+            3 => !low,
+            4 => low ^ u64::MAX >> (63 - scale(random, width)),
+            5 => 1 << scale(bits, width) | 1 << scale(random, width),
+            6 => (random & 0xff).wrapping_mul(0x0101_0101_0101_0101),
+            _ => (random & 0x0101_0101_0101_0101).wrapping_mul(0xff),
+        }
+    }
+
+    fn near(&mut self, bits: u64, lo: u64, span: u64) -> u64 {
+        let earlier = self.recent.integer(&mut self.rng, span);
+        let distance = match bits >> 8 & 15 {
+            0..=5 => 1,
+            6..=8 => 2 + scale(bits, 3),
+            9 => bits >> 58,
+            10 => 1 << scale(bits, 64 - span.leading_zeros() as u64),
+            11 => return earlier ^ 1 << scale(bits, 64 - span.leading_zeros() as u64),
+            12 => return earlier.wrapping_neg(),
+            // With the earlier value, this one adds up to about the top of the range.
+            13 => return nudge(lo.wrapping_add(span).wrapping_sub(earlier), bits),
+            14 => return earlier.wrapping_mul(2 + (bits >> 62)),
+            _ => self.recent.integer(&mut self.rng, span),
+        };
+        if bits & 16 == 0 { earlier.wrapping_add(distance) } else { earlier.wrapping_sub(distance) }
+    }
+
+    /// Runs of steps are sorted, and often consecutive.
+    fn stride(&mut self, span: u64) -> u64 {
+        let size = match self.style >> 8 & 7 {
+            0..=3 => 1,
+            4 => self.rng.below(3),
+            5 => 1 + self.rng.below(16),
+            6 => 2 + (self.style >> 12 & 7),
+            _ => 1 << scale(self.style, 60 - span.leading_zeros() as u64),
+        };
+        if self.style >> 16 & 3 == 0 { size.wrapping_neg() } else { size }
+    }
+}
+
+/// `word`, or less often one of its neighbours.
+#[inline(always)]
+pub(super) fn nudge(word: u64, bits: u64) -> u64 {
+    match bits >> 12 & 7 {
+        0..=3 => word,
+        4..=6 => word.wrapping_sub(1),
+        _ => word.wrapping_add(1),
+    }
+}
+
+#[inline(always)]
+fn power(bits: u64, span: u64) -> u64 {
+    let width = 64 - span.leading_zeros() as u64;
+    let mut exponent = TYPE_WIDTHS[scale(bits << 16, TYPE_WIDTHS.len() as u64) as usize];
+    if exponent >= width || bits & 0x100 == 0 {
+        exponent = scale(bits, width);
+    }
+    nudge(1 << exponent, bits)
+}
+
+fn round(bits: u64, span: u64) -> u64 {
+    let value = if bits & 0x100 == 0 {
+        COUNTED[scale(bits, COUNTED.len() as u64) as usize]
+    } else {
+        let power = 10_u64.pow(1 + scale(bits, span.ilog10() as u64) as u32);
+        if bits & 0x600 == 0 { power / 10 * (1 + scale(bits << 16, 9)) } else { power }
+    };
+    nudge(value, bits)
+}

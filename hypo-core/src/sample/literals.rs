@@ -1,0 +1,178 @@
+//! Trying the numbers and strings that are written in the code under test.
+//!
+//! Every fourth example *features* one literal of each type, sweeping the ranked lists from the top,
+//! so each is sure to be tried. The first sweep uses the featured literal for every draw, the second
+//! uses it and those after it in turn, and later ones mix it with others and with variations.
+
+use std::path::PathBuf;
+
+use super::Sampler;
+use crate::choice::FloatRange;
+
+// Until the scanner lands.
+#[derive(Default)]
+struct Literals {
+    integers: Vec<i128>,
+    floats: Vec<f64>,
+    strings: Vec<String>,
+}
+mod literals {
+    pub(super) fn of_package(_: &std::path::Path) -> &'static super::Literals {
+        Box::leak(Box::default())
+    }
+}
+
+pub(super) const INTEGERS: u8 = 1;
+pub(super) const FLOATS: u8 = 2;
+pub(super) const STRINGS: u8 = 4;
+/// Bytes may spell a string.
+pub(super) const NUMBERS: u8 = INTEGERS | STRINGS;
+
+/// What a thousand examples get through. Further examples take a second share of a longer list.
+const FIRST_SHARE: u64 = 240;
+
+/// After this many sweeps a list has had its chance, and gives most of its examples back.
+const SWEEPS: u64 = 24;
+
+pub(super) struct Sweep {
+    /// The types of literal that this example may use.
+    pub(super) kinds: u8,
+    /// The types that the package may have.
+    pub(super) available: u8,
+    root: Option<PathBuf>,
+    found: Option<&'static Literals>,
+}
+
+impl Sweep {
+    pub(super) fn new(root: Option<PathBuf>) -> Self {
+        let available = if root.is_some() { INTEGERS | FLOATS | STRINGS } else { 0 };
+        Self { kinds: 0, available, root, found: None }
+    }
+
+    #[inline(always)]
+    fn found(&mut self) -> &'static Literals {
+        match self.found {
+            Some(found) => found,
+            None => self.scan(),
+        }
+    }
+
+    fn scan(&mut self) -> &'static Literals {
+        let root = self.root.as_deref().expect("no kind of literal is available without a root");
+        self.found.insert(literals::of_package(root))
+    }
+}
+
+/// Where an example stands in sweeping one list.
+#[derive(Clone, Copy)]
+struct Featured {
+    rank: usize,
+    sweep: u64,
+}
+
+impl Sampler {
+    /// The literal of `kind` that this example features, of `count`.
+    fn featured(&mut self, kind: u8, count: usize) -> Option<Featured> {
+        let (turn, count) = (self.index / 4, count as u64);
+        let place = if count == 0 || self.literals.kinds & kind == 0 {
+            None
+        } else if self.index & 2 == 0 {
+            (turn / count < SWEEPS || self.style >> 40 & 3 == 0).then_some(turn)
+        } else {
+            (FIRST_SHARE + turn < count).then_some(FIRST_SHARE + turn)
+        };
+        if place.is_none() {
+            self.literals.kinds &= !kind;
+        }
+        place.map(|place| Featured { rank: (place % count) as usize, sweep: place / count })
+    }
+
+    /// A literal for the `nth` draw of its type, and whether it should be varied.
+    fn literal<T>(&mut self, kind: u8, list: &'static [T], nth: u32) -> Option<(&'static T, bool)> {
+        let Featured { rank, sweep } = self.featured(kind, list.len())?;
+        // Literals that are needed together tend to be written, and so ranked, together.
+        let offset = match (sweep, self.rng.below(8)) {
+            (0, _) => 0,
+            (1, _) => nth as usize,
+            (_, 0 | 1) => return None,
+            (_, 2..=4) => 0,
+            (_, 5 | 6) => self.rng.index(4),
+            _ => self.rng.index(list.len()),
+        };
+        Some((&list[(rank + offset) % list.len()], sweep > 1 && self.rng.one_in(3)))
+    }
+
+    pub(super) fn integer_literal(&mut self) -> Option<i128> {
+        let list = &self.literals.found().integers;
+        let (&value, varied) = self.literal(INTEGERS, list, self.recent.sight.integers)?;
+        Some(match if varied { self.rng.below(3) } else { 3 } {
+            0 => value.wrapping_add(1),
+            1 => value.wrapping_sub(1),
+            2 => value.wrapping_neg(),
+            _ => value,
+        })
+    }
+
+    pub(super) fn word_near_literals(&mut self, lo: u64, span: u64, origin: u64) -> u64 {
+        if span == 255 && lo == 0 && self.spells_literal() {
+            return self.spelled_byte() as u64;
+        }
+        if self.literals.kinds & INTEGERS != 0
+            && let Some(value) = self.integer_literal()
+            && (value as u64).wrapping_sub(lo) <= span
+        {
+            return value as u64;
+        }
+        self.word_of(self.integer_mix, lo, span, origin)
+    }
+
+    /// Whether the bytes or characters of the current collection spell a literal.
+    pub(super) fn spells_literal(&mut self) -> bool {
+        self.room.elements < super::Room::WHOLE.elements
+            && (self.featured_string().is_some() || self.featured_bytes().is_some())
+    }
+
+    pub(super) fn featured_string(&mut self) -> Option<&'static str> {
+        if self.literals.kinds & STRINGS == 0 {
+            return None;
+        }
+        let list = &self.literals.found().strings;
+        Some(&list[self.featured(STRINGS, list.len())?.rank])
+    }
+
+    /// The featured integer as it may stand in binary data, if it is more than one byte.
+    pub(super) fn featured_bytes(&mut self) -> Option<Vec<u8>> {
+        if self.literals.kinds & INTEGERS == 0 {
+            return None;
+        }
+        let list = &self.literals.found().integers;
+        let value = u64::try_from(list[self.featured(INTEGERS, list.len())?.rank]).ok()?;
+        let len = (value.checked_ilog2()? as usize / 8 + 1).next_power_of_two();
+        let mut bytes = value.to_le_bytes()[..len].to_vec();
+        if self.style >> 42 & 1 == 0 {
+            bytes.reverse();
+        }
+        (len > 1).then_some(bytes)
+    }
+
+    pub(super) fn float_literal(&mut self, range: &FloatRange) -> Option<f64> {
+        let list = &self.literals.found().floats;
+        let (&value, varied) = self.literal(FLOATS, list, self.recent.sight.floats)?;
+        let value = range.round(value);
+        Some(match if varied { self.rng.below(3) } else { 3 } {
+            0 => range.step(value, true),
+            1 => range.step(value, false),
+            2 => -value,
+            _ => value,
+        })
+    }
+
+    /// A string for the `nth` draw of its type, and whether it should stand among other text.
+    pub(super) fn string_literal(&mut self, nth: u32) -> Option<(&'static str, bool)> {
+        if self.literals.kinds & STRINGS == 0 {
+            return None;
+        }
+        let list = &self.literals.found().strings;
+        self.literal(STRINGS, list, nth).map(|(text, varied)| (text.as_str(), varied))
+    }
+}

@@ -1,0 +1,156 @@
+//! The values that an example has drawn so far, so that later ones can coincide with them.
+
+use super::Rng;
+use super::text::Chars;
+
+const INTEGERS: usize = 64;
+const FLOATS: usize = 16;
+const CHARACTERS: usize = 8;
+const TEXTS: usize = 8;
+
+/// How many of the newest values of each type may be looked at. The rings are never cleared, and
+/// are read backward from their heads, so what lies beyond sight has no effect.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sight {
+    pub(super) integers: u32,
+    pub(super) floats: u32,
+    pub(super) characters: u32,
+    pub(super) texts: u32,
+    /// The length of the last collection or string, plus one; 0 if there was none.
+    pub(super) length: u32,
+    /// Whether `Recent::list` is from this example.
+    pub(super) list: bool,
+    /// Whether a list's bytes or characters are being spelled.
+    pub(super) spelling: bool,
+}
+
+impl Sight {
+    pub(super) const NONE: Self = Self {
+        integers: 0,
+        floats: 0,
+        characters: 0,
+        texts: 0,
+        length: 0,
+        list: false,
+        spelling: false,
+    };
+
+    /// Also sees what was seen `before`.
+    #[inline(always)]
+    pub(super) fn widen(&mut self, before: &Self) {
+        self.integers = self.integers.wrapping_add(before.integers);
+        self.floats = self.floats.wrapping_add(before.floats);
+        self.characters = self.characters.wrapping_add(before.characters);
+        self.texts = self.texts.wrapping_add(before.texts);
+        self.length = before.length;
+    }
+}
+
+pub(super) struct Recent {
+    pub(super) sight: Sight,
+    /// Each value with the span of its range, by which values of one role are told from others.
+    integers: [(u64, u64); INTEGERS],
+    integer_head: usize,
+    floats: [f64; FLOATS],
+    float_head: usize,
+    characters: [char; CHARACTERS],
+    character_head: usize,
+    texts: [Chars; TEXTS],
+    text_head: usize,
+    /// The last list that can be repeated.
+    pub(super) list: super::echo::Pattern,
+}
+
+impl Default for Recent {
+    fn default() -> Self {
+        Self {
+            sight: Sight::NONE,
+            integers: [(0, 0); INTEGERS],
+            integer_head: 0,
+            floats: [0.0; FLOATS],
+            float_head: 0,
+            characters: ['0'; CHARACTERS],
+            character_head: 0,
+            texts: Default::default(),
+            text_head: 0,
+            list: Default::default(),
+        }
+    }
+}
+
+/// The slot of a random one of the `seen` newest values in a ring of `size`.
+#[inline(always)]
+fn slot(rng: &mut Rng, head: usize, seen: u32, size: usize) -> usize {
+    let back = rng.index(if (seen as usize) < size { seen as usize } else { size });
+    head.wrapping_sub(back) & (size - 1)
+}
+
+impl Recent {
+    #[inline(always)]
+    pub(super) fn add_integer(&mut self, word: u64, span: u64) {
+        self.integer_head = self.integer_head.wrapping_add(1) & (INTEGERS - 1);
+        self.integers[self.integer_head] = (word, span);
+        self.sight.integers = self.sight.integers.wrapping_add(1);
+    }
+
+    /// An earlier integer, most often from a range of this `span`. There must be one in sight.
+    pub(super) fn integer(&self, rng: &mut Rng, span: u64) -> u64 {
+        let mut tries = 0;
+        loop {
+            let at = slot(rng, self.integer_head, self.sight.integers, INTEGERS);
+            if self.integers[at].1 == span || tries == 3 {
+                return self.integers[at].0;
+            }
+            tries += 1;
+        }
+    }
+
+    /// The newest integer from a range of this `span`, if that was a short while ago.
+    pub(super) fn last_integer(&self, span: u64) -> Option<u64> {
+        let mut back = 0;
+        while back < self.sight.integers && back < 8 {
+            let at = self.integer_head.wrapping_sub(back as usize) & (INTEGERS - 1);
+            if self.integers[at].1 == span {
+                return Some(self.integers[at].0);
+            }
+            back += 1;
+        }
+        None
+    }
+
+    #[inline(always)]
+    pub(super) fn add_float(&mut self, value: f64) {
+        self.float_head = (self.float_head + 1) % FLOATS;
+        self.floats[self.float_head] = value;
+        self.sight.floats = self.sight.floats.wrapping_add(1);
+    }
+
+    /// An earlier float. There must be one in sight.
+    pub(super) fn float(&self, rng: &mut Rng) -> f64 {
+        self.floats[slot(rng, self.float_head, self.sight.floats, FLOATS)]
+    }
+
+    #[inline(always)]
+    pub(super) fn add_character(&mut self, c: char) {
+        self.character_head = (self.character_head + 1) % CHARACTERS;
+        self.characters[self.character_head] = c;
+        self.sight.characters = self.sight.characters.wrapping_add(1);
+    }
+
+    /// An earlier lone character. There must be one in sight.
+    pub(super) fn character(&self, rng: &mut Rng) -> char {
+        self.characters[slot(rng, self.character_head, self.sight.characters, CHARACTERS)]
+    }
+
+    /// Keeps the last string, and leaves a spare buffer in its place.
+    #[inline(always)]
+    pub(super) fn retire_text(&mut self, text: &mut Chars) {
+        self.text_head = (self.text_head + 1) % TEXTS;
+        std::mem::swap(text, &mut self.texts[self.text_head]);
+    }
+
+    /// An earlier string. There must be one in sight.
+    pub(super) fn text(&self, rng: &mut Rng) -> &[char] {
+        self.texts[slot(rng, self.text_head, self.sight.texts, TEXTS)].as_slice()
+    }
+}

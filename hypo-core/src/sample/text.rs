@@ -1,0 +1,287 @@
+//! Whole strings: letters of the example's alphabet, words, repeats, and echoes of earlier strings.
+
+use super::alphabet::other_case;
+use super::{Aspect, Mood, Sampler, literals};
+use crate::choice::CharSet;
+use crate::draw::Size;
+
+/// A growing string. Indexing a `Vec` is several calls in the debug profile, and a slice none.
+#[derive(Default)]
+pub(crate) struct Chars {
+    pub(crate) slots: Box<[char]>,
+    len: usize,
+}
+
+impl Chars {
+    #[inline(always)]
+    pub(super) fn push(&mut self, c: char) {
+        if self.len == self.slots.len() {
+            self.grow();
+        }
+        self.slots[self.len] = c;
+        self.len = self.len.wrapping_add(1);
+    }
+
+    fn grow(&mut self) {
+        let mut slots = std::mem::take(&mut self.slots).into_vec();
+        slots.resize((self.len * 2).max(64), '\0');
+        self.slots = slots.into();
+    }
+
+    pub(super) fn push_str(&mut self, text: &str) {
+        let (bytes, mut i) = (text.as_bytes(), 0);
+        while i < bytes.len() && bytes[i] < 0x80 {
+            self.push(bytes[i] as char);
+            i += 1;
+        }
+        if i < bytes.len() {
+            text[i..].chars().for_each(|c| self.push(c));
+        }
+    }
+
+    pub(super) fn as_slice(&self) -> &[char] {
+        &self.slots[..self.len]
+    }
+}
+
+/// Text that is handed out to a collection byte by byte, or character by character.
+#[derive(Default)]
+pub(super) struct Spelling {
+    bytes: Vec<u8>,
+    at: usize,
+}
+
+/// How a string is put together.
+#[derive(Clone, Copy)]
+enum Form {
+    Letters,
+    /// Letters with words among them.
+    Phrase,
+    /// A few words over and over, in any order.
+    Jargon,
+    /// A short piece many times, with something else at either end.
+    Repeat,
+    Value,
+    Numeral,
+    Numerals,
+}
+use Form::*;
+
+const FORMS: [Form; 20] = [
+    Letters, Letters, Letters, Letters, Letters, Letters, Letters, Letters, Letters, Letters,
+    Phrase, Phrase, Jargon, Jargon, Repeat, Value, Value, Numeral, Numeral, Numerals,
+];
+
+/// Strings hold nothing, so they are cheap even where collections have no room left.
+const LEAST_ROOM: usize = 8;
+
+impl Sampler {
+    /// Leaves a string of `set` and `size` in `self.text`, and gives its length.
+    pub(crate) fn compose_text(&mut self, set: &CharSet, size: Size) -> usize {
+        self.prepare_alphabet();
+        self.recent.retire_text(&mut self.text);
+        self.text.len = 0;
+        let room = match self.mood {
+            Mood::Free if self.room.elements > LEAST_ROOM => self.room.elements,
+            _ => LEAST_ROOM,
+        };
+        let len = if size.min == size.max { size.min } else { self.length(size, room) };
+        if !(self.literal_text(set, len) || self.echoed_text(set)) {
+            self.formed_text(set, len);
+        }
+        if self.text.len > size.max {
+            self.text.len = size.max;
+        } else if self.text.len < size.min {
+            self.push_letters(set, size.min - self.text.len);
+        }
+        self.recent.sight.texts = self.recent.sight.texts.wrapping_add(1);
+        self.recent.sight.length = self.text.len as u32 + 1;
+        self.text.len
+    }
+
+    fn push_letters(&mut self, set: &CharSet, count: usize) {
+        let (mut left, all) = (count, set.is_all());
+        while left > 0 {
+            let c = if all { self.letter() } else { self.letter_of(set) };
+            self.text.push(c);
+            left = left.wrapping_sub(1);
+        }
+    }
+
+    fn push_few_letters(&mut self, set: &CharSet) {
+        let count = self.rng.pick(&[0, 0, 1, 1, 2, 4]);
+        self.push_letters(set, count);
+    }
+
+    /// Whether the text so far is all of `set`. If not, it is dropped.
+    fn keep_if_of(&mut self, set: &CharSet) -> bool {
+        let fits = set.is_all() || self.text.as_slice().iter().all(|&c| set.contains(c));
+        if !fits {
+            self.text.len = 0;
+        }
+        fits
+    }
+
+    fn literal_text(&mut self, set: &CharSet, len: usize) -> bool {
+        if self.literals.kinds & literals::STRINGS == 0 {
+            return false;
+        }
+        let Some((literal, embedded)) = self.string_literal(self.recent.sight.texts) else {
+            return false;
+        };
+        if embedded {
+            self.push_few_letters(set);
+        }
+        self.text.push_str(literal);
+        if embedded {
+            self.push_few_letters(set);
+            while self.text.len < len && !self.rng.one_in(3) {
+                match self.string_literal(0) {
+                    Some((literal, _)) => self.text.push_str(literal),
+                    None => self.push_word(),
+                }
+                self.push_few_letters(set);
+            }
+        }
+        self.keep_if_of(set)
+    }
+
+    /// An earlier string, as it is or slightly changed.
+    fn echoed_text(&mut self, set: &CharSet) -> bool {
+        let quarters = [0, 0, 1, 3][(self.style >> 48) as usize & 3];
+        if self.recent.sight.texts == 0 || self.even || self.rng.below(4) >= quarters {
+            return false;
+        }
+        let mut text = self.recent.text(&mut self.rng).to_vec();
+        let (at, fresh) = (self.rng.index(text.len()), self.letter_of(set));
+        match self.rng.below(12) {
+            0 => text.push(fresh),
+            1 => text.insert(at, fresh),
+            _ if text.is_empty() => {}
+            2 => text[at] = fresh,
+            3 => _ = text.remove(at),
+            4 => text.truncate(at + 1),
+            5 => _ = text.drain(..at),
+            6 => text.iter_mut().for_each(|c| *c = other_case(*c)),
+            7 => text.swap(at, at.saturating_sub(1)),
+            _ => {}
+        }
+        text.into_iter().for_each(|c| self.text.push(c));
+        self.keep_if_of(set)
+    }
+
+    fn formed_text(&mut self, set: &CharSet, len: usize) {
+        // The strings of an example mostly share a form.
+        let form = if self.recent.sight.texts > 0 && self.rng.one_in(3) {
+            self.rng.pick(&FORMS)
+        } else {
+            FORMS[self.setting(Aspect::Text, FORMS.len() as u64)]
+        };
+        match form {
+            _ if self.even => return self.push_letters(set, len),
+            Letters => return self.push_letters(set, len),
+            Phrase => self.push_phrase(set, len),
+            Jargon => self.push_jargon(set, len),
+            Repeat => self.push_repeat(set, len),
+            Value => self.push_value(),
+            Numeral => self.push_numeral(),
+            Numerals => self.push_numerals(),
+        }
+        if matches!(form, Value | Numeral | Numerals) && self.rng.one_in(6) {
+            self.damage(set);
+        }
+        if !self.keep_if_of(set) {
+            self.push_letters(set, len);
+        }
+    }
+
+    fn push_phrase(&mut self, set: &CharSet, len: usize) {
+        while self.text.len < len {
+            self.push_few_letters(set);
+            self.push_word();
+            self.push_few_letters(set);
+        }
+    }
+
+    fn push_jargon(&mut self, set: &CharSet, len: usize) {
+        let count = 2 + (self.style >> 50 & 3);
+        while self.text.len < len {
+            let (which, rng) = (self.rng.below(count + 1), self.rng);
+            if which == count {
+                self.push_letters(set, 1);
+            } else {
+                self.rng.state = self.detail(which);
+                self.push_word();
+                self.rng = rng;
+            }
+        }
+    }
+
+    fn push_repeat(&mut self, set: &CharSet, len: usize) {
+        self.push_few_letters(set);
+        let start = self.text.len;
+        if self.rng.one_in(3) {
+            self.push_word();
+        } else {
+            let count = self.rng.pick(&[1, 1, 1, 2, 3]);
+            self.push_letters(set, count);
+        }
+        let period = self.text.len - start;
+        while period > 0 && self.text.len < len {
+            self.text.push(self.text.slots[self.text.len - period]);
+        }
+        self.push_few_letters(set);
+    }
+
+    /// Text that is nearly valid goes furthest into a parser before it goes wrong.
+    fn damage(&mut self, set: &CharSet) {
+        let (at, c) = (self.rng.index(self.text.len), self.letter_of(set));
+        match self.rng.below(4) {
+            0 => self.text.len = at,
+            1 if self.text.len > 0 => self.text.slots[at] = c,
+            2 => self.text.push(c),
+            _ => {
+                self.text.push(c);
+                self.text.slots[at..self.text.len].rotate_right(1);
+            }
+        }
+    }
+
+    /// The next byte of some text, which starts afresh with each collection.
+    pub(super) fn spelled_byte(&mut self) -> u8 {
+        while !self.recent.sight.spelling || self.spelling.at == self.spelling.bytes.len() {
+            self.respell();
+        }
+        self.spelling.at += 1;
+        self.spelling.bytes[self.spelling.at - 1]
+    }
+
+    /// As [`spelled_byte`](Self::spelled_byte), for a collection of characters.
+    pub(super) fn spelled_character(&mut self) -> char {
+        let first = self.spelled_byte();
+        let rest = &self.spelling.bytes[self.spelling.at - 1..];
+        match rest.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next()) {
+            Some(c) => {
+                self.spelling.at += c.len_utf8() - 1;
+                c
+            }
+            None => first.into(),
+        }
+    }
+
+    fn respell(&mut self) {
+        let (starting, length) = (!self.recent.sight.spelling, self.recent.sight.length);
+        let literal = match (self.featured_string(), self.featured_bytes()) {
+            // What follows a magic word or number is as often data as it is more of the same.
+            _ if !starting && self.rng.one_in(2) => None,
+            (Some(text), Some(_)) if !self.rng.one_in(4) => Some(text.into()),
+            (text, bytes) => bytes.or(text.map(Vec::from)),
+        };
+        self.spelling.bytes = literal.unwrap_or_else(|| {
+            self.compose_text(&CharSet::all(), Size { min: 1, max: 8 });
+            self.text.as_slice().iter().collect::<String>().into()
+        });
+        self.spelling.at = 0;
+        (self.recent.sight.spelling, self.recent.sight.length) = (true, length);
+    }
+}

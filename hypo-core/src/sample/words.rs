@@ -1,0 +1,207 @@
+//! Pieces of text that mean something to parsers: keywords, escapes, delimiters and numerals.
+
+use super::{Sampler, literals};
+
+/// What data formats and languages read as something other than a plain word.
+const KEYWORDS: &[&str] = &[
+    "true",
+    "false",
+    "null",
+    "True",
+    "FALSE",
+    "Null",
+    "nil",
+    "None",
+    "undefined",
+    "yes",
+    "no",
+    "on",
+    "off",
+    "y",
+    "n",
+    "~",
+    "NaN",
+    "nan",
+    "inf",
+    "-inf",
+    "+inf",
+    "Infinity",
+    "-Infinity",
+    ".inf",
+    ".nan",
+    "if",
+    "self",
+    "type",
+    "and",
+    "or",
+    "not",
+];
+
+/// Whole, cut short, and out of range.
+const ESCAPES: &[&str] = &[
+    "\\", "\\\\", "\\\"", "\\'", "\\n", "\\0", "\\x", "\\x41", "\\xff", "\\u", "\\u0041",
+    "\\u0000", "\\ud800", "\\u{41}", "\\\n", "%", "%2", "%20", "%25", "%00", "%ff", "%s", "&",
+    "&amp;", "&lt;", "&#", "&#0;", "&#x41;", "=\r\n", "=3D", "\x1b[", "\x1b[0m", "$1", "${",
+    "xn--",
+];
+
+const DELIMITERS: &[&str] = &[
+    "\r\n", "\n", "\n\n", "\r", " ", "  ", "\t", "\0", "\u{feff}", "\"", "\"\"", "'", "''",
+    "\"\"\"", "```", "()", "[]", "{}", "(", ")", "[", "]", "{", "}", "{{", "}}", "<", ">", "</",
+    "/>", "<a>", "<!--", "-->", "]]>", "<?", "/*", "*/", "//", "#", "# ", "--", "---", "- ", "-",
+    "*", "**", ": ", ":", "::", ",", ", ", ";", "=", "==", "?", "@", "|", ".", "..", "...", "/",
+    "./", "../", "://", "_", "+",
+];
+
+/// Valid text of common formats, as a start that gets past a parser's first checks.
+const SAMPLES: &[&str] = &[
+    "1970-01-01",
+    "2000-02-29",
+    "9999-12-31T23:59:59Z",
+    "2016-12-31T23:59:60.5+00:00",
+    "00:00:00",
+    "24:00",
+    "P1DT1S",
+    "0.0.0.0",
+    "255.255.255.255",
+    "127.0.0.1:80",
+    "::1",
+    "::ffff:1.2.3.4",
+    "10.0.0.0/8",
+    "1.0.0",
+    "1.2.3-a.1+b",
+    "http://a.b/c?d=e#f",
+    "file:///",
+    "a@b.c",
+    "C:\\",
+    "/a/../b",
+    "a.b",
+    "a=b",
+    "a: b",
+    "[1]",
+    "{\"a\":1}",
+    "<a b=\"c\"/>",
+    "[a](b)",
+    "#fff",
+    "text/plain",
+    "en-US",
+    "00000000-0000-0000-0000-000000000000",
+    "AA==",
+];
+
+const UNITS: &[&str] =
+    &["s", "ms", "ns", "m", "h", "d", "y", "k", "K", "B", "KB", "GiB", "%", "f", "i"];
+
+impl Sampler {
+    /// Appends a word of any sort.
+    pub(super) fn push_word(&mut self) {
+        let list = match self.rng.below(8) {
+            0 => KEYWORDS,
+            1 | 2 => ESCAPES,
+            3..=5 => DELIMITERS,
+            6 => SAMPLES,
+            _ => return self.push_numeral(),
+        };
+        let word = self.rng.pick(list);
+        self.text.push_str(word);
+    }
+
+    /// Appends what a parser may take for a whole value.
+    pub(super) fn push_value(&mut self) {
+        let word = match self.rng.below(4) {
+            0 | 1 => self.rng.pick(KEYWORDS),
+            2 => self.rng.pick(SAMPLES),
+            _ => return self.push_word(),
+        };
+        self.text.push_str(word);
+    }
+
+    /// Appends a few numerals with one separator, as in a ratio, a time, a version or a list.
+    pub(super) fn push_numerals(&mut self) {
+        let separator =
+            self.rng.pick(&['.', '.', '/', '/', ':', ':', '-', '-', ',', ' ', '+', '_']);
+        let mut left = self.rng.pick(&[2, 2, 2, 3, 3, 4]);
+        while left > 0 {
+            if self.rng.one_in(8) {
+                self.text.push('-');
+            }
+            self.push_digits();
+            left -= 1;
+            if left > 0 {
+                self.text.push(separator);
+            }
+        }
+    }
+
+    /// Appends a number in one of the ways that people write them, or nearly so.
+    pub(super) fn push_numeral(&mut self) {
+        self.push_sign();
+        match self.rng.below(8) {
+            0 | 1 => {
+                let prefix = self.rng.pick(&["0x", "0x", "0o", "0b", "0X", "0", "00", "."]);
+                self.text.push_str(prefix);
+                if self.rng.one_in(4) {
+                    self.push_sign();
+                }
+                let digits = self.rng.pick(&["0", "1", "1", "10", "7", "ff", "A", "ffffffff", ""]);
+                self.text.push_str(digits);
+            }
+            2 | 3 => {
+                self.push_digits();
+                self.text.push('.');
+                if !self.rng.one_in(4) {
+                    self.push_digits();
+                }
+            }
+            _ => self.push_digits(),
+        }
+        match self.rng.below(8) {
+            0 | 1 => {
+                let mark = self.rng.pick(&['e', 'e', 'E']);
+                self.text.push(mark);
+                self.push_sign();
+                self.push_digits();
+            }
+            2 => {
+                let unit = self.rng.pick(UNITS);
+                self.text.push_str(unit);
+            }
+            _ => {}
+        }
+    }
+
+    fn push_sign(&mut self) {
+        let sign = self.rng.pick(&["", "", "", "", "", "-", "-", "+"]);
+        self.text.push_str(sign);
+    }
+
+    fn push_digits(&mut self) {
+        if self.literals.kinds & literals::INTEGERS != 0
+            && let Some(value) = self.integer_literal()
+        {
+            return self.text.push_str(&value.to_string());
+        }
+        let value = match self.rng.below(16) {
+            0..=2 => return self.text.push('0'),
+            3..=4 => return self.text.push('1'),
+            5..=7 => self.rng.below(10).into(),
+            8 | 9 => {
+                let (tens, ones) = (self.rng.pick(&[0, 0, 1, 2, 3, 5, 6, 9]), self.rng.below(10));
+                self.text.push((b'0' + tens) as char);
+                ones.into()
+            }
+            10 => self.rng.below(3000).into(),
+            11 => u128::from(self.rng.next() >> self.rng.below(64)),
+            12 => {
+                let (digit, count) = (self.rng.pick(&['0', '9']), 1 + self.rng.below(40));
+                return (0..count).for_each(|_| self.text.push(digit));
+            }
+            // The greatest value of an integer type, and the first that is too large.
+            _ => {
+                let width = self.rng.pick(&[7, 8, 15, 16, 31, 31, 32, 32, 63, 63, 64, 64, 127]);
+                (1_u128 << width) - u128::from(self.rng.below(2))
+            }
+        };
+        self.text.push_str(&value.to_string());
+    }
+}
