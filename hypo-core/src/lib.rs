@@ -7,6 +7,7 @@ mod context;
 pub mod data;
 pub mod database;
 pub mod draw;
+pub mod literals;
 pub mod property;
 pub mod sample;
 pub mod settings;

@@ -1,0 +1,269 @@
+//! Finds the literals among a file's tokens, and tells from their neighbours what each is for.
+
+use super::lexer::{Kind, Token, text_at};
+use super::rank::{Place, Ranking, Role};
+use super::value::{self, Value};
+
+/// An open pair of brackets.
+#[derive(Clone, Copy)]
+struct Group {
+    /// The index of the opening bracket.
+    open: usize,
+    /// The role of a literal inside that has none of its own.
+    role: Role,
+    /// Names the literals that stand together, as those of a table do.
+    crowd: usize,
+}
+
+pub(super) fn collect(source: &[u8], tokens: &[Token], distance: u32, ranking: &mut Ranking) {
+    let file = File { source, tokens };
+    let mut group = Group { open: 0, role: Role::Other, crowd: ranking.new_crowd() };
+    let mut outer: Vec<Group> = Vec::new();
+    // The constant being defined, and how deep its definition stands.
+    let mut constant: Option<(usize, usize)> = None;
+    let (mut at, len) = (0, tokens.len());
+    while at < len {
+        let token = tokens[at];
+        let mut add = |value, role, group: Group| {
+            let constant = constant.map(|(name, _)| name);
+            ranking.add(value, Place { role, distance, constant, crowd: group.crowd });
+        };
+        match token.kind {
+            Kind::Word => match token.first {
+                b'A'..=b'Z' if file.is_constant_name(at) => {
+                    if file.is_defined(at) {
+                        constant = Some((ranking.constant(file.text(at)), outer.len()));
+                    } else if file.role(at, at, group.role) == Role::Compared {
+                        ranking.compare_constant(file.text(at));
+                    }
+                }
+                _ => {}
+            },
+            Kind::Sign if token.first == b';' => {
+                constant = constant.filter(|&(_, depth)| depth < outer.len());
+            }
+            Kind::Sign => {}
+            Kind::Open => {
+                outer.push(group);
+                // A table's rows are tuples or calls, and its crowd is the whole table.
+                let starts_crowd = token.first != b'('
+                    && (constant.is_none()
+                        || tokens[at - 1].first == b'='
+                        || tokens[at - 1].first == b'&');
+                let crowd = if starts_crowd { ranking.new_crowd() } else { group.crowd };
+                group = Group { open: at, role: file.role_inside(at, group.role), crowd };
+            }
+            Kind::Close => {
+                let (open, inner) = (group.open, group);
+                group = outer.pop().unwrap_or(group);
+                if let Some(bytes) = file.byte_array(open, at) {
+                    add(Value::Bytes(bytes), file.role(open, at, inner.role), group);
+                }
+                constant = constant.filter(|&(_, depth)| depth <= outer.len());
+            }
+            Kind::Number => {
+                if let Some((value, first, last)) = file.number(at) {
+                    let around = if group.role == Role::Message { Role::Other } else { group.role };
+                    add(value, file.role(first, last, around), group);
+                    at = last;
+                }
+            }
+            Kind::Quoted => {
+                let role = file.role(at, at, group.role);
+                if role != Role::Message {
+                    quoted_values(file.text(at)).into_iter().for_each(|v| add(v, role, group));
+                }
+            }
+        }
+        at += 1;
+    }
+}
+
+fn quoted_values(text: &[u8]) -> Vec<Value> {
+    let Some(bytes) = value::quoted(text) else { return Vec::new() };
+    let mut values = match text {
+        [b'b', b'\'', ..] => vec![Value::Integer(i128::from(bytes[0]))],
+        [b'b', ..] => vec![Value::Bytes(bytes.clone())],
+        _ => Vec::new(),
+    };
+    values.extend(String::from_utf8(bytes).map(Value::Text));
+    values
+}
+
+struct File<'a> {
+    source: &'a [u8],
+    tokens: &'a [Token],
+}
+
+impl File<'_> {
+    fn text(&self, index: usize) -> &[u8] {
+        text_at(self.source, self.tokens, index)
+    }
+
+    fn before(&self, index: usize, steps: usize) -> &[u8] {
+        self.text(index.wrapping_sub(steps))
+    }
+
+    fn is_constant_name(&self, at: usize) -> bool {
+        let Token { start, end, .. } = self.tokens[at];
+        let is_lower = |byte| matches!(byte, b'a'..=b'z');
+        end - start > 1 && !is_lower(self.source[start + 1]) && !is_lower(self.source[end - 1])
+    }
+
+    fn is_defined(&self, at: usize) -> bool {
+        matches!(self.before(at, 1), b"const" | b"static")
+            && !matches!(self.before(at, 2), b"<" | b"," | b"*")
+    }
+
+    /// The number at `at` and the tokens that it spans, with a sign, factors and shifts worked in.
+    fn number(&self, at: usize) -> Option<(Value, usize, usize)> {
+        let after_operand = at >= 2
+            && self.tokens[at - 2].kind != Kind::Sign
+            && self.tokens[at - 2].kind != Kind::Open
+            && !matches!(self.before(at, 2), b"return" | b"if" | b"in" | b"}");
+        let negative = self.before(at, 1) == b"-" && !after_operand;
+        let first = at - usize::from(negative);
+        let mut value = match value::number(self.text(at))? {
+            Value::Integer(value) => value,
+            Value::Float(bits) => {
+                return Some((Value::Float(bits | u64::from(negative) << 63), first, at));
+            }
+            _ => return None,
+        };
+        let mut last = at;
+        while let Some(folded) = self.fold(value, last + 1) {
+            (value, last) = (folded, last + 2);
+        }
+        Some((Value::Integer(if negative { value.wrapping_neg() } else { value }), first, last))
+    }
+
+    fn fold(&self, left: i128, operator: usize) -> Option<i128> {
+        match self.text(operator) {
+            b"*" => left.checked_mul(self.integer(operator + 1)?),
+            b"<<" => {
+                left.checked_mul(2_i128.checked_pow(self.integer(operator + 1)?.try_into().ok()?)?)
+            }
+            _ => None,
+        }
+    }
+
+    fn integer(&self, at: usize) -> Option<i128> {
+        match self.tokens.get(at).filter(|token| token.kind == Kind::Number) {
+            Some(token) => match value::number(token.text(self.source))? {
+                Value::Integer(value) => Some(value),
+                _ => None,
+            },
+            None => None,
+        }
+    }
+
+    /// The contents of a short array such as `[0xca, 0xfe]`.
+    fn byte_array(&self, open: usize, close: usize) -> Option<Vec<u8>> {
+        if self.tokens[open].first != b'[' || close < open + 4 || close > open + 65 {
+            return None;
+        }
+        let item = |at| {
+            let is_followed_by_comma = at + 1 == close || self.text(at + 1) == b",";
+            u8::try_from(self.integer(at).filter(|_| is_followed_by_comma)?).ok()
+        };
+        (open + 1..close).step_by(2).map(item).collect()
+    }
+
+    /// The role of the operand from `first` to `last`, in a group of the role `around`.
+    fn role(&self, mut first: usize, last: usize, around: Role) -> Role {
+        loop {
+            match self.before(first, 1) {
+                b"&" | b"*" => first -= 1,
+                b"::" if first >= 2 => first -= 2,
+                _ => break,
+            }
+        }
+        let (before, after) = (self.before(first, 1), self.text(last + 1));
+        let compares =
+            |sign: &[u8]| matches!(sign, b"==" | b"!=" | b"<" | b">" | b"<=" | b">=" | b"..=");
+        let is_searched = after == b"." && tests_its_argument(self.text(last + 2));
+        if compares(before)
+            || compares(after)
+            || is_searched
+            || matches!(after, b"=>" | b"|" | b"if")
+        {
+            Role::Compared
+        } else {
+            around
+        }
+    }
+
+    /// The role of what stands in the brackets opened at `open`.
+    fn role_inside(&self, open: usize, around: Role) -> Role {
+        let callee = self.before(open, 1);
+        match (self.tokens[open].first, callee) {
+            (b'{', _) => Role::Other,
+            (_, b"!") => match self.before(open, 2) {
+                b"matches" | b"assert_ne" | b"debug_assert_ne" => Role::Compared,
+                b"panic" | b"unreachable" | b"todo" | b"unimplemented" | b"assert"
+                | b"debug_assert" | b"println" | b"eprintln" | b"bail" | b"anyhow" | b"ensure"
+                | b"error" | b"warn" | b"info" | b"debug" | b"trace" | b"env" | b"cfg"
+                | b"include" | b"include_str" | b"include_bytes" | b"compile_error" => {
+                    Role::Message
+                }
+                _ => around,
+            },
+            (_, b"expect" | b"debug_struct" | b"debug_tuple") => Role::Message,
+            (_, b"==" | b"!=") => Role::Compared,
+            _ if tests_its_argument(callee) => Role::Compared,
+            // `x == Some(7)`, or a pattern such as `Some(7) =>` and `(7, _) =>`.
+            _ if matches!(self.before(open, 2), b"==" | b"!=" | b"let")
+                || self.is_pattern(open) =>
+            {
+                Role::Compared
+            }
+            _ => around,
+        }
+    }
+
+    /// Whether the brackets opened at `open` close soon, before an arm's arrow or a search.
+    fn is_pattern(&self, open: usize) -> bool {
+        let (mut at, mut depth, mut has_literal) = (open, 0, false);
+        while at < self.tokens.len() && at < open + 32 {
+            match self.tokens[at].kind {
+                Kind::Open => depth += 1,
+                Kind::Close if depth == 1 => {
+                    return has_literal
+                        && self.role(at, at, Role::Other) == Role::Compared
+                        && matches!(self.text(at + 1), b"=>" | b"|" | b"if" | b".");
+                }
+                Kind::Close => depth -= 1,
+                Kind::Number | Kind::Quoted => has_literal = true,
+                _ => {}
+            }
+            at += 1;
+        }
+        false
+    }
+}
+
+fn tests_its_argument(function: &[u8]) -> bool {
+    matches!(
+        function,
+        b"contains"
+            | b"contains_key"
+            | b"starts_with"
+            | b"ends_with"
+            | b"strip_prefix"
+            | b"strip_suffix"
+            | b"eq"
+            | b"ne"
+            | b"cmp"
+            | b"eq_ignore_ascii_case"
+            | b"find"
+            | b"rfind"
+            | b"split"
+            | b"split_once"
+            | b"rsplit_once"
+            | b"replace"
+            | b"trim_start_matches"
+            | b"trim_end_matches"
+            | b"binary_search"
+            | b"tag"
+    )
+}
