@@ -4,45 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
-use rusqlite::{Connection, OpenFlags, OptionalExtension, TransactionBehavior, params};
+use rusqlite::{Connection, OpenFlags, Params, TransactionBehavior, params};
 
 use super::trouble::Cause;
-use super::{TestKey, Trouble, schema};
-use crate::buffer::{Buffer, MAX_BYTES};
-
-/// One stored example.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Row {
-    /// What a test finds its examples by: [`TestKey::hash`] as 16 hexadecimal digits.
-    pub test_hash: String,
-    /// The names behind the hash.
-    pub key: TestKey,
-    /// The encoded [`Buffer`], which may be damaged or of a newer format.
-    pub buffer: Vec<u8>,
-    /// In UTC, as `2025-01-31T23:59:59Z`. `None` until the row is stored.
-    pub created_at: Option<String>,
-}
-
-impl Row {
-    /// A row that is yet to be stored.
-    pub fn new(key: TestKey, buffer: &Buffer) -> Self {
-        Self { test_hash: hash_text(&key), key, buffer: buffer.to_bytes(), created_at: None }
-    }
-
-    /// Whether the test of this key replays the row.
-    pub fn belongs_to(&self, key: &TestKey) -> bool {
-        self.test_hash == hash_text(key)
-    }
-
-    /// The same example, for another test.
-    pub fn moved_to(&self, key: TestKey) -> Self {
-        Self { test_hash: hash_text(&key), key, ..self.clone() }
-    }
-}
-
-fn hash_text(key: &TestKey) -> String {
-    format!("{:016x}", key.hash())
-}
+use super::{Row, TestKey, Trouble, row, schema};
+use crate::buffer::MAX_BYTES;
 
 /// A database file, which need not exist yet.
 #[derive(Clone, Debug)]
@@ -64,19 +30,12 @@ impl Database {
 
     /// Every example, oldest first.
     pub fn rows(&self) -> Result<Vec<Row>, Trouble> {
-        let query = "SELECT CAST(test_hash AS TEXT), package, target, test, CAST(buffer AS BLOB),
-                     CAST(created_at AS TEXT) FROM examples ORDER BY created_at, rowid";
-        self.select(query, [], |row| {
-            let key = TestKey { package: row.get(1)?, target: row.get(2)?, path: row.get(3)? };
-            Ok(Row { test_hash: row.get(0)?, key, buffer: row.get(4)?, created_at: row.get(5)? })
-        })
+        self.read(|connection| select(connection, "TRUE", []))
     }
 
-    /// One test's buffers, oldest first. One that is over the limit is cut just past it.
-    pub(super) fn buffers(&self, key: &TestKey) -> Result<Vec<Vec<u8>>, Trouble> {
-        let query = "SELECT ifnull(substr(CAST(buffer AS BLOB), 1, ?2), x'') FROM examples
-                     WHERE test_hash = ?1 ORDER BY created_at, rowid";
-        self.select(query, params![hash_text(key), MAX_BYTES as i64 + 1], |row| row.get(0))
+    /// One test's examples, oldest first.
+    pub fn rows_of(&self, key: &TestKey) -> Result<Vec<Row>, Trouble> {
+        self.read(|connection| select(connection, "test_hash = ?1", [row::hash_text(key)]))
     }
 
     /// Makes all of `work`'s changes or none, and creates the file and its folder if need be.
@@ -91,12 +50,10 @@ impl Database {
         Ok(result)
     }
 
-    fn select<T>(
+    fn read(
         &self,
-        query: &str,
-        parameters: impl rusqlite::Params,
-        read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>, Trouble> {
+        query: impl FnOnce(&Connection) -> Result<Vec<Row>, Cause>,
+    ) -> Result<Vec<Row>, Trouble> {
         self.naming_file(|| {
             if !self.exists()? {
                 return Ok(Vec::new());
@@ -107,8 +64,7 @@ impl Database {
             if !schema::is_present(&transaction, &self.file)? {
                 return Ok(Vec::new());
             }
-            let mut statement = transaction.prepare(query)?;
-            Ok(statement.query_map(parameters, read)?.collect::<Result<_, _>>()?)
+            query(&transaction)
         })
     }
 
@@ -152,43 +108,68 @@ pub struct Edit<'a> {
 }
 
 impl Edit<'_> {
-    /// Adds the row and returns `true`, unless its test has that buffer already.
+    /// Adds the row and returns `true`. If its test has that buffer already, adds only its flags.
     pub fn add(&self, row: &Row) -> Result<bool, Trouble> {
-        let TestKey { package, target, path } = &row.key;
+        let Row { test_hash, key, buffer, created_at, shrunk, fatal } = row;
         self.changes_a_row(
-            "INSERT INTO examples (test_hash, buffer, created_at, package, target, test)
-             SELECT ?1, ?2, ifnull(?3, strftime('%Y-%m-%dT%H:%M:%SZ', 'now')), ?4, ?5, ?6
+            "UPDATE examples SET shrunk = max(shrunk, ?3), fatal = max(fatal, ?4)
+             WHERE test_hash = ?1 AND buffer = ?2 AND (shrunk < ?3 OR fatal < ?4)",
+            params![test_hash, buffer, shrunk, fatal],
+        )?;
+        self.changes_a_row(
+            "INSERT INTO examples (test_hash, buffer, shrunk, fatal, created_at, package, target, test)
+             SELECT ?1, ?2, ?3, ?4, ifnull(?5, strftime('%Y-%m-%dT%H:%M:%SZ', 'now')), ?6, ?7, ?8
              WHERE NOT EXISTS (SELECT 1 FROM examples WHERE test_hash = ?1 AND buffer = ?2)",
-            params![row.test_hash, row.buffer, row.created_at, package, target, path],
+            params![test_hash, buffer, shrunk, fatal, created_at, key.package, key.target, key.path],
         )
     }
 
     /// Removes the row, and tells whether it was there.
     pub fn remove(&self, row: &Row) -> Result<bool, Trouble> {
         self.changes_a_row(
-            "DELETE FROM examples WHERE test_hash = ?1 AND CAST(buffer AS BLOB) = ?2",
+            &format!("DELETE FROM examples WHERE test_hash = ?1 AND {} = ?2", buffer_column()),
             params![row.test_hash, row.buffer],
         )
     }
 
-    /// Removes an example, and returns its date if it was there.
-    pub(super) fn remove_buffer(
-        &self,
-        key: &TestKey,
-        buffer: &Buffer,
-    ) -> Result<Option<String>, Trouble> {
-        let row = Row::new(key.clone(), buffer);
-        let date = self.connection.query_row(
-            "SELECT CAST(created_at AS TEXT) FROM examples WHERE test_hash = ?1 AND buffer = ?2",
-            params![row.test_hash, row.buffer],
-            |found| found.get(0),
-        );
-        let date = self.database.naming_file(|| Ok(date.optional()?))?;
-        self.remove(&row)?;
-        Ok(date)
+    /// The row of this test that holds these bytes.
+    pub(super) fn find(&self, key: &TestKey, buffer: &[u8]) -> Result<Option<Row>, Trouble> {
+        let (condition, hash) = ("test_hash = ?1 AND buffer = ?2", row::hash_text(key));
+        self.database
+            .naming_file(|| Ok(select(self.connection, condition, params![hash, buffer])?.pop()))
     }
 
-    fn changes_a_row(&self, sql: &str, parameters: impl rusqlite::Params) -> Result<bool, Trouble> {
+    fn changes_a_row(&self, sql: &str, parameters: impl Params) -> Result<bool, Trouble> {
         self.database.naming_file(|| Ok(self.connection.execute(sql, parameters)? > 0))
     }
+}
+
+/// SQLite lets any column hold any type, and one odd row must not hide the others.
+fn select(
+    connection: &Connection,
+    condition: &str,
+    parameters: impl Params,
+) -> Result<Vec<Row>, Cause> {
+    let mut statement = connection.prepare(&format!(
+        "SELECT test_hash, package, target, test, created_at, {}, shrunk IS TRUE, fatal IS TRUE
+         FROM examples WHERE {condition} ORDER BY created_at, rowid",
+        buffer_column()
+    ))?;
+    let rows = statement.query_map(parameters, |found| {
+        let text = |column| found.get(column).unwrap_or_default();
+        Ok(Row {
+            test_hash: text(0),
+            key: TestKey { package: text(1), target: text(2), path: text(3) },
+            created_at: Some(text(4)),
+            buffer: found.get(5)?,
+            shrunk: found.get(6)?,
+            fatal: found.get(7)?,
+        })
+    })?;
+    Ok(rows.collect::<Result<_, _>>()?)
+}
+
+/// The buffer as bytes. One that is over the limit is cut just past it.
+fn buffer_column() -> String {
+    format!("ifnull(substr(CAST(buffer AS BLOB), 1, {}), x'')", MAX_BYTES + 1)
 }

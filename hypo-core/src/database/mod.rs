@@ -7,6 +7,8 @@
 mod file;
 mod key;
 #[cfg(feature = "database")]
+mod row;
+#[cfg(feature = "database")]
 mod schema;
 #[cfg_attr(not(feature = "database"), path = "no_store.rs")]
 mod store;
@@ -14,8 +16,21 @@ mod store;
 mod trouble;
 
 #[cfg(feature = "database")]
-pub use file::{Database, Edit, Row};
+pub use file::{Database, Edit};
 pub use key::TestKey;
+#[cfg(feature = "database")]
+pub use row::Row;
 pub use store::Store;
 #[cfg(feature = "database")]
 pub use trouble::Trouble;
+
+/// An example, and what is known of the failure that it was stored for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stored {
+    /// Its choices.
+    pub buffer: crate::buffer::Buffer,
+    /// Whether shrinking finished. Until it has, a simpler example may take this one's place.
+    pub shrunk: bool,
+    /// Whether it crashed or hung, and so must be replayed in a child process.
+    pub fatal: bool,
+}

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::TestKey;
+use super::{Stored, TestKey};
 use crate::buffer::Buffer;
 
 /// Keeps nothing.
@@ -16,17 +16,17 @@ impl Store {
     }
 
     /// Always empty.
-    pub fn load(&self) -> Vec<Buffer> {
+    pub fn load(&self) -> Vec<Stored> {
         Vec::new()
     }
 
     /// Always `false`.
-    pub fn save(&self, _new: &Buffer) -> bool {
+    pub fn save(&self, _new: &Stored) -> bool {
         false
     }
 
     /// Always `false`.
-    pub fn replace(&self, _old: &Buffer, _new: &Buffer) -> bool {
+    pub fn replace(&self, _old: &Buffer, _new: &Stored) -> bool {
         false
     }
 }

@@ -14,6 +14,8 @@ CREATE TABLE examples (
     test_hash  TEXT NOT NULL,
     buffer     BLOB NOT NULL,
     created_at TEXT NOT NULL,
+    shrunk     INTEGER NOT NULL DEFAULT 1,
+    fatal      INTEGER NOT NULL DEFAULT 0,
     package    TEXT NOT NULL DEFAULT '',
     target     TEXT NOT NULL DEFAULT '',
     test       TEXT NOT NULL DEFAULT ''

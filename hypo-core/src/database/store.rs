@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::{Database, Row, TestKey, Trouble};
+use super::{Database, Row, Stored, TestKey, Trouble};
 use crate::buffer::Buffer;
 use crate::terminal;
 
@@ -26,10 +26,10 @@ impl Store {
     }
 
     /// The test's examples, oldest first. This creates nothing and changes nothing.
-    pub fn load(&self) -> Vec<Buffer> {
-        let stored = self.or_warn(self.database().buffers(&self.key)).unwrap_or_default();
-        let decode = |bytes: Vec<u8>| {
-            Buffer::from_bytes(&bytes).map_err(|error| {
+    pub fn load(&self) -> Vec<Stored> {
+        let rows = self.or_warn(self.database().rows_of(&self.key)).unwrap_or_default();
+        let decode = |row: &Row| {
+            row.decode().map_err(|error| {
                 let (test, file) = (&self.key.path, self.file.display());
                 self.warn(format_args!(
                     "an example of {test} in {file} is skipped, since {error}. \
@@ -37,15 +37,15 @@ impl Store {
                 ));
             })
         };
-        stored.into_iter().flat_map(decode).collect()
+        rows.iter().flat_map(decode).collect()
     }
 
-    /// Adds an example, and tells whether it is now in the file.
-    pub fn save(&self, new: &Buffer) -> bool {
+    /// Adds an example, or its flags to the row that has it. Tells whether it is now in the file.
+    pub fn save(&self, new: &Stored) -> bool {
         let (database, row) = (self.database(), Row::new(self.key.clone(), new));
         // Looking first spares a write lock, which a read-only checkout would refuse.
-        let saved = database.buffers(&self.key).and_then(|stored| {
-            if !stored.contains(&row.buffer) {
+        let saved = database.rows_of(&self.key).and_then(|rows| {
+            if !rows.iter().any(|stored| stored.covers(&row)) {
                 database.edit(|edit| edit.add(&row))?;
             }
             Ok(())
@@ -53,14 +53,17 @@ impl Store {
         self.or_warn(saved).is_some()
     }
 
-    /// Puts `new` in the place of `old` in one step, and tells whether it is now in the file.
-    pub fn replace(&self, old: &Buffer, new: &Buffer) -> bool {
-        if old == new {
+    /// As [`save`](Self::save), and in the same step removes `old`, unless it was fully shrunk.
+    pub fn replace(&self, old: &Buffer, new: &Stored) -> bool {
+        if *old == new.buffer {
             return self.save(new);
         }
         let replaced = self.database().edit(|edit| {
             let mut row = Row::new(self.key.clone(), new);
-            row.created_at = edit.remove_buffer(&self.key, old)?;
+            if let Some(old) = edit.find(&self.key, &old.to_bytes())?.filter(|old| !old.shrunk) {
+                edit.remove(&old)?;
+                row.created_at = old.created_at;
+            }
             edit.add(&row)
         });
         self.or_warn(replaced).is_some()
