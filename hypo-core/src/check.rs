@@ -1,14 +1,175 @@
-//! Properties without attributes.
+//! Properties without attributes: [`check`] and [`find`].
+
+use std::fmt::{self, Debug, Display};
+use std::panic::Location;
+use std::path::PathBuf;
 
 use crate::data::Data;
-use crate::sample::{Plan, Sampler};
+use crate::exec::{Cause, Executor, Fault, Input, Local, Verdict, Want};
+use crate::generate::generate;
+use crate::property::{Shape, argument_at, returned_error, showing, start_body};
+use crate::sample::Plan;
+use crate::search::{Abort, Search};
+use crate::seed;
+use crate::settings::{Config, HealthCheck, Phase, Settings};
+use crate::strategy::IntoStrategy;
+
+/// The simplest value for which [`check`] saw its test fail.
+#[derive(Clone, Debug)]
+pub struct Failure<T> {
+    value: T,
+    message: String,
+}
+
+impl<T> Failure<T> {
+    /// The value.
+    pub fn value(&self) -> &T {
+        &self.value
+    }
+
+    /// Takes the value.
+    pub fn into_value(self) -> T {
+        self.value
+    }
+
+    /// The message of the test's panic on that value.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl<T: Debug> Display for Failure<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Falsifying example: {:?}\n{}", self.value, self.message)
+    }
+}
+
+impl<T: Debug> std::error::Error for Failure<T> {}
+
+/// Runs `test` on values of `strategy`, and gives the simplest on which it panics.
+///
+/// It uses no database, profile or `HYPO_` variable, prints nothing, and does not survive a crash.
+///
+/// # Panics
+///
+/// On an invalid strategy or setting, a failed health check, or a flaky test.
+#[track_caller]
+pub fn check<S: IntoStrategy>(
+    settings: &Settings,
+    strategy: S,
+    mut test: impl FnMut(S::Value),
+) -> Result<(), Failure<S::Value>> {
+    let site = Location::caller();
+    let mut simplest = None;
+    let fault = simplest_fault(&config(settings), true, &mut |data| {
+        let value = argument_at(data, site, &strategy);
+        if showing(data) {
+            simplest = Some(value);
+        } else if start_body(data) {
+            test(value);
+        }
+    });
+    match (fault, simplest) {
+        (None, _) => Ok(()),
+        (Some(fault), None) => panic!("the strategy {fault}"),
+        (Some(fault), Some(value)) if fault.is_slow() => {
+            Err(Failure { value, message: format!("Deadline exceeded: the example {fault}") })
+        }
+        (Some(fault), Some(value)) => Err(Failure { value, message: fault.message }),
+    }
+}
+
+/// The simplest value of `strategy` that meets `predicate`, if one is found.
+///
+/// Like [`check`], but with no deadline and no health checks.
+///
+/// # Panics
+///
+/// On an invalid strategy or setting, when no value is valid, or when `predicate` panics.
+#[track_caller]
+pub fn find<S: IntoStrategy>(
+    settings: &Settings,
+    strategy: S,
+    mut predicate: impl FnMut(&S::Value) -> bool,
+) -> Option<S::Value> {
+    let suppress_health_check =
+        vec![HealthCheck::FilterTooMuch, HealthCheck::TooSlow, HealthCheck::DataTooLarge];
+    let config = Config { deadline: None, suppress_health_check, ..config(settings) };
+    let site = Location::caller();
+    let mut simplest = None;
+    let fault = simplest_fault(&config, false, &mut |data| {
+        let value = argument_at(data, site, &strategy);
+        if showing(data) {
+            simplest = Some(value);
+        } else if start_body(data) && predicate(&value) {
+            returned_error(data, String::new());
+        }
+    })?;
+    assert!(fault.cause == Cause::Error, "the predicate or the strategy {fault}");
+    simplest
+}
 
 #[track_caller]
+fn config(settings: &Settings) -> Config {
+    match Config::plain(settings) {
+        Ok(config) => Config { report_multiple_bugs: false, ..config },
+        Err(error) => panic!("{error}"),
+    }
+}
+
+/// Searches and shrinks, and ends by showing the simplest failure to `example` without its body.
+#[track_caller]
+fn simplest_fault(
+    config: &Config,
+    replay: bool,
+    example: &mut dyn FnMut(&mut Data),
+) -> Option<Fault> {
+    if !config.phases.contains(&Phase::Generate) {
+        return None;
+    }
+    let site = Location::caller();
+    let package = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
+    let literals = package.filter(|_| config.source_literals && !cfg!(miri));
+    let mut executor = Local::new(example, Shape::Plain, literals, config.max_steps);
+    let seed = seed::for_test(config, std::thread::current().name().unwrap_or_default());
+    let place = (site.file(), site.line());
+    let search: &mut Search<'_> =
+        &mut Search::new(&mut executor, config, Shape::Plain, seed, place, ());
+    if let Err(Abort(error)) = generate(search) {
+        panic!("{error}");
+    }
+    search.findings.first()?;
+    if config.phases.contains(&Phase::Shrink) {
+        search.minimise();
+    }
+    if replay {
+        search.replay(0, Want::RECORD);
+    }
+    let finding = search.findings.swap_remove(0);
+    if let Some(replayed) = &finding.flaky {
+        panic!("{}", crate::report::flaky("", &finding.fault, replayed, place));
+    }
+    let shown = Want { show: true, ..Want::PREVIEW };
+    search.executor.run(Input::replay(&finding.record.tokens), shown);
+    Some(finding.fault)
+}
+
+/// Calls `draw` until it has made `count` values.
+#[track_caller]
 pub(crate) fn sample(count: usize, draw: &mut dyn FnMut(&mut Data)) {
-    let mut data = Data::new(Sampler::new(None), 0);
-    for index in 0..count as u64 {
-        data.restart(crate::choice::MAX_CHOICES);
-        data.sampler.start(Plan { seed: 0, index });
-        draw(&mut data);
+    const PATIENCE: usize = 1_000;
+    let mut executor = Local::new(draw, Shape::Plain, None, 0);
+    let mut plan = Plan { seed: seed::random(), index: 0 };
+    let (mut made, mut refused) = (0, 0);
+    while made < count {
+        plan.index += 1;
+        match executor.run(Input::random(plan), Want::default()).verdict {
+            Verdict::Passed => (made, refused) = (made + 1, 0),
+            Verdict::Rejected(..) if refused < PATIENCE => refused += 1,
+            Verdict::TooLarge(_) if refused < PATIENCE => refused += PATIENCE / 10,
+            Verdict::Invalid(error) => panic!("{error}"),
+            Verdict::Failed(fault) => panic!("the strategy {fault}"),
+            verdict => panic!("Unsatisfiable: the strategy gives no value; the last try {verdict}"),
+        }
     }
 }

@@ -34,6 +34,12 @@ pub(crate) struct Context {
     pub(crate) remarks: RefCell<Remarks>,
 }
 
+impl Context {
+    pub(crate) fn take_remarks(&self) -> Option<Remarks> {
+        if self.remarked.replace(false) { Some(self.remarks.take()) } else { None }
+    }
+}
+
 thread_local! {
     pub(crate) static CONTEXT: Context = Context::default();
 }
@@ -106,5 +112,7 @@ pub fn noting() -> bool {
 
 /// Adds a line to the report of the current example.
 pub fn note(text: String) {
-    remark(|remarks| remarks.notes.push(text));
+    if noting() {
+        remark(|remarks| remarks.notes.push(text));
+    }
 }

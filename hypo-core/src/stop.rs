@@ -1,9 +1,11 @@
 //! Ways for an example to end early without failing.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::panic::{Location, resume_unwind};
 
+use crate::choice::MAX_CHOICES;
 use crate::context;
+use crate::data::MAX_DEPTH;
 
 /// A place in the user's code.
 pub type Site = &'static Location<'static>;
@@ -19,6 +21,16 @@ pub enum Rejector {
     Duplicates,
 }
 
+impl Display for Rejector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Assume => "the `assume`",
+            Self::Filter => "the `filter`",
+            Self::Duplicates => "a collection with too few distinct elements",
+        })
+    }
+}
+
 /// A stated limit on the size of an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
@@ -26,6 +38,15 @@ pub enum Limit {
     Choices,
     /// [`MAX_DEPTH`](crate::data::MAX_DEPTH).
     Depth,
+}
+
+impl Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Choices => write!(f, "the limit of {MAX_CHOICES} choices in one example"),
+            Self::Depth => write!(f, "the limit of {MAX_DEPTH} levels of nesting depth"),
+        }
+    }
 }
 
 /// The payload that unwinds out of an example.

@@ -90,6 +90,23 @@ impl Record {
         choices.zip(&self.constraints).map(|((at, choice), constraint)| (at, choice, constraint))
     }
 
+    /// Where the outermost spans are among the tokens, with their ends.
+    pub fn sections(&self) -> Vec<std::ops::Range<usize>> {
+        let (mut sections, mut start, mut depth) = (Vec::new(), 0, 0);
+        for (at, token) in self.tokens.iter().enumerate() {
+            match token {
+                Token::Open(_) => depth += 1,
+                Token::Close if depth > 1 => depth -= 1,
+                Token::Close => {
+                    sections.push(start..at + 1);
+                    (start, depth) = (at + 1, 0);
+                }
+                _ => {}
+            }
+        }
+        sections
+    }
+
     /// Identifies the example among those of its test.
     pub fn fingerprint(&self) -> u64 {
         let ranks: &[u128] = &self.ranks;

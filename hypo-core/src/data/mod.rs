@@ -53,6 +53,8 @@ pub struct Data {
 pub(crate) struct Stage {
     pub(crate) pinned: Option<(usize, usize)>,
     pub(crate) body_draws: bool,
+    /// Whether the start of the body needs any attention.
+    pub(crate) watched: bool,
     pub(crate) skip_body: bool,
     /// Whether to skip the body of an example in `seen`.
     pub(crate) skip_repeats: bool,

@@ -45,6 +45,10 @@ impl Tape {
         self.at == self.len || matches!(self.tokens[self.at], Token::Close)
     }
 
+    pub(crate) fn has_open_span(&self) -> bool {
+        !self.frames.is_empty()
+    }
+
     pub(crate) fn open(&mut self) {
         while self.stray > 0 && self.at < self.len && matches!(self.tokens[self.at], Token::Close) {
             self.stray -= 1;

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use crate::choice::{Label, SpanKind};
 use crate::data::{Data, ShownArgument, stack};
+use crate::stop::Site;
 use crate::strategy::IntoStrategy;
 
 /// Enough for the `Debug` output of the deepest value that can be drawn.
@@ -20,7 +21,12 @@ pub fn pinned(data: &Data) -> Option<(usize, usize)> {
 #[track_caller]
 #[inline(always)]
 pub fn argument<S: IntoStrategy>(data: &mut Data, strategy: &S) -> S::Value {
-    data.site = Location::caller();
+    argument_at(data, Location::caller(), strategy)
+}
+
+#[inline(always)]
+pub(crate) fn argument_at<S: IntoStrategy>(data: &mut Data, site: Site, strategy: &S) -> S::Value {
+    data.site = site;
     if !data.fast {
         data.open(Label::plain(SpanKind::Section));
     }
@@ -68,23 +74,21 @@ pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
 /// Ends the arguments, and tells whether to run the body.
 #[inline(always)]
 pub fn start_body(data: &mut Data) -> bool {
-    if data.fast && !data.stage.skip_repeats { true } else { start_watched_body(data) }
+    !data.stage.watched || start_watched_body(data)
 }
 
 fn start_watched_body(data: &mut Data) -> bool {
     let stage = &mut data.stage;
+    if stage.timed {
+        stage.body_started = Some(Instant::now());
+    }
     if stage.skip_body || stage.skip_repeats && !stage.seen.insert(data.hash) {
         (stage.unusual, stage.skipped) = (true, true);
         return false;
     }
-    if !data.fast {
-        stage.showing_draws = stage.showing;
-        if stage.timed {
-            stage.body_started = Some(Instant::now());
-        }
-        if stage.body_draws {
-            data.open(Label::plain(SpanKind::Section));
-        }
+    stage.showing_draws = stage.showing;
+    if stage.body_draws && !data.fast {
+        data.open(Label::plain(SpanKind::Section));
     }
     true
 }

@@ -1,38 +1,39 @@
 //! What the macros tell the engine about a test, and the calls that its closure makes.
 
 mod example;
+mod identity;
 
 pub use example::{
     argument, pinned, retract_line, returned_error, show_argument, show_line, showing, start_body,
     step_argument, with_stack,
 };
 
+pub(crate) use example::argument_at;
+pub use identity::Identity;
+
 pub use crate::context::{note, noting};
 pub use crate::draw::Steps;
+pub use crate::runner::run;
 
-/// Where a test lives.
-#[derive(Clone, Copy, Debug)]
-pub struct Identity {
-    /// `CARGO_PKG_NAME`.
-    pub package: &'static str,
-    /// `CARGO_MANIFEST_DIR`.
-    pub manifest_dir: &'static str,
-    /// `module_path!()`.
-    pub module: &'static str,
-    /// The function's name.
-    pub name: &'static str,
-    /// What rstest adds to the test's path, such as `case_1`.
-    pub case: Option<&'static str>,
-    /// `CARGO_BIN_NAME`, which binaries and examples have.
-    pub bin: Option<&'static str>,
-    /// Whether `CARGO_TARGET_TMPDIR` is set, as it is for integration tests and benchmarks.
-    pub integration: bool,
-    /// `file!()`.
-    pub file: &'static str,
-    /// The line of the test.
-    pub line: u32,
-    /// The text by which `cargo hypo` finds the property in a test binary.
-    pub marker: &'static str,
+use crate::settings::Settings;
+
+/// A test, apart from its closure.
+#[derive(Clone, Debug)]
+pub struct Property {
+    /// Where it lives.
+    pub identity: Identity,
+    /// Whether its body draws.
+    pub shape: Shape,
+    /// Its generated parameters, in order: each one's name, or the text of its pattern.
+    pub arguments: &'static [&'static str],
+    /// Its pinned examples, top to bottom.
+    pub pins: Vec<Pin>,
+    /// From `#[settings]` and `#[seed]`.
+    pub settings: Settings,
+    /// From `#[reproduce_failure]`.
+    pub reproduce: Option<Pin>,
+    /// From `#[should_panic]`: the text that the report must hold, which may be empty.
+    pub should_panic: Option<&'static str>,
 }
 
 /// Whether a test's body draws.

@@ -1,0 +1,70 @@
+//! Keeps the panics of examples quiet, and learns where they happened.
+
+use std::any::Any;
+use std::backtrace::{Backtrace, BacktraceStatus};
+use std::cell::Cell;
+use std::panic::{self, PanicHookInfo};
+use std::sync::Once;
+
+use super::{Cause, Fault, Place};
+use crate::context;
+
+thread_local! {
+    /// The latest panic of an example on this thread.
+    static LATEST: Cell<Option<Fault>> = const { Cell::new(None) };
+}
+
+/// Panics outside an example, on any thread, still go to the hook that was there before.
+pub(crate) fn install_hook() {
+    static INSTALLED: Once = Once::new();
+    // The hook cannot be changed during a panic, as from a `Drop` that runs a property.
+    if !std::thread::panicking() {
+        INSTALLED.call_once(|| {
+            let previous = panic::take_hook();
+            panic::set_hook(Box::new(move |info| {
+                let listening = context::listening();
+                if listening.in_example { note(info, listening.backtrace) } else { previous(info) }
+            }));
+        });
+    }
+}
+
+fn note(info: &PanicHookInfo<'_>, with_backtrace: bool) {
+    let place = info.location().map(|location| Place {
+        file: location.file().to_owned().into(),
+        line: location.line(),
+        column: location.column(),
+    });
+    let backtrace = with_backtrace
+        .then(Backtrace::capture)
+        .filter(|backtrace| backtrace.status() == BacktraceStatus::Captured)
+        .map(|backtrace| users_frames(&backtrace.to_string()));
+    let fault = Fault { cause: Cause::Panic(place), message: message(info.payload()), backtrace };
+    LATEST.set(Some(fault));
+}
+
+/// Drops the frames of the panic machinery above the example, and those of hypo below it.
+fn users_frames(backtrace: &str) -> String {
+    let lines: Vec<&str> = backtrace.lines().collect();
+    let is_frame = |line: &str| !line.trim_start().starts_with("at ");
+    let start = lines.iter().position(|line| line.contains("__rust_end_short_backtrace"));
+    let frames = lines[start.map_or(0, |at| at + 1)..].iter().skip_while(|line| !is_frame(line));
+    let users = frames.take_while(|line| !line.contains("hypo_core::exec::"));
+    users.copied().collect::<Vec<_>>().join("\n")
+}
+
+fn message(payload: &dyn Any) -> String {
+    match (payload.downcast_ref::<&str>(), payload.downcast_ref::<String>()) {
+        (Some(text), _) => (*text).to_owned(),
+        (_, Some(text)) => text.clone(),
+        _ => "(the panic's payload is not text)".to_owned(),
+    }
+}
+
+/// The fault behind a caught `payload`. The hook has not seen it if the user replaced the hook, or
+/// passed on another thread's panic with `resume_unwind`.
+pub(crate) fn fault(payload: Box<dyn Any + Send>) -> Fault {
+    let message = message(&*payload);
+    let seen = LATEST.take().filter(|fault| fault.message == message);
+    seen.unwrap_or_else(|| Fault::new(Cause::Panic(None), message))
+}

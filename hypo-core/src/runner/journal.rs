@@ -1,0 +1,85 @@
+//! Passes the course of a search on to the database, the terminal and the observations.
+
+use super::keeper::Keeper;
+use crate::exec::{Outcome, Verdict, Want};
+use crate::observe::Observations;
+use crate::property::Property;
+use crate::search::{Finding, Listener, Shrinking};
+use crate::settings::{Config, Phase, Verbosity};
+use crate::statistics::Statistics;
+use crate::terminal::{self, Progress};
+use crate::{context, report};
+
+pub(super) struct Journal<'a> {
+    property: &'a Property,
+    verbosity: Verbosity,
+    pub(super) keeper: Keeper<'a>,
+    statistics: Option<Statistics>,
+    observations: Option<Observations<'a>>,
+    progress: Option<Progress>,
+}
+
+impl<'a> Journal<'a> {
+    pub(super) fn new(property: &'a Property, config: &'a Config) -> Self {
+        Self {
+            property,
+            verbosity: config.verbosity,
+            keeper: Keeper::new(property, config),
+            statistics: config.statistics.then(Statistics::default),
+            observations: config.observe.as_ref().map(|folder| Observations::new(folder, property)),
+            progress: None,
+        }
+    }
+
+    /// The last run of a reported example.
+    pub(super) fn minimal(&mut self, outcome: &Outcome) {
+        if let Some(observations) = &mut self.observations {
+            observations.write("minimal failing example", outcome);
+        }
+    }
+
+    pub(super) fn finish(&mut self, seed: u64) {
+        if let Some(statistics) = &self.statistics {
+            terminal::print(&statistics.text(&self.property.identity.path(), seed));
+        }
+    }
+}
+
+impl Listener for Journal<'_> {
+    fn needs(&self) -> Option<Want> {
+        let record = self.observations.is_some();
+        let events = record || self.statistics.is_some();
+        let show = record || self.verbosity == Verbosity::Verbose;
+        (events || show).then_some(Want { record, events, show, ..Want::default() })
+    }
+
+    fn example(&mut self, phase: Phase, outcome: &Outcome) {
+        if let Some(statistics) = &mut self.statistics {
+            statistics.add(phase, outcome);
+        }
+        if let Some(observations) = &mut self.observations {
+            observations.add(phase, outcome);
+        }
+        if self.verbosity == Verbosity::Verbose && outcome.verdict != Verdict::Skipped {
+            let example = report::example(self.property, outcome, &[]);
+            terminal::print(&format!("Trying example: {example}\n{}\n", outcome.verdict));
+        }
+    }
+
+    fn failure(&mut self, index: usize, finding: &Finding) {
+        if finding.shrinking != Shrinking::Pending {
+            self.progress = None;
+        }
+        self.keeper.update(index, finding);
+    }
+
+    fn shrinking(&mut self, finding: &Finding) {
+        if self.verbosity == Verbosity::Normal && !context::in_example() {
+            let label = || format!("shrinking {}", self.property.identity.path());
+            self.progress.get_or_insert_with(|| Progress::new(label())).update(&|| {
+                let (runs, choices) = (finding.shrink_runs, finding.record.ranks.len());
+                format!("{runs} runs, down to {choices} choices")
+            });
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! The phases of one property, in order.
+
+use super::explicit;
+use super::journal::Journal;
+use crate::exec::{Executor, Input, Verdict, Want};
+use crate::explain::explain;
+use crate::generate::generate;
+use crate::property::{Property, Shape};
+use crate::report::Report;
+use crate::search::{Abort, Search, Shrinking};
+use crate::settings::{Config, Phase, Verbosity};
+use crate::{sections, seed, terminal};
+
+/// The run whose text is reported.
+pub(super) const LAST_RUN: Want = Want { show: true, last: true, ..Want::RECORD };
+
+/// Why a test fails.
+#[derive(Debug)]
+pub struct Failed {
+    /// The report or the error.
+    pub report: String,
+    /// The backtrace of the first reported example, if the environment asks for one.
+    pub backtrace: Option<String>,
+    /// Whether an example showed the property false, which is what `#[should_panic]` expects.
+    pub falsified: bool,
+}
+
+impl Failed {
+    /// An error in the use of hypo.
+    pub fn error(report: String) -> Self {
+        Self { report, backtrace: None, falsified: false }
+    }
+}
+
+impl From<Abort> for Failed {
+    fn from(abort: Abort) -> Self {
+        Self::error(abort.0)
+    }
+}
+
+/// One run of one property.
+pub struct Session<'a> {
+    property: &'a Property,
+    search: Search<'a, Journal<'a>>,
+}
+
+impl<'a> Session<'a> {
+    /// A session that has run nothing yet.
+    pub fn new(property: &'a Property, config: &'a Config, executor: &'a mut dyn Executor) -> Self {
+        let identity = &property.identity;
+        let seed = seed::for_test(config, &identity.path());
+        let (site, journal) = ((identity.file, identity.line), Journal::new(property, config));
+        Self {
+            property,
+            search: Search::new(executor, config, property.shape, seed, site, journal),
+        }
+    }
+
+    /// The search, for running inputs from elsewhere. Failures that it keeps are stored.
+    pub fn trials(&mut self) -> &mut Search<'a> {
+        &mut self.search
+    }
+
+    fn runs(&self, phase: Phase) -> bool {
+        self.search.config.phases.contains(&phase)
+    }
+
+    /// Looks for failures: among the pinned examples, then the stored, then new ones.
+    pub fn search(&mut self) -> Result<(), Failed> {
+        let property = self.property;
+        if explicit::replay_alone(property, self.trials())? {
+            return Ok(());
+        }
+        if self.runs(Phase::Explicit) {
+            explicit::run_pins(property, self.trials())?;
+        }
+        if self.runs(Phase::Reuse) {
+            self.reuse();
+        }
+        if self.runs(Phase::Generate)
+            && self.search.findings.is_empty()
+            && let Some(warning) = generate(self.trials())?
+        {
+            terminal::warn(format_args!("{} {warning}", property.identity.path()));
+        }
+        Ok(())
+    }
+
+    fn reuse(&mut self) {
+        for stored in self.search.listener.keeper.load() {
+            let tokens = sections::to_tokens(self.property, &stored.buffer);
+            let outcome = self.trials().run(Phase::Reuse, Input::replay(&tokens), Want::RECORD);
+            self.search.listener.keeper.replaying = Some(stored);
+            self.trials().keep(Phase::Reuse, &outcome);
+        }
+        self.search.listener.keeper.replaying = None;
+    }
+
+    /// Shrinks, explains, stores and reports what was found, unless the `search` ended otherwise.
+    pub fn conclude(mut self, search: Result<(), Failed>) -> Result<(), Failed> {
+        let result = search.and_then(|()| self.report_findings());
+        self.search.listener.finish(self.search.seed);
+        result
+    }
+
+    fn report_findings(&mut self) -> Result<(), Failed> {
+        let Some(first) = self.search.findings.first() else { return Ok(()) };
+        let given = first.phase == Phase::Explicit;
+        if !given && self.runs(Phase::Shrink) {
+            for index in 0..self.search.findings.len() {
+                self.confirm(index);
+            }
+            self.trials().minimise();
+        }
+        let findings = &self.search.findings;
+        let mut order: Vec<usize> = (0..findings.len()).collect();
+        order.sort_by(|&a, &b| findings[a].record.compare(&findings[b].record));
+        let mut failed = Failed::error(String::new());
+        if order.len() > 1 {
+            failed.report = format!("hypo found {} distinct failures.", order.len());
+        }
+        for index in order {
+            let explains = !given && self.runs(Phase::Explain);
+            self.add_report(index, explains, &mut failed);
+        }
+        Err(failed)
+    }
+
+    /// Shrinking a failure that does not repeat would only lead away from its input.
+    fn confirm(&mut self, index: usize) {
+        let finding = &self.search.findings[index];
+        if finding.flaky.is_none() && !finding.fault.is_costly() {
+            self.trials().replay(index, Want::RECORD);
+        }
+    }
+
+    fn add_report(&mut self, index: usize, explains: bool, failed: &mut Failed) {
+        let property = self.property;
+        let quiet = self.search.config.verbosity == Verbosity::Quiet;
+        let finding = &self.search.findings[index];
+        let explains = explains
+            && !quiet
+            && property.shape != Shape::Machine
+            && finding.shrinking == Shrinking::Finished
+            && finding.reached_body
+            && !finding.fault.is_costly();
+        let arguments = if explains { property.arguments.len() } else { 0 };
+        let free = explain(self.trials(), index, arguments);
+        let mut last_run = self.trials().replay(index, LAST_RUN);
+        let Search { findings, listener, seed, .. } = &mut self.search;
+        let finding = &findings[index];
+        if last_run.verdict == Verdict::Passed && finding.flaky.is_none() {
+            last_run.verdict = Verdict::Failed(finding.fault.clone());
+        }
+        let free = if finding.flaky.is_none() { &free[..] } else { &[] };
+        let buffer = &sections::to_buffer(property, &finding.record, finding.reached_body);
+        let report = Report { property, finding, last_run: &last_run, free, buffer };
+        let saved = listener.keeper.settle(index, finding);
+        listener.minimal(&last_run);
+        let mut lines = vec![report.head()];
+        if !quiet {
+            lines.extend([report.replay(), report.origin(*seed, saved.as_deref())]);
+        }
+        if !failed.report.is_empty() {
+            failed.report.push_str("\n\n");
+        }
+        failed.report.push_str(&lines.join("\n"));
+        failed.falsified |= finding.flaky.is_none() && !finding.fault.is_slow();
+        if failed.backtrace.is_none() && !quiet {
+            failed.backtrace = last_run.verdict.fault().and_then(|fault| fault.backtrace.clone());
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! The shrink phase: shows each finding to the shrinker as a [`Subject`].
+
+use std::time::{Duration, Instant};
+
+use super::{Search, Shrinking};
+use crate::exec::{Input, Outcome, Verdict, Want};
+use crate::property::Shape;
+use crate::settings::Phase;
+use crate::shrink::{Candidate, Subject, Trial, Tried, shrink};
+
+impl Search<'_> {
+    /// Shrinks every finding, and those that turn up on the way.
+    pub fn minimise(&mut self) {
+        let started = Instant::now();
+        while let Some(index) = self
+            .findings
+            .iter()
+            .position(|finding| finding.shrinking == Shrinking::Pending && finding.flaky.is_none())
+        {
+            let start = self.findings[index].record.clone();
+            self.deadline = if self.findings[index].fault.is_slow() {
+                self.deadline_with_margin(Input::replay(&start.tokens))
+            } else {
+                None
+            };
+            let limit = self.config.max_shrink_time;
+            let mut bug = Bug { search: self, index, started, limit, cut_short: false };
+            shrink(start, &mut bug);
+            let shrinking = if bug.cut_short { Shrinking::OutOfTime } else { Shrinking::Finished };
+            self.findings[index].shrinking = shrinking;
+            self.listener.failure(index, &self.findings[index]);
+        }
+        self.deadline = None;
+    }
+}
+
+struct Bug<'s, 'a> {
+    search: &'s mut Search<'a>,
+    index: usize,
+    started: Instant,
+    limit: Duration,
+    cut_short: bool,
+}
+
+fn input(candidate: Candidate<'_>) -> Input<'_> {
+    let Candidate { tokens, random, max_choices } = candidate;
+    Input { random, max_choices, ..Input::replay(tokens) }
+}
+
+fn trial(outcome: Outcome, fails: bool) -> Trial {
+    let result = match outcome.verdict {
+        _ if fails => Tried::Fails,
+        Verdict::Passed | Verdict::Skipped | Verdict::Failed(_) => Tried::Passes,
+        Verdict::Rejected(..) | Verdict::TooLarge(_) | Verdict::Invalid(_) => Tried::Discarded,
+    };
+    Trial { record: outcome.record, exact: outcome.exact, result }
+}
+
+impl Subject for Bug<'_, '_> {
+    fn preview(&mut self, candidate: Candidate<'_>) -> Option<Trial> {
+        let search = &mut *self.search;
+        (search.shape == Shape::Plain)
+            .then(|| trial(search.executor.run(input(candidate), Want::PREVIEW), false))
+    }
+
+    fn run(&mut self, candidate: Candidate<'_>) -> Trial {
+        let search = &mut *self.search;
+        let outcome = search.run(Phase::Shrink, input(candidate), Want::RECORD);
+        let fails = search.keep(Phase::Shrink, &outcome) == Some(self.index);
+        search.findings[self.index].shrink_runs += 1;
+        search.listener.shrinking(&search.findings[self.index]);
+        trial(outcome, fails)
+    }
+
+    fn out_of_time(&mut self) -> bool {
+        self.cut_short = self.started.elapsed() >= self.limit;
+        self.cut_short
+    }
+}
