@@ -4,29 +4,19 @@
 //! so each is sure to be tried. The first sweep uses the featured literal for every draw, the second
 //! uses it and those after it in turn, and later ones mix it with others and with variations.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use super::Sampler;
 use crate::choice::FloatRange;
-
-// Until the scanner lands.
-#[derive(Default)]
-struct Literals {
-    integers: Vec<i128>,
-    floats: Vec<f64>,
-    strings: Vec<String>,
-}
-mod literals {
-    pub(super) fn of_package(_: &std::path::Path) -> &'static super::Literals {
-        Box::leak(Box::default())
-    }
-}
+use crate::literals::{self, Literals};
 
 pub(super) const INTEGERS: u8 = 1;
 pub(super) const FLOATS: u8 = 2;
 pub(super) const STRINGS: u8 = 4;
-/// Bytes may spell a string.
-pub(super) const NUMBERS: u8 = INTEGERS | STRINGS;
+const BYTES: u8 = 8;
+/// Integers may be bytes that spell any of these.
+pub(super) const NUMBERS: u8 = INTEGERS | STRINGS | BYTES;
 
 /// What a thousand examples get through. Further examples take a second share of a longer list.
 const FIRST_SHARE: u64 = 240;
@@ -45,7 +35,7 @@ pub(super) struct Sweep {
 
 impl Sweep {
     pub(super) fn new(root: Option<PathBuf>) -> Self {
-        let available = if root.is_some() { INTEGERS | FLOATS | STRINGS } else { 0 };
+        let available = if root.is_some() { NUMBERS | FLOATS } else { 0 };
         Self { kinds: 0, available, root, found: None }
     }
 
@@ -128,31 +118,33 @@ impl Sampler {
 
     /// Whether the bytes or characters of the current collection spell a literal.
     pub(super) fn spells_literal(&mut self) -> bool {
-        self.room.elements < super::Room::WHOLE.elements
-            && (self.featured_string().is_some() || self.featured_bytes().is_some())
+        self.room.elements < super::Room::WHOLE.elements && self.featured_bytes().is_some()
     }
 
-    pub(super) fn featured_string(&mut self) -> Option<&'static str> {
-        if self.literals.kinds & STRINGS == 0 {
+    /// A featured literal of any type, as it may stand in binary data.
+    pub(super) fn featured_bytes(&mut self) -> Option<Cow<'static, [u8]>> {
+        if self.literals.kinds == 0 {
             return None;
         }
-        let list = &self.literals.found().strings;
-        Some(&list[self.featured(STRINGS, list.len())?.rank])
-    }
-
-    /// The featured integer as it may stand in binary data, if it is more than one byte.
-    pub(super) fn featured_bytes(&mut self) -> Option<Vec<u8>> {
-        if self.literals.kinds & INTEGERS == 0 {
-            return None;
+        let found = self.literals.found();
+        let turn = self.style >> 42 & 7;
+        if turn < 4
+            && let Some(Featured { rank, .. }) = self.featured(BYTES, found.bytes.len())
+        {
+            return Some(Cow::Borrowed(&found.bytes[rank]));
         }
-        let list = &self.literals.found().integers;
-        let value = u64::try_from(list[self.featured(INTEGERS, list.len())?.rank]).ok()?;
-        let len = (value.checked_ilog2()? as usize / 8 + 1).next_power_of_two();
-        let mut bytes = value.to_le_bytes()[..len].to_vec();
-        if self.style >> 42 & 1 == 0 {
-            bytes.reverse();
+        if turn < 6
+            && let Some(Featured { rank, .. }) = self.featured(STRINGS, found.strings.len())
+        {
+            return Some(Cow::Borrowed(found.strings[rank].as_bytes()));
         }
-        (len > 1).then_some(bytes)
+        let value = found.integers[self.featured(INTEGERS, found.integers.len())?.rank];
+        let value = u64::try_from(value).ok().filter(|&value| value > 255)?;
+        let len = (value.ilog2() as usize / 8 + 1).next_power_of_two();
+        Some(Cow::Owned(match turn % 2 {
+            0 => value.to_le_bytes()[..len].to_vec(),
+            _ => value.to_be_bytes()[8 - len..].to_vec(),
+        }))
     }
 
     pub(super) fn float_literal(&mut self, range: &FloatRange) -> Option<f64> {

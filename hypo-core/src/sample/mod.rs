@@ -18,6 +18,8 @@ mod recent;
 mod recursion;
 mod rng;
 mod sizes;
+#[cfg(test)]
+mod tests;
 mod text;
 mod unicode;
 mod wide;

@@ -47,7 +47,7 @@ impl Sampler {
         }
         if self.setting(Aspect::Echoes, 4) == 0
             && matches!(self.mood, Mood::Free)
-            && self.featured_string().is_none()
+            && self.featured_bytes().is_none()
         {
             echo = self.echo(size, &mut len);
         }
@@ -114,7 +114,7 @@ impl Sampler {
                 Some(value @ 1..=1100) => Some(nudge(value as u64 + 1, bits) as usize),
                 _ => None,
             },
-            1..=3 => self.featured_string().map(str::len),
+            1..=3 => self.featured_bytes().map(|bytes| bytes.len()),
             _ => None,
         };
         wanted.filter(|wanted| (size.min..=size.max).contains(wanted)).unwrap_or(len)

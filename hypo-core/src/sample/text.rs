@@ -1,5 +1,7 @@
 //! Whole strings: letters of the example's alphabet, words, repeats, and echoes of earlier strings.
 
+use std::borrow::Cow;
+
 use super::alphabet::other_case;
 use super::{Aspect, Mood, Sampler, literals};
 use crate::choice::CharSet;
@@ -271,13 +273,9 @@ impl Sampler {
 
     fn respell(&mut self) {
         let (starting, length) = (!self.recent.sight.spelling, self.recent.sight.length);
-        let literal = match (self.featured_string(), self.featured_bytes()) {
-            // What follows a magic word or number is as often data as it is more of the same.
-            _ if !starting && self.rng.one_in(2) => None,
-            (Some(text), Some(_)) if !self.rng.one_in(4) => Some(text.into()),
-            (text, bytes) => bytes.or(text.map(Vec::from)),
-        };
-        self.spelling.bytes = literal.unwrap_or_else(|| {
+        // What follows a magic word or number is as often data as it is more of the same.
+        let literal = if starting || self.rng.one_in(2) { self.featured_bytes() } else { None };
+        self.spelling.bytes = literal.map(Cow::into_owned).unwrap_or_else(|| {
             self.compose_text(&CharSet::all(), Size { min: 1, max: 8 });
             self.text.as_slice().iter().collect::<String>().into()
         });

@@ -1,0 +1,86 @@
+use std::cell::RefCell;
+use std::panic::Location;
+
+use super::Plan;
+use crate::data::Data;
+use crate::draw::{self, Branches, CharSet, FloatRange, List, Size, Steps};
+use crate::exec::{Executor, Input, Local, Want};
+use crate::property::Shape;
+use crate::strategy::{Strategy, from_fn, recursive};
+
+fn list(data: &mut Data, mut element: impl FnMut(&mut Data) -> String) -> String {
+    let (mut list, mut shown) = (List::begin(data, Size::ANY), String::new());
+    while list.more(data) {
+        shown += &element(data);
+    }
+    format!("[{shown}]")
+}
+
+fn tree(data: &mut Data) -> String {
+    draw::nest(data, "tree", |data| {
+        let branches = Branches { label: "tree", count: 3, weights: Some(&[2, 1, 1]), exit: 0 };
+        draw::branch(data, &branches, |data, index| match index {
+            0 => format!("{},", draw::boolean(data)),
+            1 => format!("({}{})", tree(data), tree(data)),
+            _ => list(data, tree),
+        })
+    })
+}
+
+fn program(data: &mut Data) -> String {
+    let (mut steps, mut shown) = (Steps::begin(data), String::new());
+    while let Some(rule) = steps.next(data, &[true, shown.len() % 2 == 0, true]) {
+        shown += &format!("{rule}:{},", data.draw(0..1000));
+    }
+    shown
+}
+
+/// One value of some kind, as text.
+fn anything(data: &mut Data) -> String {
+    let letters = CharSet::of(&('A'..='z'), Location::caller());
+    match draw::index(data, 13) {
+        0 => format!("{},", data.draw(i64::MIN..)),
+        1 => format!("{},", data.draw(0_u128..)),
+        2 => format!("{},", draw::integer_hinted(data, -50, 5000, 0, &[7, 4000])),
+        3 => format!("{},", draw::float::<f64>(data, &FloatRange::all::<f64>()).to_bits()),
+        4 => format!("{},", data.draw(0.25_f32..9.0)),
+        5 => draw::text(data, &CharSet::all(), Size::ANY),
+        6 => draw::text(data, &letters, Size { min: 2, max: 40 }),
+        7 => list(data, |data| format!("{},", data.draw(0_u8..))),
+        8 => list(data, |data| draw::character(data, &CharSet::all()).to_string()),
+        9 => list(data, |data| list(data, |data| format!("{},", data.draw(0_i32..)))),
+        10 => tree(data),
+        11 => {
+            let leaf = from_fn(|data| data.draw(0..5).to_string());
+            let extend = |inner| from_fn(move |data| list(data, |data| data.draw(&inner)));
+            data.draw(recursive(leaf, extend))
+        }
+        _ => data.draw(from_fn(|data| data.draw(0_u32..)).filter(|x| x % 3 == 1)).to_string(),
+    }
+}
+
+/// Failures are found on the fast path and then run again to be recorded, after other examples.
+#[test]
+fn an_example_depends_on_its_plan_alone() {
+    let value = RefCell::new(String::new());
+    let mut example = |data: &mut Data| {
+        value.replace([anything(data), anything(data), anything(data), program(data)].join("|"));
+    };
+    let literals = (!cfg!(miri)).then(|| env!("CARGO_MANIFEST_DIR").into());
+    let mut executor = Local::new(&mut example, Shape::Plain, literals, 10);
+    let plans = (0..3000).map(|index| Plan { seed: 1, index });
+    let mut fast = Vec::new();
+    for plan in plans.clone() {
+        executor.run(Input::random(plan), Want::default());
+        fast.push(value.take());
+    }
+    assert!(fast.iter().filter(|value| value.is_empty()).count() < 10);
+    for (plan, fast) in plans.zip(fast).collect::<Vec<_>>().into_iter().rev() {
+        let record = executor.run(Input::random(plan), Want::RECORD).record;
+        assert_eq!(value.take(), fast, "{plan:?}, recorded");
+        if !fast.is_empty() {
+            executor.run(Input::replay(&record.tokens), Want::default());
+            assert_eq!(value.take(), fast, "{plan:?}, replayed");
+        }
+    }
+}
