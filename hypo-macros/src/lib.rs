@@ -1,1 +1,80 @@
-//! The attributes and derive of hypo. Use them through the `hypo-test` package.
+//! The attributes and derive of hypo. Use them through the `hypo-test` package, where they are
+//! documented.
+//!
+//! Each macro parses its input into a model, checking it as it goes, and then expands the model.
+//! The expansions name nothing but `hypo::__private` and the standard library.
+
+mod attributes;
+mod composite;
+mod derive;
+mod errors;
+mod given;
+mod machine;
+mod mentions;
+mod names;
+mod options;
+mod parameters;
+mod types;
+
+use proc_macro::TokenStream;
+
+macro_rules! attributes {
+    ($($(#[$meta:meta])* $name:ident => $expand:expr,)*) => {$(
+        $(#[$meta])*
+        #[proc_macro_attribute]
+        pub fn $name(arguments: TokenStream, item: TokenStream) -> TokenStream {
+            let expand: fn(proc_macro2::TokenStream, proc_macro2::TokenStream) -> _ = $expand;
+            expand(arguments.into(), item.into()).into()
+        }
+    )*};
+}
+
+attributes! {
+    /// Makes a function a property.
+    given => given::given,
+    /// Makes a function that draws values into a strategy.
+    composite => composite::composite,
+    /// Makes the rules of an `impl` block into a test.
+    state_machine => machine::state_machine,
+
+    /// Pins one input.
+    example => |arguments, item| attributes::defer("example", &arguments, item),
+    /// Pins a list of inputs.
+    examples => |arguments, item| attributes::defer("examples", &arguments, item),
+    /// Pins the buffer of a report.
+    example_buffer => |arguments, item| attributes::defer("example_buffer", &arguments, item),
+    /// Runs one buffer and nothing else.
+    reproduce_failure => |arguments, item| attributes::defer("reproduce_failure", &arguments, item),
+    /// Fixes the seed of the random search.
+    seed => |arguments, item| attributes::defer("seed", &arguments, item),
+    /// Changes the settings of one test.
+    settings => |arguments, item| attributes::defer("settings", &arguments, item),
+
+    /// Gives a parameter a value that is not generated.
+    fixture => |_, item| attributes::stray("fixture", "a parameter of a `#[given]` function", item),
+    /// Marks a step that a state machine may take.
+    rule => |_, item| attributes::stray("rule", machine::PLACE, item),
+    /// Says when a rule or an invariant applies.
+    precondition => |_, item| attributes::stray("precondition", machine::PLACE, item),
+    /// Marks a check of a state machine.
+    invariant => |_, item| attributes::stray("invariant", machine::PLACE, item),
+    /// Marks the constructor of a state machine.
+    init => |_, item| attributes::stray("init", machine::PLACE, item),
+
+    #[doc(hidden)]
+    resume_given => given::runtime::resume,
+    #[doc(hidden)]
+    rstest_case => |_, item| given::rstest::case(item),
+}
+
+/// Gives a struct or an enum its default strategy.
+#[proc_macro_derive(Arbitrary, attributes(strategy, weight))]
+pub fn arbitrary(item: TokenStream) -> TokenStream {
+    derive::arbitrary(item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Defines a profile of settings in code.
+#[proc_macro]
+pub fn register_profile(input: TokenStream) -> TokenStream {
+    options::register_profile(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}

@@ -1,0 +1,91 @@
+//! Finding attributes, and what hypo's helper attributes do when they expand by themselves.
+
+use std::collections::BTreeMap;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::{AttrStyle, Attribute, Error, Expr, Meta, Result, Token};
+
+use crate::names::hypo_at;
+
+/// The last segment of the attribute's path.
+pub fn name(attribute: &Attribute) -> String {
+    attribute.path().segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
+}
+
+/// Removes and returns the attributes with one of these names.
+pub fn take(attributes: &mut Vec<Attribute>, names: &[&str]) -> Vec<Attribute> {
+    attributes.extract_if(.., |attribute| names.contains(&&*name(attribute))).collect()
+}
+
+/// Turns the `#![..]` of a function's body into `#[..]`, so that they can stand on another item.
+pub fn make_outer(attributes: &mut [Attribute]) {
+    for attribute in attributes {
+        attribute.style = AttrStyle::Outer;
+    }
+}
+
+/// The comma-separated expressions in `tokens`.
+pub fn expressions(tokens: TokenStream) -> Result<Vec<Expr>> {
+    Ok(Punctuated::<Expr, Token![,]>::parse_terminated.parse2(tokens)?.into_iter().collect())
+}
+
+/// The comma-separated expressions of an attribute, which may have no parentheses.
+pub fn arguments(attribute: &Attribute) -> Result<Vec<Expr>> {
+    match &attribute.meta {
+        Meta::Path(_) => Ok(Vec::new()),
+        meta => expressions(meta.require_list()?.tokens.clone()),
+    }
+}
+
+/// The one expression of an attribute. `usage` shows how it is written.
+pub fn only_argument(attribute: &Attribute, usage: &str) -> Result<Expr> {
+    match <[Expr; 1]>::try_from(arguments(attribute)?) {
+        Ok([argument]) => Ok(argument),
+        Err(_) => Err(Error::new_spanned(attribute, format!("expected `{usage}`"))),
+    }
+}
+
+/// Uses the imports of attributes that were consumed unexpanded, which would else look unused.
+pub fn use_imports<'a>(consumed: impl IntoIterator<Item = &'a Attribute>) -> TokenStream {
+    let paths = consumed.into_iter().map(Attribute::path);
+    let paths: BTreeMap<_, _> =
+        paths.map(|path| (path.to_token_stream().to_string(), path)).collect();
+    let uses = paths.into_values().map(|path| {
+        // A function of the same name lets the `use` resolve where the macro was never imported.
+        let stand_in = path.get_ident().map(|name| {
+            let name = Ident::new(&name.to_string(), Span::call_site());
+            quote!(fn #name() {})
+        });
+        quote!(#stand_in #[allow(unused_imports)] use #path as _;)
+    });
+    quote!(const _: () = { #(#uses)* };)
+}
+
+fn split(item: TokenStream) -> Result<(Vec<Attribute>, TokenStream)> {
+    (|input: ParseStream| Ok((input.call(Attribute::parse_outer)?, input.parse()?))).parse2(item)
+}
+
+/// Expands a helper that stands above `#[given]` or `#[state_machine]`: that attribute moves to the
+/// top, from where it sees every helper in the order written.
+pub fn defer(helper: &str, arguments: &TokenStream, item: TokenStream) -> TokenStream {
+    let Ok((mut attributes, rest)) = split(item.clone()) else { return item };
+    let main = take(&mut attributes, &["given", "state_machine"]);
+    if main.is_empty() {
+        return stray(helper, "a `#[given]` function or a `#[state_machine]` block", item);
+    }
+    let (hypo, helper) = (hypo_at(Span::call_site()), Ident::new(helper, Span::call_site()));
+    quote!(#(#main)* #[#hypo::#helper(#arguments)] #(#attributes)* #rest)
+}
+
+/// Reports a helper that nothing consumed. The item's other helpers go, since they share the cause.
+pub fn stray(helper: &str, place: &str, item: TokenStream) -> TokenStream {
+    let message = format!("`#[{helper}]` does nothing here: it belongs on {place}");
+    let error = Error::new(Span::call_site(), message).into_compile_error();
+    let Ok((mut attributes, rest)) = split(item) else { return error };
+    take(&mut attributes, crate::options::HELPERS);
+    take(&mut attributes, &["rule", "precondition", "test", "should_panic"]);
+    quote!(#error #[allow(unused)] #(#attributes)* #rest)
+}

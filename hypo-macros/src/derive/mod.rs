@@ -1,0 +1,27 @@
+//! `#[derive(Arbitrary)]`.
+
+mod bounds;
+mod generate;
+mod literal;
+mod parse;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{DeriveInput, Result};
+
+pub fn arbitrary(item: TokenStream) -> Result<TokenStream> {
+    let input: DeriveInput = syn::parse2(item)?;
+    Ok(match parse::parse(&input) {
+        Ok(model) => {
+            let (generate, literal) = (generate::expand(&model), literal::expand(&model));
+            quote!(#generate #literal)
+        }
+        // With an impl in place, the uses of the type do not fail as well.
+        Err(error) => {
+            let error = error.into_compile_error();
+            let stand_in =
+                generate::impls(&input, &input.generics, &quote!(::core::unreachable!()));
+            quote!(#error #stand_in)
+        }
+    })
+}

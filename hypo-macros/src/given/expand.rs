@@ -1,0 +1,126 @@
+//! Makes the test of a property: a descriptor, and a closure that runs one example.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ItemFn;
+
+use super::parse::{Harness, Property};
+use super::rstest;
+use crate::names::{local, private};
+use crate::options::{Descriptor, pins};
+use crate::parameters::expand::{self, in_scope};
+use crate::parameters::{Parameter, Source};
+use crate::{attributes, types};
+
+pub fn expand(mut property: Property) -> TokenStream {
+    let imports = attributes::use_imports(&property.consumed);
+    property.function.attrs.push(expand::allow_signature_lints());
+    property.function.block.stmts.splice(..0, expand::mark_used(&property.parameters));
+    let test = match &property.harness {
+        Harness::Test { missing, should_panic } => {
+            let (attributes, function) = (&property.attributes, &property.function);
+            let (visibility, name) = (&function.vis, &function.sig.ident);
+            let test = missing.then(|| quote!(#[::core::prelude::v1::test]));
+            let run = run(&property, quote!(::core::option::Option::None), should_panic.clone());
+            quote!(#test #(#attributes)* #visibility fn #name() { #run })
+        }
+        Harness::Rstest => rstest::test(property, run),
+    };
+    quote!(#imports #test)
+}
+
+/// The statements of the test.
+fn run(property: &Property, case: TokenStream, should_panic: TokenStream) -> TokenStream {
+    let Property { function, parameters, options, .. } = property;
+    let (private, data) = (private(), local("data"));
+    let name = &function.sig.ident;
+    let interactive = parameters.iter().any(|parameter| matches!(parameter.source, Source::Data));
+    let shape = if interactive { quote!(Interactive) } else { quote!(Plain) };
+    let descriptor = Descriptor { name, shape, parameters, options, case, should_panic }.expand();
+
+    let Fixtures { once: lent, early, late } = fixtures(parameters);
+    let expand::Draws { once: strategies, each } = expand::draws(parameters, "argument");
+    let lists = pins::lists(&options.pins, parameters);
+    let fill = pins::pinned_or(&options.pins, parameters, &each);
+    let show = expand::show(parameters);
+    let (definition, call) = body(function, parameters);
+    let call = expand::judge(&call, &function.sig.output);
+    quote! {
+        #definition
+        #lent
+        #(#strategies)*
+        #lists
+        #private::run(&#descriptor, &mut |#data| {
+            #early
+            #fill
+            #show
+            if #private::start_body(#data) {
+                #late
+                #call
+            }
+        });
+    }
+}
+
+/// The definition of the user's code, and its call.
+///
+/// It stays a function, with its name in backtraces, unless a type is left to be inferred.
+fn body(function: &ItemFn, parameters: &[Parameter]) -> (TokenStream, TokenStream) {
+    let ItemFn { attrs, sig, block, .. } = function;
+    let (private, body, name) = (private(), local("body"), &sig.ident);
+    let arguments = parameters.iter().map(expand::pass);
+    if !parameters.iter().any(|parameter| types::is_inferred(&parameter.ty)) {
+        let definition = quote!(let #body = { #(#attrs)* #sig #block #name };);
+        return (definition, quote!(#body(#(#arguments),*)));
+    }
+    let patterns = parameters.iter().map(|parameter| &parameter.pattern);
+    let types = parameters.iter().map(|parameter| &parameter.ty);
+    let output = types::returned(&sig.output).map_or_else(|| quote!(()), |ty| quote!(#ty));
+    let statements = &block.stmts;
+    let call = quote!({
+        #(#attrs)*
+        let #body = #private::call(|| -> #output {
+            #(let #patterns: #types = #arguments;)*
+            { #(#statements)* }
+        });
+        #body
+    });
+    (TokenStream::new(), call)
+}
+
+/// The statements that build fixtures, by when they run.
+#[derive(Default)]
+struct Fixtures {
+    once: TokenStream,
+    /// Before each example's draws, because a strategy reads one of them.
+    early: TokenStream,
+    /// Just before the body, which many examples of a shrink never reach.
+    late: TokenStream,
+}
+
+fn fixtures(parameters: &[Parameter]) -> Fixtures {
+    let is_owned = |one: &Parameter| matches!(one.source, Source::Fixture(_)) && one.loan.is_none();
+    let last_early = (0..parameters.len()).rfind(|&index| {
+        let mut strategies = parameters[index + 1..].iter().filter(|one| one.is_generated());
+        is_owned(&parameters[index])
+            && strategies.any(|one| !parameters[index].read_by(&one.expression()).is_empty())
+    });
+    let mut fixtures = Fixtures::default();
+    for (index, parameter) in parameters.iter().enumerate() {
+        let Source::Fixture(expression) = &parameter.source else { continue };
+        let (slot, ty, earlier) = (&parameter.slot, &parameter.ty, parameters[..index].iter());
+        let fixed = earlier.clone().filter(|one| !one.is_generated());
+        if parameter.loan.is_some() {
+            let value =
+                in_scope(fixed.filter(|one| !is_owned(one)), expression, quote!(#expression));
+            fixtures.once.extend(quote!(let mut #slot = #value;));
+        } else if Some(index) <= last_early {
+            let value = in_scope(fixed, expression, quote!(#expression));
+            fixtures.early.extend(quote!(let mut #slot: #ty = #value;));
+        } else {
+            let value = in_scope(earlier, expression, quote!(#expression));
+            fixtures.late.extend(quote!(let mut #slot: #ty = #value;));
+        }
+    }
+    fixtures
+}

@@ -1,0 +1,49 @@
+//! `#[given]`.
+
+mod expand;
+mod parse;
+pub mod rstest;
+pub mod runtime;
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::{Error, FnArg, ItemFn};
+
+use crate::attributes;
+use crate::options::HELPERS;
+
+pub fn given(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let Ok(mut function) = syn::parse2::<ItemFn>(item.clone()) else {
+        let error = Error::new(Span::call_site(), "`#[given]` belongs on a function");
+        let error = error.into_compile_error();
+        return quote!(#error #item);
+    };
+    attributes::make_outer(&mut function.attrs);
+    let expansion = if function.sig.asyncness.is_some() {
+        runtime::suspend(&arguments, function.clone())
+    } else {
+        parse::parse(arguments, function.clone(), false).map(expand::expand)
+    };
+    expansion.unwrap_or_else(|error| fallback(error, function))
+}
+
+/// The error, and the function without its attributes: its body is still checked, and nothing else
+/// complains of the same mistake.
+fn fallback(error: Error, mut function: ItemFn) -> TokenStream {
+    let mut consumed = attributes::take(&mut function.attrs, HELPERS);
+    consumed.extend(attributes::take(&mut function.attrs, &["rstest"]));
+    function.attrs.clear();
+    let mut callable = true;
+    for input in &mut function.sig.inputs {
+        match input {
+            FnArg::Typed(typed) => typed.attrs.clear(),
+            FnArg::Receiver(_) => callable = false,
+        }
+    }
+    let error = error.into_compile_error();
+    if !callable {
+        return error;
+    }
+    let imports = attributes::use_imports(&consumed);
+    quote!(#error #imports #[allow(unused)] #function)
+}

@@ -1,0 +1,89 @@
+//! `async fn` properties.
+//!
+//! hypo knows no runtime. It lets the runtime's test attribute turn the body into blocking code, and
+//! then goes on. Meanwhile the parameters and attributes wait in the arguments of `resume_given`,
+//! since many such attributes drop parameters, or add a `#[test]` that refuses them.
+
+use proc_macro2::{Group, TokenStream};
+use quote::{ToTokens, quote};
+use syn::parse::{ParseStream, Parser};
+use syn::{Attribute, Error, ItemFn, Result, Signature};
+
+use super::{expand, fallback, parse};
+use crate::attributes;
+use crate::mentions::idents;
+use crate::names::private;
+
+/// Puts the runtime's attribute first.
+pub fn suspend(arguments: &TokenStream, mut function: ItemFn) -> Result<TokenStream> {
+    let mut attributes = std::mem::take(&mut function.attrs);
+    let Some(index) = find_runtime(&attributes) else {
+        let message = "an `async` property needs a runtime: add its test attribute, such as \
+                       `#[tokio::test]`, below `#[given]`";
+        return Err(Error::new_spanned(function.sig.asyncness, message));
+    };
+    let runtime = attributes.remove(index);
+    let ignore = attributes.iter().filter(|attribute| attributes::name(attribute) == "ignore");
+    let (private, signature) = (private(), function.sig.clone());
+    function.sig.inputs.clear();
+    Ok(quote! {
+        #runtime
+        #(#ignore)*
+        #[#private::resume_given((#arguments) #(#attributes)* #signature)]
+        #function
+    })
+}
+
+/// `runtime::test`, or failing that a form such as `#[runtime_test]` or `#[apply(test!)]`.
+fn find_runtime(attributes: &[Attribute]) -> Option<usize> {
+    let hints = |attribute: &Attribute| match &*attributes::name(attribute) {
+        "apply" => idents(attribute.to_token_stream()).iter().any(|ident| ident == "test"),
+        name => name.ends_with("_test"),
+    };
+    let exact = attributes.iter().position(|attribute| attributes::name(attribute) == "test");
+    exact.or_else(|| attributes.iter().rposition(hints))
+}
+
+/// Expands the property whose body the runtime's attribute has made blocking.
+pub fn resume(waiting: TokenStream, item: TokenStream) -> TokenStream {
+    let read = |input: ParseStream| {
+        Ok((input.parse::<Group>()?, Attribute::parse_outer(input)?, input.parse::<Signature>()?))
+    };
+    let ((arguments, mut attributes, signature), mut function) =
+        match (read.parse2(waiting), syn::parse2::<ItemFn>(item)) {
+            (Ok(waiting), Ok(function)) => (waiting, function),
+            (Err(error), _) | (_, Err(error)) => return error.into_compile_error(),
+        };
+    attributes::make_outer(&mut function.attrs);
+    attributes::take(&mut function.attrs, &["ignore"]);
+    let registered = attributes::take(&mut function.attrs, &["test"]).is_empty();
+    let rstest = attributes.iter().find(|attribute| attributes::name(attribute) == "rstest");
+    let refusal = match (&function.sig.asyncness, rstest) {
+        (Some(_), _) => Some(Error::new_spanned(
+            signature.asyncness,
+            "the test attribute left this function `async`; use that of a runtime, such as \
+             `#[tokio::test]`",
+        )),
+        (None, Some(rstest)) if registered => Some(Error::new_spanned(
+            rstest,
+            "this runtime's attribute makes a single test, so it cannot have cases; block on the \
+             runtime in a function that is not `async`",
+        )),
+        _ => None,
+    };
+    function.attrs.append(&mut attributes);
+    function.sig.inputs = signature.inputs;
+    let property = match refusal {
+        Some(error) => Err(error),
+        None => parse::parse(arguments.stream(), function.clone(), registered),
+    };
+    match property {
+        Ok(property) => expand::expand(property),
+        // The test that exists already must find a function that it can call.
+        Err(error) if registered => {
+            let (error, name) = (error.into_compile_error(), &function.sig.ident);
+            quote!(#error fn #name() {})
+        }
+        Err(error) => fallback(error, function),
+    }
+}

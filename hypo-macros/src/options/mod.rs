@@ -1,0 +1,119 @@
+//! The attributes that properties and state machines share: pins, settings and `#[should_panic]`.
+
+pub mod pins;
+mod settings;
+mod values;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+pub use settings::register_profile;
+use syn::{Attribute, Error, Expr, Meta, Result};
+
+use self::pins::Pin;
+use self::settings::Settings;
+use crate::attributes;
+use crate::errors::Errors;
+use crate::names::private;
+use crate::parameters::{Parameter, generated};
+use crate::types::ungrouped;
+
+/// hypo's attributes that stand beside `#[given]` or `#[state_machine]`.
+pub const HELPERS: &[&str] =
+    &["example", "examples", "example_buffer", "reproduce_failure", "seed", "settings"];
+
+#[derive(Default)]
+pub struct Options {
+    pub pins: Vec<Pin>,
+    reproduce: Option<Pin>,
+    settings: Settings,
+}
+
+impl Options {
+    /// Reads attributes that are among the [`HELPERS`].
+    pub fn parse(helpers: &[Attribute], parameters: &[Parameter], errors: &mut Errors) -> Self {
+        let mut options = Self::default();
+        for helper in helpers {
+            match &*attributes::name(helper) {
+                "seed" | "settings" => options.settings.add_attribute(helper, errors),
+                "reproduce_failure" if options.reproduce.is_some() => {
+                    errors.at(helper, "only one `#[reproduce_failure]` can run; remove the others");
+                }
+                "reproduce_failure" => {
+                    options.reproduce = errors.keep(Pin::parse(helper, parameters));
+                }
+                _ => options.pins.extend(errors.keep(Pin::parse(helper, parameters))),
+            }
+        }
+        options
+    }
+}
+
+/// Takes `#[should_panic]` off a test, and gives an `Option` of the text it expects. The runner
+/// judges it, because libtest would be content with any panic, even one for a usage error.
+pub fn take_should_panic(attributes: &mut Vec<Attribute>) -> Result<TokenStream> {
+    let Some(attribute) = attributes::take(attributes, &["should_panic"]).pop() else {
+        return Ok(quote!(::core::option::Option::None));
+    };
+    let expected = match &attribute.meta {
+        Meta::Path(_) => syn::parse_quote!(""),
+        Meta::NameValue(pair) => pair.value.clone(),
+        Meta::List(list) => match ungrouped(&list.parse_args()?) {
+            Expr::Assign(pair) if crate::names::source_text(&pair.left) == "expected" => {
+                (*pair.right).clone()
+            }
+            other => return Err(Error::new_spanned(other, "expected `expected = \"TEXT\"`")),
+        },
+    };
+    Ok(quote!(::core::option::Option::Some(#expected)))
+}
+
+/// What the runner is told about a test.
+pub struct Descriptor<'a> {
+    pub name: &'a Ident,
+    /// A variant of `Shape`.
+    pub shape: TokenStream,
+    pub parameters: &'a [Parameter],
+    pub options: &'a Options,
+    /// An `Option` of rstest's name for the case.
+    pub case: TokenStream,
+    pub should_panic: TokenStream,
+}
+
+impl Descriptor<'_> {
+    /// An expression of type `Property`.
+    pub fn expand(&self) -> TokenStream {
+        let Self { shape, case, should_panic, options, .. } = self;
+        let (private, name) = (private(), self.name.to_string());
+        let place = quote_spanned!(self.name.span()=> file: ::core::file!(), line: ::core::line!());
+        let arguments = generated(self.parameters).into_iter().map(Parameter::label);
+        let pins = options.pins.iter().enumerate().map(|(index, pin)| pin.describe(index));
+        let reproduce = match options.reproduce.as_ref().map(|pin| pin.describe(0)) {
+            Some(pin) => quote!(::core::option::Option::Some(#pin)),
+            None => quote!(::core::option::Option::None),
+        };
+        let settings = options.settings.expand();
+        quote! {
+            #private::Property {
+                identity: #private::Identity {
+                    package: ::core::env!("CARGO_PKG_NAME"),
+                    manifest_dir: ::core::env!("CARGO_MANIFEST_DIR"),
+                    module: ::core::module_path!(),
+                    name: #name,
+                    case: #case,
+                    bin: ::core::option_env!("CARGO_BIN_NAME"),
+                    integration: ::core::option_env!("CARGO_TARGET_TMPDIR").is_some(),
+                    #place,
+                    marker: ::core::concat!(
+                        "\0hypo-property-1\0", ::core::module_path!(), "::", #name, "\0"
+                    ),
+                },
+                shape: #private::Shape::#shape,
+                arguments: &[#(#arguments),*],
+                pins: ::std::vec![#(#pins),*],
+                settings: #settings,
+                reproduce: #reproduce,
+                should_panic: #should_panic,
+            }
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! The code that builds strategies, draws from them, and hands the values over.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Pat, ReturnType};
+
+use super::{Loan, Parameter, Source, generated};
+use crate::mentions::mentions;
+use crate::names::{local, private, private_at};
+use crate::types;
+
+/// Evaluates `code` where the `visible` parameters that `reader` mentions have their own names and
+/// types. Only those are bound, so that a parameter hides no function of its name.
+pub fn in_scope<'a>(
+    visible: impl IntoIterator<Item = &'a Parameter>,
+    reader: &impl ToTokens,
+    code: TokenStream,
+) -> TokenStream {
+    let private = private();
+    let (mut bind, mut restore) = (TokenStream::new(), TokenStream::new());
+    for parameter in visible {
+        let names = parameter.read_by(reader);
+        if names.is_empty() {
+            continue;
+        }
+        let (slot, (pattern, all)) = (&parameter.slot, parameter.plain_pattern());
+        let whole = matches!(&pattern, Pat::Ident(binding) if binding.subpat.is_none());
+        bind.extend(match &parameter.loan {
+            Some(Loan { referent, .. }) => quote!(let #pattern: &#referent = &#slot;),
+            None if whole && !matches!(parameter.source, Source::Rstest(_)) => {
+                restore.extend(quote!(#slot = #pattern;));
+                quote!(let #pattern = #slot;)
+            }
+            None => quote! {
+                let #pattern = &#slot;
+                #(let #names = #private::Probe::of(#names).hypo_copy();)*
+            },
+        });
+        bind.extend(quote!(#(let _ = &#all;)*));
+    }
+    if bind.is_empty() {
+        return code;
+    }
+    let value = local("value");
+    quote!({ #bind let #value = #code; #restore #value })
+}
+
+/// The strategy of a generated parameter, settled by its type, and the place to blame for it.
+pub fn strategy(parameter: &Parameter) -> (TokenStream, Span) {
+    let span = parameter.expression().map_or_else(|| parameter.ty.span(), Spanned::span);
+    let span = written_at(parameter).unwrap_or(span);
+    let (private, ty) = (private_at(span), parameter.owned_type());
+    let strategy = match parameter.expression() {
+        Some(strategy) if parameter.is_str() => quote_spanned!(span=> #private::strings(#strategy)),
+        Some(strategy) => quote_spanned!(span=> #private::typed::<#ty, _>(#strategy)),
+        None => quote_spanned!(span=> #private::arbitrary::<#ty>()),
+    };
+    (strategy, span)
+}
+
+/// The first token of the strategy that the user wrote. One that stands for `self` belongs to the
+/// expansion, and `#[track_caller]` would take it for the line of the macro.
+fn written_at(parameter: &Parameter) -> Option<Span> {
+    let mut tokens = parameter.expression()?.to_token_stream().into_iter();
+    tokens.find(|token| local("self") != token.to_string()).map(|token| token.span())
+}
+
+/// The code for a list of parameters.
+#[derive(Default)]
+pub struct Draws {
+    /// Statements that run once in a test, and build the strategies that depend on nothing.
+    pub once: Vec<TokenStream>,
+    /// Statements that fill the slots of the generated parameters.
+    pub each: TokenStream,
+}
+
+/// Draws the generated parameters with `function`, which is `argument` or `step_argument`.
+pub fn draws(parameters: &[Parameter], function: &str) -> Draws {
+    let mut draws = Draws::default();
+    for (index, parameter) in parameters.iter().enumerate().filter(|(_, p)| p.is_generated()) {
+        let (earlier, written) = (&parameters[..index], parameter.expression());
+        let (mut strategy, span) = strategy(parameter);
+        let reads_earlier = earlier.iter().any(|one| !one.read_by(&written).is_empty());
+        if !reads_earlier && !mentions(&written, &local("self")) {
+            let built = format_ident!("{}_strategy", parameter.slot);
+            draws.once.push(quote!(let #built = #strategy;));
+            strategy = built.into_token_stream();
+        }
+        let (private, function, data) =
+            (private_at(span), Ident::new(function, span), local("data"));
+        let draw = quote_spanned!(span=> #private::#function(#data, &#strategy));
+        let (slot, draw) = (&parameter.slot, in_scope(earlier, &written, draw));
+        draws.each.extend(quote!(let mut #slot = #draw;));
+    }
+    draws
+}
+
+/// Tells the runner the values of the generated parameters, if it is showing this example.
+pub fn show(parameters: &[Parameter]) -> TokenStream {
+    let (private, data) = (private(), local("data"));
+    let slots = generated(parameters).into_iter().map(|parameter| &parameter.slot);
+    quote! {
+        if #private::showing(#data) {
+            #(#private::show_argument(
+                #data,
+                #private::Probe::of(&#slots).hypo_debug(),
+                #private::Probe::of(&#slots).hypo_literal(#private::Place::Pin),
+            );)*
+        }
+    }
+}
+
+/// The argument for `parameter` in the call of its function.
+pub fn pass(parameter: &Parameter) -> TokenStream {
+    let span = Span::mixed_site().located_at(parameter.ty.span());
+    let slot = Ident::new(&parameter.slot.to_string(), span);
+    match (&parameter.source, &parameter.loan) {
+        (Source::Data, _) => Ident::new(&local("data").to_string(), span).into_token_stream(),
+        (Source::Rstest(_), None) => quote_spanned!(span=> ::core::clone::Clone::clone(&#slot)),
+        (_, None) => slot.into_token_stream(),
+        (_, Some(Loan { mutable: true, .. })) => quote_spanned!(span=> &mut #slot),
+        (_, Some(_)) => quote_spanned!(span=> &#slot),
+    }
+}
+
+/// Makes `call`, and ends the example if it gives an `Err`.
+pub fn judge(call: &TokenStream, output: &ReturnType) -> TokenStream {
+    let Some(ty) = types::returned(output) else { return quote!(#call;) };
+    let span = Span::mixed_site().located_at(ty.span());
+    let (private, data, error) = (private_at(span), local("data"), local("error"));
+    let outcome = Ident::new(&local("outcome").to_string(), span);
+    let described = quote_spanned!(span=> #private::error_of(#outcome));
+    quote! {
+        let #outcome = #call;
+        if let ::core::option::Option::Some(#error) = #described {
+            return #private::returned_error(#data, #error);
+        }
+    }
+}
+
+/// Statements for the top of the function. They use the parameters that a later strategy or fixture
+/// reads, so that those are not called unused.
+pub fn mark_used(parameters: &[Parameter]) -> Vec<syn::Stmt> {
+    let read = parameters.iter().enumerate().flat_map(|(index, parameter)| {
+        parameters[index + 1..].iter().flat_map(|later| parameter.read_by(&later.expression()))
+    });
+    let read = read.filter(|name| !name.to_string().starts_with('_'));
+    read.map(|name| syn::parse_quote!(let _ = &#name;)).collect()
+}
+
+/// Silences the lints about a signature that hypo's calling convention dictates.
+pub fn allow_signature_lints() -> syn::Attribute {
+    syn::parse_quote! {
+        #[allow(
+            clippy::boxed_local,
+            clippy::fn_params_excessive_bools,
+            clippy::items_after_statements,
+            clippy::needless_pass_by_ref_mut,
+            clippy::needless_pass_by_value,
+            clippy::ptr_arg,
+            clippy::ref_option,
+            clippy::too_many_arguments,
+            clippy::trivially_copy_pass_by_ref,
+            clippy::unnecessary_wraps,
+            clippy::unused_self,
+        )]
+    }
+}

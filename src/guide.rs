@@ -1,0 +1,1 @@
+//! Runs the Rust code of the manual as doctests.

@@ -1,0 +1,113 @@
+//! Settles the types of strategies and outcomes.
+//!
+//! Opaque return types make a wrong strategy one error, where it is written, and none where it is
+//! drawn from.
+
+use std::any::type_name;
+use std::ffi::{CStr, CString, OsStr, OsString};
+use std::fmt::Debug;
+use std::path::{Path, PathBuf};
+
+use hypo_core::strategy::{Of, of};
+use hypo_core::{Data, IntoStrategy, Strategy, draw};
+use hypo_strategies::Arbitrary;
+
+/// The strategy of a parameter of type `T`.
+#[inline(always)]
+pub fn typed<T, S: IntoStrategy<Value = T>>(strategy: S) -> impl IntoStrategy<Value = T> {
+    strategy
+}
+
+/// The strategy of a parameter of type `T` that names none.
+#[inline(always)]
+pub fn arbitrary<T: Arbitrary>() -> impl IntoStrategy<Value = T> {
+    T::strategy()
+}
+
+/// The strategy of a `&str` parameter.
+#[track_caller]
+pub fn strings<S: IntoStrategy<Value: AsRef<str>>>(
+    strategy: S,
+) -> impl IntoStrategy<Value = String> {
+    of(strategy).map(|text| text.as_ref().to_owned())
+}
+
+/// A type that a parameter borrows.
+pub trait Lend {
+    /// What is generated for it.
+    type Owned;
+}
+
+impl<T> Lend for T {
+    type Owned = T;
+}
+
+impl Lend for Path {
+    type Owned = PathBuf;
+}
+
+impl Lend for OsStr {
+    type Owned = OsString;
+}
+
+impl Lend for CStr {
+    type Owned = CString;
+}
+
+/// What a property, a rule or an invariant returns.
+#[diagnostic::on_unimplemented(
+    message = "a property cannot return `{Self}`",
+    label = "expected `()` or `Result<(), E>`, where `E` is `Debug`",
+    note = "a property fails by panicking or by returning `Err`; to check a `bool`, use `assert!`"
+)]
+pub trait Outcome {
+    fn error(self) -> Option<String>;
+}
+
+#[diagnostic::do_not_recommend]
+impl Outcome for () {
+    fn error(self) -> Option<String> {
+        None
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<E: Debug> Outcome for Result<(), E> {
+    #[inline]
+    fn error(self) -> Option<String> {
+        match self {
+            Ok(()) => None,
+            Err(error) => Some(format!("{error:?}")),
+        }
+    }
+}
+
+/// The `Debug` text of the error, if `outcome` is one.
+#[inline(always)]
+pub fn error_of(outcome: impl Outcome) -> Option<String> {
+    outcome.error()
+}
+
+/// Runs a body, so that its `return` and `?` end nothing else.
+#[inline(always)]
+pub fn call<T>(body: impl FnOnce() -> T) -> T {
+    body()
+}
+
+/// The strategy of a `#[composite]` function.
+#[derive(Clone)]
+pub struct Composite<F>(F);
+
+/// Makes the strategy of a `#[composite]` function from its body.
+#[inline(always)]
+pub fn composite<T, F: Fn(&mut Data) -> T>(body: F) -> Of<Composite<F>> {
+    of(Composite(body))
+}
+
+impl<T, F: Fn(&mut Data) -> T> Strategy for Composite<F> {
+    type Value = T;
+
+    fn generate(&self, data: &mut Data) -> T {
+        draw::nest(data, type_name::<F>(), &self.0)
+    }
+}

@@ -1,0 +1,91 @@
+//! The strategy of a type that derives `Arbitrary`.
+
+use std::any::{Any, TypeId, type_name};
+use std::cell::RefCell;
+use std::marker::PhantomData;
+use std::rc::Rc;
+
+use hypo_core::draw::{self, Branches};
+use hypo_core::property::step_argument;
+use hypo_core::{Data, IntoStrategy, Strategy};
+
+/// Draws a derived type. The strategies of its fields are built only then, so that it may hold itself.
+pub trait Derive: Sized {
+    /// Draws the variant and the fields.
+    fn hypo_generate(data: &mut Data) -> Self;
+}
+
+struct Derived<T>(PhantomData<fn() -> T>);
+
+/// The default strategy of a derived type.
+#[inline(always)]
+pub fn derived<T: Derive>() -> impl Strategy<Value = T> {
+    Derived(PhantomData)
+}
+
+impl<T: Derive> Strategy for Derived<T> {
+    type Value = T;
+
+    fn generate(&self, data: &mut Data) -> T {
+        draw::nest(data, type_name::<T>(), T::hypo_generate)
+    }
+}
+
+/// Draws a field, which takes the blame for a faulty strategy.
+#[track_caller]
+#[inline(always)]
+pub fn field<S: IntoStrategy>(data: &mut Data, strategy: &S) -> S::Value {
+    step_argument(data, strategy)
+}
+
+/// Picks one of `count` variants for `fields` to draw.
+#[inline(always)]
+pub fn variant<T>(
+    data: &mut Data,
+    count: usize,
+    weights: Option<&[u32]>,
+    exit: usize,
+    fields: impl FnOnce(&mut Data, usize) -> T,
+) -> T {
+    draw::branch(data, &Branches { label: type_name::<T>(), count, weights, exit }, fields)
+}
+
+/// Checks the weights of an enum's variants, at compile time.
+pub const fn weights(weights: &[u32]) -> Option<&[u32]> {
+    let mut index = 0;
+    while index < weights.len() && weights[index] == 0 {
+        index += 1;
+    }
+    assert!(
+        index < weights.len(),
+        "there is no value to generate: no variant has a weight above 0"
+    );
+    Some(weights)
+}
+
+thread_local! {
+    /// The strategies of fields, sorted by the type of the closure that built each.
+    static KEPT: RefCell<Vec<(TypeId, Rc<dyn Any>)>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The strategy that `build`, which captures nothing, made the first time on this thread.
+pub fn kept<S: 'static, F: FnOnce() -> S + 'static>(build: F) -> Rc<S> {
+    let key = TypeId::of::<F>();
+    let strategy = look_up(key).unwrap_or_else(|| keep(key, Rc::new(build())));
+    strategy.downcast().expect("a closure has one return type")
+}
+
+fn look_up(key: TypeId) -> Option<Rc<dyn Any>> {
+    KEPT.with_borrow(|kept| {
+        let index = kept.binary_search_by_key(&key, |(key, _)| *key).ok()?;
+        Some(Rc::clone(&kept[index].1))
+    })
+}
+
+fn keep(key: TypeId, strategy: Rc<dyn Any>) -> Rc<dyn Any> {
+    KEPT.with_borrow_mut(|kept| {
+        let index = kept.partition_point(|(other, _)| *other < key);
+        kept.insert(index, (key, Rc::clone(&strategy)));
+    });
+    strategy
+}

@@ -1,0 +1,27 @@
+//! What the macros expand to. None of it is a stable interface.
+
+mod arguments;
+mod derived;
+mod machines;
+mod pins;
+mod probe;
+mod profiles;
+mod rstest;
+
+pub use arguments::{Lend, arbitrary, call, composite, error_of, strings, typed};
+pub use derived::{Derive, derived, field, kept, variant, weights};
+pub use hypo_core::property::{
+    Identity, Pin, PinInput, Property, Shape, Steps, argument, note, noting, pinned, retract_line,
+    returned_error, run, show_argument, showing, start_body, step_argument,
+};
+pub use hypo_core::settings::{Profile, inventory};
+pub use hypo_core::strategy::Of;
+pub use hypo_macros::{resume_given, rstest_case};
+pub use machines::{argument_text, default_machine, holds, show_call};
+pub use pins::{
+    Examples, from_literal, items, map_rows, string, string_items, vec_of, written_rows,
+};
+pub use probe::Probe;
+pub use rstest::Case;
+
+pub use crate::literal::{Literal, Place, Writer};

@@ -1,0 +1,81 @@
+//! Uses `Debug`, `Clone` and [`Literal`] where a type has them, and does without elsewhere.
+//!
+//! A method call skips an impl whose bounds do not hold, and goes on through `Deref` to the method
+//! of the same name in [`Lacking`]. That works where the type is known, so in the user's crate.
+
+use std::fmt::Debug;
+use std::ops::Deref;
+
+use hypo_core::property::with_stack;
+
+use crate::literal::{Literal, Place, expression};
+
+/// A value whose type may or may not have a trait.
+pub struct Probe<'a, T>(Lacking<'a, T>);
+
+/// The methods of a [`Probe`] whose type lacks the trait.
+pub struct Lacking<'a, T>(&'a T);
+
+impl<'a, T> Probe<'a, T> {
+    /// Wraps `value`.
+    #[inline(always)]
+    pub fn of(value: &'a T) -> Self {
+        Self(Lacking(value))
+    }
+}
+
+impl<'a, T> Deref for Probe<'a, T> {
+    type Target = Lacking<'a, T>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<T: Debug> Probe<'_, T> {
+    /// The value's `Debug` text.
+    pub fn hypo_debug(&self) -> Option<String> {
+        Some(debug(self.0.0))
+    }
+}
+
+fn debug(value: &dyn Debug) -> String {
+    with_stack(|| format!("{value:?}"))
+}
+
+impl<'a, T: Literal> Probe<'a, T> {
+    /// The value as a Rust expression.
+    pub fn hypo_literal(&self, place: Place) -> Option<String> {
+        expression(self.0.0, place)
+    }
+
+    /// The value as part of a larger expression.
+    pub fn hypo_part(&self) -> Option<&'a dyn Literal> {
+        Some(self.0.0)
+    }
+}
+
+impl<T: Clone> Probe<'_, T> {
+    /// A clone of the value.
+    pub fn hypo_copy(&self) -> T {
+        self.0.0.clone()
+    }
+}
+
+impl<'a, T> Lacking<'a, T> {
+    pub fn hypo_debug(&self) -> Option<String> {
+        None
+    }
+
+    pub fn hypo_literal(&self, _: Place) -> Option<String> {
+        None
+    }
+
+    pub fn hypo_part(&self) -> Option<&'a dyn Literal> {
+        None
+    }
+
+    pub fn hypo_copy(&self) -> &'a T {
+        self.0
+    }
+}
