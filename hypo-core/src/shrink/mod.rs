@@ -1,71 +1,94 @@
 //! Looks for the simplest example that fails in the same way.
+//!
+//! A pass edits the best example's tokens and offers the result to the `Shrinker`, which runs the
+//! test only on what is new and simpler. Each pass's file says which properties need it.
 
-use crate::choice::{Record, Token};
-use crate::sample::Plan;
+mod arithmetic;
+mod branches;
+mod chars;
+mod delete;
+mod draft;
+mod example;
+mod flat;
+mod floats;
+mod gather;
+mod indices;
+mod integers;
+mod join;
+mod lengths;
+mod pairs;
+mod patterns;
+mod search;
+mod shrinker;
+mod simplest;
+mod sort;
+mod subject;
+mod together;
+mod trees;
+mod values;
 
-/// An input to try.
-#[derive(Clone, Copy)]
-pub struct Candidate<'a> {
-    /// One section for each argument, then one for the body's draws if it can make any.
-    pub tokens: &'a [Token],
-    /// Draws that the tokens lack are random by this plan, else simplest.
-    pub random: Option<Plan>,
-    /// An example that takes more choices is discarded.
-    pub max_choices: usize,
-}
+use shrinker::Shrinker;
+pub use subject::{Candidate, Subject, Trial, Tried};
 
-/// How a candidate ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tried {
-    /// It fails in the way that is being shrunk.
-    Fails,
-    /// It passes or fails elsewhere. In a preview: its arguments could be drawn.
-    Passes,
-    /// An assumption or a filter rejected it, or it was too large or invalid.
-    Discarded,
-}
+use crate::choice::Record;
 
-/// What a candidate drew, and how it ended.
-pub struct Trial {
-    /// Spans are always closed, also when the example ended inside them.
-    pub record: Record,
-    /// Whether every draw got its value from the candidate, unchanged, with none left over.
-    pub exact: bool,
-    /// How it ended.
-    pub result: Tried,
-}
+type Pass = fn(&mut Shrinker<'_>);
 
-/// The test, as the shrinker sees it. It keeps the simplest failure that it has run.
-pub trait Subject {
-    /// Draws the arguments without running the body. `None` if the body draws too, or if drawing
-    /// costs as much as a run.
-    fn preview(&mut self, candidate: Candidate<'_>) -> Option<Trial>;
+/// Run once, while most of the example is still noise.
+const OPENING: &[Pass] = &[
+    simplest::reset_all,
+    trees::hoist,
+    delete::hastily,
+    lengths::lower_with_contents,
+    join::join,
+    simplest::rename,
+    simplest::reset_blocks,
+];
 
-    /// Runs the test.
-    fn run(&mut self, candidate: Candidate<'_>) -> Trial;
-
-    /// Whether shrinking must stop now.
-    fn out_of_time(&mut self) -> bool;
-}
+/// Run until none gains. A later tier is costlier, and runs only when the earlier ones are done.
+const TIERS: &[&[Pass]] = &[
+    &[
+        trees::hoist,
+        delete::carefully,
+        lengths::lower_with_contents,
+        indices::delete_and_renumber,
+        simplest::empty_spans,
+        branches::switch,
+        join::join,
+        gather::merge,
+        flat::delete_windows,
+    ],
+    &[
+        simplest::rename,
+        simplest::reset_blocks,
+        gather::pour,
+        sort::sort,
+        join::hand_over,
+        together::equal,
+        together::close,
+        values::lower_each,
+    ],
+    &[gather::delete_and_raise, pairs::keep_sums, pairs::keep_differences, delete::together, trees::graft],
+    &[pairs::trade, sort::rearrange, values::lower_each_thoroughly, together::equal_thoroughly],
+];
 
 /// The simplest failing example that can be reached from `start`, which fails.
 pub fn shrink(start: Record, subject: &mut dyn Subject) -> Record {
-    let mut best = start;
-    let mut at = 0;
-    while at < best.tokens.len() && !subject.out_of_time() {
-        let mut tokens = best.tokens.clone();
-        if let Token::Choice(_) = tokens[at] {
-            tokens[at] = Token::Rank(0);
-            let trial = subject.run(Candidate {
-                tokens: &tokens,
-                random: None,
-                max_choices: best.ranks.len(),
-            });
-            if trial.result == Tried::Fails && trial.record.compare(&best).is_lt() {
-                best = trial.record;
+    let mut s = Shrinker::new(start, subject);
+    for pass in OPENING {
+        if s.begin_pass() {
+            pass(&mut s);
+        }
+    }
+    let mut tier = 0;
+    while let Some(passes) = TIERS.get(tier) {
+        let gains = s.gains;
+        for pass in *passes {
+            if s.begin_pass() && (tier < 2 || s.gains == gains) {
+                pass(&mut s);
             }
         }
-        at += 1;
+        tier = if s.gains == gains || tier == 0 { tier + 1 } else { 0 };
     }
-    best
+    s.into_best()
 }

@@ -1,0 +1,98 @@
+//! Gathers what many values contribute into fewer, later ones.
+//!
+//! Needed by a property of a total, such as a sum that overflows: `[1000]` is simpler than
+//! `[400, 600]`, though no element of that can be deleted.
+
+use super::arithmetic::{Class, clamp, classes, extreme, offset, wrap};
+use super::delete::{each_list, without};
+use super::draft::Draft;
+use super::example::Example;
+use super::search::{Pace, sweep};
+use super::shrinker::Shrinker;
+use super::simplest::may_steer;
+use crate::choice::Choice;
+
+/// Pours the sum of each class of numbers into its last members, filling each to its bound.
+pub fn pour(s: &mut Shrinker<'_>) {
+    for index in 0.. {
+        let base = s.best();
+        let mut slots = base.values.clone();
+        slots.retain(|&slot| !may_steer(&base, slot));
+        let Some((class, slots)) = classes(&base, &slots).into_iter().nth(index) else { break };
+        if class.is_number()
+            && !s.stalled()
+            && let Some(mut draft) = poured(&base, &slots)
+        {
+            s.accepts(&mut draft);
+        }
+    }
+}
+
+fn poured<'a>(base: &'a Example, slots: &[usize]) -> Option<Draft<'a>> {
+    let simplest = |slot| base.constraint(slot).simplest();
+    let zero = offset(simplest(slots[0]), simplest(slots[0]), simplest(slots[0]))?;
+    let mut left = zero;
+    for &slot in slots {
+        left = offset(left, base.choice(slot), simplest(slot))?;
+    }
+    let mut draft = Draft::of(base);
+    for &slot in slots.iter().rev() {
+        let value = clamp(base.constraint(slot), offset(simplest(slot), left, zero)?);
+        left = offset(left, simplest(slot), value)?;
+        draft.set(slot, value);
+    }
+    Some(draft)
+}
+
+/// Deletes an element, and adds one of its numbers to the nearest of the same class.
+pub fn merge(s: &mut Shrinker<'_>) {
+    s.each_unsettled(|s, base, slot| {
+        let span = enclosing_element(base, slot);
+        let (element, class) = (&base.nodes[span], Class::of(base.constraint(slot)));
+        if span == 0 || !class.is_number() {
+            return false;
+        }
+        let is_heir = |other: &&usize| Class::of(base.constraint(**other)) == class;
+        let later = base.values_in(&(element.slots.end..base.len())).iter().find(is_heir);
+        let heir = later.or_else(|| base.values_in(&(0..element.slots.start)).iter().rfind(is_heir));
+        let zero = match class {
+            Class::Float => Choice::Float(0),
+            _ => Choice::Int(0),
+        };
+        heir.is_some_and(|&heir| {
+            offset(base.choice(heir), base.choice(slot), zero).is_some_and(|sum| {
+                let sum = wrap(base.constraint(heir), sum);
+                s.accepts(Draft::of(base).remove(element.tokens.clone()).set(heir, sum))
+            })
+        })
+    });
+}
+
+/// The root if there is none nearby.
+fn enclosing_element(base: &Example, slot: usize) -> usize {
+    let spans = std::iter::successors(Some(base.slots[slot].span), |&span| Some(base.nodes[span].parent));
+    spans.take(4).find(|&span| base.nodes[span].is(crate::choice::SpanKind::Element)).unwrap_or(0)
+}
+
+/// Deletes elements while the values of one class are at their bound, where they contribute the
+/// most to any total: a product, a sum of squares, a length in bytes.
+pub fn delete_and_raise(s: &mut Shrinker<'_>) {
+    each_list(s, |s, base, elements| {
+        let (len, gains) = (elements.len(), s.gains);
+        let list = &base.nodes[base.nodes[elements[0]].parent];
+        for (_, slots) in classes(base, base.values_in(&list.slots)) {
+            for greatest in [true, false] {
+                let Some(end) = extreme(base.constraint(slots[0]), greatest) else { continue };
+                let pace = Pace { patience: if len > 1 { 8 } else { 0 }, ..Pace::CAREFUL };
+                if s.gains == gains {
+                    sweep(s, len, pace, &|_| false, &mut |s, blocks| {
+                        let mut draft = without(base, elements, blocks);
+                        slots.iter().for_each(|&slot| _ = draft.set(slot, end));
+                        s.accepts(&mut draft)
+                    });
+                }
+            }
+        }
+        false
+    });
+}

@@ -1,0 +1,81 @@
+//! Deletes elements, and renumbers the indices that pointed past them.
+//!
+//! Needed by a list with an index into it, by elements that refer to each other, and by a state
+//! machine whose steps pick among the things that earlier steps made.
+
+use std::ops::Range;
+
+use super::delete::{each_list, without};
+use super::example::Example;
+use super::search::{Pace, sweep};
+use super::shrinker::Shrinker;
+use crate::choice::{Choice, Constraint};
+
+pub fn delete_and_renumber(s: &mut Shrinker<'_>) {
+    each_list(s, |s, base, elements| {
+        let len = elements.len();
+        let indices = indices(base, len);
+        let gains = s.gains;
+        // An index and an element may well be drawn from the same range, so each group goes alone too.
+        let inside = base.nodes[elements[0]].slots.start..base.nodes[elements[len - 1]].slots.end;
+        let (inner, outer): (Vec<_>, Vec<_>) = indices.iter().partition(|(slot, _)| inside.contains(slot));
+        for indices in [&outer, &inner, &indices] {
+            if indices.is_empty() || s.gains > gains {
+                continue;
+            }
+            sweep(s, len, Pace::CAREFUL, &|_| false, &mut |s, blocks| {
+                let mut draft = without(base, elements, blocks);
+                for &(slot, index) in indices {
+                    draft.set(slot, Choice::Int(renumbered(index, blocks) as i128));
+                }
+                s.accepts(&mut draft)
+            });
+        }
+        s.gains == gains && delete_a_maker(s, base, elements, &inner)
+    });
+}
+
+/// The integers that could be an index into `len` elements, and could be lower.
+fn indices(base: &Example, len: usize) -> Vec<(usize, usize)> {
+    let index = |&slot: &usize| match (base.constraint(slot), base.choice(slot)) {
+        (Constraint::Int(range), Choice::Int(value)) if range.lo >= 0 && value > range.lo => {
+            usize::try_from(value).ok().filter(|&value| value <= len).map(|value| (slot, value))
+        }
+        _ => None,
+    };
+    base.values.iter().filter_map(index).collect()
+}
+
+fn renumbered(index: usize, deleted: &[Range<usize>]) -> usize {
+    index - deleted.iter().map(|block| block.end.min(index).saturating_sub(block.start)).sum::<usize>()
+}
+
+/// Where only some steps make something, a step's place says little about the number of its
+/// product. That is guessed from the earlier steps of the same rule.
+fn delete_a_maker(
+    s: &mut Shrinker<'_>,
+    base: &Example,
+    steps: &[usize],
+    indices: &[(usize, usize)],
+) -> bool {
+    let rule = |step: usize| {
+        let slot = base.nodes[step].slots.clone().nth(1)?;
+        matches!(base.constraint(slot), Constraint::Branch { .. }).then(|| base.choice(slot))
+    };
+    (0..steps.len()).any(|at| {
+        if s.stalled() || rule(steps[at]).is_none() {
+            return false;
+        }
+        let step = &base.nodes[steps[at]];
+        let made = steps[..at].iter().filter(|&&earlier| rule(earlier) == rule(steps[at])).count();
+        [made, 0].into_iter().any(|number| {
+            let mut draft = without(base, steps, &[Range { start: at, end: at + 1 }]);
+            for &(slot, index) in indices {
+                if slot >= step.slots.end && index > number {
+                    draft.set(slot, Choice::Int(index as i128 - 1));
+                }
+            }
+            !indices.is_empty() && s.accepts(&mut draft)
+        })
+    })
+}

@@ -1,0 +1,251 @@
+//! The best example so far, and the one gate through which passes try candidates.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::draft::Draft;
+use super::example::Example;
+use super::subject::{Candidate, Subject, Trial, Tried};
+use crate::choice::{Choice, Record, Token};
+use crate::sample::{Plan, mix};
+
+/// From this many choices on, a replay costs more than most tests' bodies.
+pub const LARGE: usize = 2_000;
+
+/// A pass stops once it has replayed this many choices in vain, which only happens to large
+/// examples. Counting work rather than time keeps the result the same on every machine.
+const FRUITLESS_CHOICES: usize = 200_000;
+
+/// A pass always gets this many tries in a row, enough to bisect any list.
+const FRUITLESS_TRIES: usize = 20;
+
+/// What came of a candidate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It fails, and is the best example now.
+    Accepted,
+    /// It fails, but is no simpler.
+    Fails,
+    /// It passes, or was not worth running.
+    Passes,
+    /// It was rejected, so it says nothing about its neighbours. It is `free` if the body never ran.
+    Discarded { free: bool },
+}
+
+impl Verdict {
+    pub fn fails(self) -> bool {
+        matches!(self, Self::Accepted | Self::Fails)
+    }
+}
+
+/// Which candidates deserve a run of the body.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Worth {
+    /// Those that are simpler than the best.
+    Simpler,
+    /// Those that are simpler and fit the strategies as they stand.
+    Exact,
+    /// All that are no longer than the best: the verdict itself is wanted.
+    Knowing,
+}
+
+pub struct Shrinker<'a> {
+    subject: &'a mut dyn Subject,
+    best: Rc<Example>,
+    /// By the hash of a candidate's tokens, and by that of what it drew.
+    known: HashMap<u64, Verdict>,
+    /// How many candidates were accepted.
+    pub gains: u64,
+    /// Whether previews work, as far as is known.
+    pub previews: bool,
+    /// Tries since the pass began or last gained.
+    fruitless: usize,
+    out_of_time: bool,
+}
+
+impl<'a> Shrinker<'a> {
+    pub fn new(start: Record, subject: &'a mut dyn Subject) -> Self {
+        let known = HashMap::from([(hash_record(&start), Verdict::Fails)]);
+        let best = Rc::new(Example::new(start));
+        Self { subject, best, known, gains: 0, previews: true, fruitless: 0, out_of_time: false }
+    }
+
+    /// The best example now. Passes build their candidates from such a snapshot, so its positions
+    /// stay valid whatever is accepted meanwhile.
+    pub fn best(&self) -> Rc<Example> {
+        Rc::clone(&self.best)
+    }
+
+    pub fn into_best(self) -> Record {
+        Rc::try_unwrap(self.best).map_or_else(|shared| shared.record.clone(), |best| best.record)
+    }
+
+    pub fn is_large(&self) -> bool {
+        self.best.len() >= LARGE
+    }
+
+    /// Whether there is time for another pass.
+    pub fn begin_pass(&mut self) -> bool {
+        self.fruitless = 0;
+        !self.out_of_time
+    }
+
+    /// Whether the current pass should give up.
+    pub fn stalled(&self) -> bool {
+        self.out_of_time
+            || self.fruitless > FRUITLESS_TRIES
+                && self.fruitless * self.best.len() > FRUITLESS_CHOICES
+    }
+
+    /// Whether the candidate became the best example.
+    pub fn accepts(&mut self, draft: &mut Draft<'_>) -> bool {
+        self.judge(draft, Worth::Simpler) == Verdict::Accepted
+    }
+
+    pub fn judge(&mut self, draft: &mut Draft<'_>, worth: Worth) -> Verdict {
+        self.judge_tokens(&draft.finish(), worth)
+    }
+
+    pub fn judge_tokens(&mut self, tokens: &[Token], worth: Worth) -> Verdict {
+        if !self.spend() {
+            return Verdict::Passes;
+        }
+        let key = hash_tokens(tokens);
+        if let Some(&verdict) = self.known.get(&key) {
+            return verdict;
+        }
+        let candidate = self.candidate(tokens, None);
+        if !self.is_large()
+            && let Some(preview) = self.preview(candidate)
+        {
+            if preview.record.ranks.len() > self.best.len() {
+                return Verdict::Passes;
+            } else if preview.result == Tried::Discarded {
+                return self.remember(key, Verdict::Discarded { free: true });
+            } else if let Some(&verdict) = self.known.get(&hash_record(&preview.record)) {
+                return self.remember(key, verdict);
+            }
+            let simpler = preview.record.compare(&self.best.record).is_lt();
+            if !(worth == Worth::Knowing || simpler && (preview.exact || worth != Worth::Exact)) {
+                return Verdict::Passes;
+            }
+        }
+        let trial = self.subject.run(candidate);
+        let verdict = self.learn(trial);
+        self.remember(key, verdict)
+    }
+
+    /// What a candidate draws. Without previews this takes a run, which may be accepted.
+    pub fn draw(&mut self, tokens: &[Token], random: Option<Plan>) -> Option<Trial> {
+        if !self.spend() {
+            return None;
+        }
+        let candidate = self.candidate(tokens, random);
+        self.preview(candidate).or_else(|| {
+            let trial = self.subject.run(candidate);
+            let drawn = hash_tokens(&trial.record.tokens);
+            let verdict = self.learn(Trial { record: trial.record.clone(), ..trial });
+            if random.is_none() {
+                self.remember(hash_tokens(tokens), verdict);
+            }
+            self.remember(drawn, verdict);
+            Some(trial)
+        })
+    }
+
+    /// Calls `visit` with each index below `count` of the best example, which may change meanwhile.
+    /// An index is visited again for as long as `visit` says so.
+    pub fn each(
+        &mut self,
+        count: fn(&Example) -> usize,
+        mut visit: impl FnMut(&mut Self, &Example, usize) -> bool,
+    ) {
+        let (mut index, mut base, mut gains) = (0, self.best(), self.gains);
+        while index < count(&base) && !self.stalled() {
+            let again = visit(self, &base, index);
+            index += usize::from(!again || gains == self.gains);
+            if gains != self.gains {
+                (base, gains) = (self.best(), self.gains);
+            }
+        }
+    }
+
+    /// [`each`](Self::each) over the spans.
+    pub fn each_span(&mut self, mut visit: impl FnMut(&mut Self, &Example, usize) -> bool) {
+        self.each(
+            |base| base.nodes.len(),
+            |s, base, node| base.nodes[node].label.is_some() && visit(s, base, node),
+        );
+    }
+
+    /// [`each`](Self::each) over the slots of the values that could be simpler.
+    pub fn each_unsettled(&mut self, mut visit: impl FnMut(&mut Self, &Example, usize) -> bool) {
+        self.each(
+            |base| base.values.len(),
+            |s, base, i| !base.is_simplest(base.values[i]) && visit(s, base, base.values[i]),
+        );
+    }
+
+    fn spend(&mut self) -> bool {
+        self.out_of_time = self.out_of_time || self.subject.out_of_time();
+        self.fruitless += 1;
+        !self.stalled()
+    }
+
+    /// One choice more than the best tells a candidate that grew from one that was rejected.
+    fn candidate<'t>(&self, tokens: &'t [Token], random: Option<Plan>) -> Candidate<'t> {
+        Candidate { tokens, random, max_choices: self.best.len() + 1 }
+    }
+
+    fn preview(&mut self, candidate: Candidate<'_>) -> Option<Trial> {
+        let preview = self.subject.preview(candidate);
+        self.previews = preview.is_some();
+        preview
+    }
+
+    fn learn(&mut self, Trial { record, result, .. }: Trial) -> Verdict {
+        let verdict = match result {
+            _ if record.ranks.len() > self.best.len() => return Verdict::Passes,
+            Tried::Discarded => Verdict::Discarded { free: false },
+            Tried::Passes => Verdict::Passes,
+            Tried::Fails => Verdict::Fails,
+        };
+        if !self.is_large() {
+            self.remember(hash_record(&record), verdict);
+        }
+        if verdict != Verdict::Fails || record.compare(&self.best.record).is_ge() {
+            return verdict;
+        }
+        self.best = Rc::new(Example::new(record));
+        (self.gains, self.fruitless) = (self.gains + 1, 0);
+        Verdict::Accepted
+    }
+
+    fn remember(&mut self, key: u64, verdict: Verdict) -> Verdict {
+        self.known.insert(key, if verdict == Verdict::Accepted { Verdict::Fails } else { verdict });
+        verdict
+    }
+}
+
+fn hash_record(record: &Record) -> u64 {
+    hash_tokens(&record.tokens)
+}
+
+/// A plain loop: this runs over every candidate, and mostly in the debug profile.
+fn hash_tokens(tokens: &[Token]) -> u64 {
+    let (mut hash, mut i, len) = (0_u64, 0, tokens.len());
+    while i < len {
+        let (tag, word) = match tokens[i] {
+            Token::Open(_) => (1, 0),
+            Token::Close => (2, 0),
+            Token::Choice(Choice::Bool(value)) => (3, value as u64),
+            Token::Choice(Choice::Int(value)) => (mix((value >> 64) as u64 ^ 4), value as u64),
+            Token::Choice(Choice::Float(bits)) => (5, bits),
+            Token::Choice(Choice::Char(c)) => (6, c as u64),
+            Token::Rank(rank) => (7, rank),
+        };
+        hash = mix(hash ^ word).wrapping_add(tag);
+        i += 1;
+    }
+    mix(hash)
+}

@@ -1,0 +1,128 @@
+//! Makes many values simple at once.
+//!
+//! Needed by a property that looks at few of its values, or only at how they compare: a length, a
+//! duplicate, a pair out of order. Lowering them one by one would cost a search for each.
+
+use super::arithmetic::{Class, classes, float};
+use super::draft::Draft;
+use super::example::Example;
+use super::search::{Pace, sweep};
+use super::shrinker::Shrinker;
+use crate::choice::{Choice, Constraint, SpanKind};
+
+/// Keeps the shape and drops every value. Identical elements are then cheap to delete.
+pub fn reset_all(s: &mut Shrinker<'_>) {
+    let base = s.best();
+    let mut slots = base.unsettled();
+    slots.retain(|&slot| !may_steer(&base, slot));
+    let mut draft = Draft::of(&base);
+    slots.iter().for_each(|&slot| _ = draft.set_rank(slot, 0));
+    s.accepts(&mut draft);
+}
+
+/// Whether a value may decide what is drawn after it: a length, or a hand-written branch.
+pub fn may_steer(base: &Example, slot: usize) -> bool {
+    let span = &base.nodes[base.slots[slot].span];
+    let is_last = span.is(SpanKind::Element) && span.slots.end == slot + 1;
+    !is_last
+        && match (base.constraint(slot), base.choice(slot)) {
+            (Constraint::Int(range), Choice::Int(value)) => {
+                range.locate(value).1 < (base.len() - slot) as u128
+            }
+            (constraint, _) => *constraint == Constraint::Bool,
+        }
+}
+
+pub fn reset_blocks(s: &mut Shrinker<'_>) {
+    let base = s.best();
+    let mut slots = base.unsettled();
+    slots.retain(|&slot| !may_steer(&base, slot));
+    // The sweep starts at the end, and it is the earliest values that count most.
+    slots.reverse();
+    if slots.len() > 3 {
+        sweep(s, slots.len(), Pace::hasty(slots.len()), &|_| false, &mut |s, blocks| {
+            let mut draft = Draft::of(&base);
+            for block in blocks {
+                slots[block.clone()].iter().for_each(|&slot| _ = draft.set_rank(slot, 0));
+            }
+            s.accepts(&mut draft)
+        });
+    }
+}
+
+/// Gives each compound value its simplest form.
+pub fn empty_spans(s: &mut Shrinker<'_>) {
+    s.each_span(|s, base, node| {
+        let span = &base.nodes[node];
+        let skip = usize::from(span.is(SpanKind::Element));
+        let mut unsettled = (span.slots.start + skip..span.slots.end).filter(|&i| !base.is_simplest(i));
+        // A span with one child is tried as that child, and a single value by the value passes.
+        let is_wrapper = base.nodes.get(node + 1).is_some_and(|child| child.next == span.next);
+        if !span.is(SpanKind::List) && !is_wrapper && unsettled.nth(1).is_some() {
+            s.accepts(Draft::of(base).remove(span.inside().start + skip..span.inside().end));
+        }
+        false
+    });
+}
+
+/// Replaces the values of a class by the smallest that are equal, or ordered, in the same way.
+pub fn rename(s: &mut Shrinker<'_>) {
+    for index in 0.. {
+        let base = s.best();
+        let Some((class, slots)) = classes(&base, &base.values).into_iter().nth(index) else { break };
+        let mut sorted: Vec<(i128, usize)> =
+            slots.iter().map(|&slot| (position(base.choice(slot)), slot)).collect();
+        sorted.sort_unstable();
+        let mut equals: Vec<_> = sorted.chunk_by(|a, b| a.0 == b.0).collect();
+        let is_small = |&slot: &usize| base.rank(slot) <= 2 * equals.len() as u128;
+        if class == Class::Bool || equals.len() < 2 || slots.iter().all(is_small) || s.stalled() {
+            continue;
+        }
+
+        let least = base.constraint(slots[0]);
+        let mut in_order = Draft::of(&base);
+        for (equal, nth) in equals.iter().zip(0..) {
+            equal.iter().for_each(|&(_, slot)| _ = in_order.set(slot, counted(least, nth)));
+        }
+        equals.sort_unstable_by_key(|equal| equal[0].1);
+        let mut as_met = Draft::of(&base);
+        for (equal, nth) in equals.iter().zip(0..) {
+            equal.iter().for_each(|&(_, slot)| _ = as_met.set_rank(slot, nth));
+        }
+        if !s.accepts(&mut as_met) && !s.accepts(&mut in_order) && equals.len() > 2 {
+            level(s, &base, &slots);
+        }
+    }
+}
+
+/// Gives all the values the simplest one among them, or the least simple, so that they can be
+/// lowered together. Needed when many values must each pass a limit.
+fn level(s: &mut Shrinker<'_>, base: &Example, slots: &[usize]) {
+    let unsettled = || slots.iter().copied().filter(|&slot| !base.is_simplest(slot));
+    if let Some(model) = unsettled().min_by_key(|&slot| base.rank(slot)) {
+        let mut draft = Draft::of(base);
+        unsettled().for_each(|slot| _ = draft.set(slot, base.choice(model)));
+        s.accepts(&mut draft);
+    }
+}
+
+/// Orders values as a test would.
+fn position(choice: Choice) -> i128 {
+    match choice {
+        Choice::Bool(value) => value.into(),
+        Choice::Int(value) => value,
+        Choice::Float(bits) if bits >> 63 == 0 => bits.into(),
+        Choice::Float(bits) => -1 - i128::from(bits << 1 >> 1),
+        Choice::Char(c) => u32::from(c).into(),
+    }
+}
+
+/// The value `nth` steps above the simplest.
+fn counted(constraint: &Constraint, nth: u32) -> Choice {
+    match constraint {
+        Constraint::Int(range) => Choice::Int(range.origin.wrapping_add(nth.into())),
+        Constraint::Float(range) => float(range.simplest() + f64::from(nth)),
+        Constraint::Char(set) => Choice::Char(set.nth(nth)),
+        _ => constraint.simplest(),
+    }
+}
