@@ -43,8 +43,8 @@ struct Bug<'s, 'a> {
 }
 
 fn input(candidate: Candidate<'_>) -> Input<'_> {
-    let Candidate { tokens, random, max_choices } = candidate;
-    Input { random, max_choices, ..Input::replay(tokens) }
+    let Candidate { tokens, random, strict, max_choices } = candidate;
+    Input { random, strict, max_choices, ..Input::replay(tokens) }
 }
 
 fn trial(outcome: Outcome, fails: bool) -> Trial {

@@ -26,7 +26,8 @@ pub fn switch(s: &mut Shrinker<'_>) {
                 let mut draft = Draft::of(base);
                 draft.set(slot, Choice::Int(other));
                 !s.stalled()
-                    && (s.accepts(draft.clone().remove(fields.clone())) || s.accepts(&mut draft))
+                    && (s.accepts_loosely(draft.clone().remove(fields.clone()))
+                        || s.accepts(&mut draft))
             })
         },
     );

@@ -77,6 +77,7 @@ fn kind(c: char) -> ([bool; 8], [usize; 3]) {
         cased && !c.to_uppercase().flat_map(char::to_lowercase).eq(c.to_lowercase()),
         cased && !c.to_uppercase().eq([c]),
     ];
-    let widths = if cased { [width(&mut c.to_lowercase()), width(&mut c.to_uppercase())] } else { [0; 2] };
+    let widths =
+        if cased { [width(&mut c.to_lowercase()), width(&mut c.to_uppercase())] } else { [0; 2] };
     (classes, [c.len_utf8(), widths[0], widths[1]])
 }

@@ -11,7 +11,10 @@ use super::shrinker::Shrinker;
 use crate::choice::{Constraint, SpanKind};
 
 /// Visits the elements of each list that could be shorter.
-pub fn each_list(s: &mut Shrinker<'_>, mut visit: impl FnMut(&mut Shrinker<'_>, &Example, &[usize]) -> bool) {
+pub fn each_list(
+    s: &mut Shrinker<'_>,
+    mut visit: impl FnMut(&mut Shrinker<'_>, &Example, &[usize]) -> bool,
+) {
     s.each_span(|s, base, node| {
         base.nodes[node].is(SpanKind::List) && {
             let elements = base.children(node);
@@ -56,8 +59,11 @@ const PAIRS: usize = 120;
 pub fn together(s: &mut Shrinker<'_>) {
     each_list(s, |s, base, elements| {
         let len = elements.len();
-        let has_roles = (base.nodes[elements[0]].slots.start..base.nodes[elements[len - 1]].slots.end)
-            .any(|slot| matches!(base.constraint(slot), Constraint::Branch { .. } | Constraint::Char(_)));
+        let has_roles = (base.nodes[elements[0]].slots.start
+            ..base.nodes[elements[len - 1]].slots.end)
+            .any(|slot| {
+                matches!(base.constraint(slot), Constraint::Branch { .. } | Constraint::Char(_))
+            });
         let pairs = (1..len).flat_map(|gap| (gap..len).map(move |j| (j - gap, j))).take(8 * PAIRS);
         let mut pairs = pairs
             .filter(|&(i, j)| has_roles || j == i + 1 || base.same(elements[i], elements[j]))

@@ -49,7 +49,8 @@ pub struct Example {
 
 impl Example {
     pub fn new(record: Record) -> Self {
-        let (tokens, constraints): (&[Token], &[Constraint]) = (&record.tokens, &record.constraints);
+        let (tokens, constraints): (&[Token], &[Constraint]) =
+            (&record.tokens, &record.constraints);
         let (len, count) = (tokens.len(), constraints.len());
         let mut nodes = Vec::with_capacity(len - count / 2 + 1);
         nodes.push(Node { tokens: 0..len, slots: 0..count, next: 0, parent: 0, label: None });

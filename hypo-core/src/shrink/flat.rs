@@ -41,7 +41,9 @@ fn handwritten(base: &Example, span: usize) -> Option<Vec<usize>> {
         return None;
     }
     let children = base.children(span);
-    let decides = |&child: &usize| is_decision(base, child) && !base.is_simplest(base.nodes[child].slots.start);
+    let decides = |&child: &usize| {
+        is_decision(base, child) && !base.is_simplest(base.nodes[child].slots.start)
+    };
     (children.len() > 2 && children[..children.len() - 1].iter().any(decides)).then_some(children)
 }
 
@@ -55,22 +57,38 @@ pub fn parts(s: &mut Shrinker<'_>, base: &Example) -> Vec<Part> {
         let Some(children) = handwritten(base, span) else { continue };
         let constraint = |child: usize| base.constraint(base.nodes[child].slots.start);
         let decisions = || children.iter().copied().filter(|&child| is_decision(base, child));
-        let recurs = |&first: &usize| decisions().filter(|&other| constraint(other) == constraint(first)).nth(2).is_some();
+        let recurs = |&first: &usize| {
+            decisions().filter(|&other| constraint(other) == constraint(first)).nth(2).is_some()
+        };
         let Some(first) = decisions().take(4).find(recurs) else { continue };
-        let starts: Vec<usize> = decisions().filter(|&other| constraint(other) == constraint(first)).collect();
+        let starts: Vec<usize> =
+            decisions().filter(|&other| constraint(other) == constraint(first)).collect();
         if starts.len() > if s.previews { MOST_DECISIONS.0 } else { MOST_DECISIONS.1 } {
             continue;
         }
-        let owed: Option<Vec<usize>> = starts.iter().map(|&start| owed(s, base, span, start)).collect();
+        let owed: Option<Vec<usize>> =
+            starts.iter().map(|&start| owed(s, base, span, start)).collect();
         let Some(mut owed) = owed else { continue };
         owed.push(0);
-        let leaf = owed.windows(2).filter_map(|pair| pair[0].checked_sub(pair[1])).filter(|&n| n > 0).min();
-        let kind = Label { kind: SpanKind::Section, id: base.nodes[span].label.map_or(0, |label| label.id) };
+        let leaf = owed
+            .windows(2)
+            .filter_map(|pair| pair[0].checked_sub(pair[1]))
+            .filter(|&n| n > 0)
+            .min();
+        let kind = Label {
+            kind: SpanKind::Section,
+            id: base.nodes[span].label.map_or(0, |label| label.id),
+        };
         for (i, &start) in starts.iter().enumerate() {
             let after = (i + 1..starts.len()).find(|&j| owed[j] + leaf.unwrap_or(1) <= owed[i]);
-            let end = after.map_or(children.len(), |j| children.partition_point(|&child| child < starts[j]));
+            let end = after
+                .map_or(children.len(), |j| children.partition_point(|&child| child < starts[j]));
             let (first, last) = (&base.nodes[start], &base.nodes[children[end - 1]]);
-            parts.push(Part { tokens: first.tokens.start..last.tokens.end, slots: first.slots.start..last.slots.end, kind });
+            parts.push(Part {
+                tokens: first.tokens.start..last.tokens.end,
+                slots: first.slots.start..last.slots.end,
+                kind,
+            });
         }
     }
     parts
@@ -79,7 +97,8 @@ pub fn parts(s: &mut Shrinker<'_>, base: &Example) -> Vec<Part> {
 /// How many choices `span` takes from its child `start` on, when they are all the simplest.
 fn owed(s: &mut Shrinker<'_>, base: &Example, span: usize, start: usize) -> Option<usize> {
     let cut = base.nodes[start].tokens.start;
-    let trial = s.draw(&Draft::of(base).remove(cut..base.nodes[span].inside().end).finish(), None)?;
+    let trial =
+        s.draw(&Draft::of(base).remove(cut..base.nodes[span].inside().end).finish(), None)?;
     let (mut depth, mut choices) = (0, 0);
     for token in trial.record.tokens.get(cut..)? {
         match token {
@@ -97,15 +116,21 @@ pub fn delete_windows(s: &mut Shrinker<'_>) {
     s.each_span(|s, base, span| {
         let Some(children) = handwritten(base, span) else { return false };
         let mut works = |draft: &mut Draft<'_>| s.judge(draft, Worth::Exact) == Verdict::Accepted;
-        (0..children.len()).filter(|&i| is_decision(base, children[i])).take(MOST_DECISIONS.0).any(|i| {
-            let decision = base.nodes[children[i]].slots.start;
-            (i + 1..=children.len().min(i + WINDOW)).any(|end| {
-                let is_item = children.get(end).is_some_and(|&next| is_decision(base, next));
-                is_item && works(Draft::of(base).remove(base.extent(&children[i..end])))
-                    || end > i + 1
-                        && !base.is_simplest(decision)
-                        && works(Draft::of(base).remove(base.extent(&children[i + 1..end])).set_rank(decision, 0))
-            })
-        })
+        (0..children.len()).filter(|&i| is_decision(base, children[i])).take(MOST_DECISIONS.0).any(
+            |i| {
+                let decision = base.nodes[children[i]].slots.start;
+                (i + 1..=children.len().min(i + WINDOW)).any(|end| {
+                    let is_item = children.get(end).is_some_and(|&next| is_decision(base, next));
+                    is_item && works(Draft::of(base).remove(base.extent(&children[i..end])))
+                        || end > i + 1
+                            && !base.is_simplest(decision)
+                            && works(
+                                Draft::of(base)
+                                    .remove(base.extent(&children[i + 1..end]))
+                                    .set_rank(decision, 0),
+                            )
+                })
+            },
+        )
     });
 }

@@ -129,7 +129,11 @@ impl Search<'_, '_> {
 
 /// The value of the binary digit that many places after the point.
 fn unit(digits: u32) -> f64 {
-    f64::from_bits(if digits < 1023 { u64::from(1023 - digits) << 52 } else { 1 << (1074 - digits) })
+    f64::from_bits(if digits < 1023 {
+        u64::from(1023 - digits) << 52
+    } else {
+        1 << (1074 - digits)
+    })
 }
 
 /// Numbers the floats of one sign that are multiples of `unit`.

@@ -54,7 +54,8 @@ pub fn merge(s: &mut Shrinker<'_>) {
         }
         let is_heir = |other: &&usize| Class::of(base.constraint(**other)) == class;
         let later = base.values_in(&(element.slots.end..base.len())).iter().find(is_heir);
-        let heir = later.or_else(|| base.values_in(&(0..element.slots.start)).iter().rfind(is_heir));
+        let heir =
+            later.or_else(|| base.values_in(&(0..element.slots.start)).iter().rfind(is_heir));
         let zero = match class {
             Class::Float => Choice::Float(0),
             _ => Choice::Int(0),
@@ -70,7 +71,8 @@ pub fn merge(s: &mut Shrinker<'_>) {
 
 /// The root if there is none nearby.
 fn enclosing_element(base: &Example, slot: usize) -> usize {
-    let spans = std::iter::successors(Some(base.slots[slot].span), |&span| Some(base.nodes[span].parent));
+    let spans =
+        std::iter::successors(Some(base.slots[slot].span), |&span| Some(base.nodes[span].parent));
     spans.take(4).find(|&span| base.nodes[span].is(crate::choice::SpanKind::Element)).unwrap_or(0)
 }
 

@@ -18,7 +18,8 @@ pub fn delete_and_renumber(s: &mut Shrinker<'_>) {
         let gains = s.gains;
         // An index and an element may well be drawn from the same range, so each group goes alone too.
         let inside = base.nodes[elements[0]].slots.start..base.nodes[elements[len - 1]].slots.end;
-        let (inner, outer): (Vec<_>, Vec<_>) = indices.iter().partition(|(slot, _)| inside.contains(slot));
+        let (inner, outer): (Vec<_>, Vec<_>) =
+            indices.iter().partition(|(slot, _)| inside.contains(slot));
         for indices in [&outer, &inner, &indices] {
             if indices.is_empty() || s.gains > gains {
                 continue;
@@ -47,7 +48,11 @@ fn indices(base: &Example, len: usize) -> Vec<(usize, usize)> {
 }
 
 fn renumbered(index: usize, deleted: &[Range<usize>]) -> usize {
-    index - deleted.iter().map(|block| block.end.min(index).saturating_sub(block.start)).sum::<usize>()
+    index
+        - deleted
+            .iter()
+            .map(|block| block.end.min(index).saturating_sub(block.start))
+            .sum::<usize>()
 }
 
 /// Where only some steps make something, a step's place says little about the number of its

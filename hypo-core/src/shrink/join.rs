@@ -12,8 +12,10 @@ use crate::choice::SpanKind;
 /// Empties lists into a later one, and deletes the elements that held them.
 pub fn join(s: &mut Shrinker<'_>) {
     s.each_span(|s, base, node| {
-        let elements = if base.nodes[node].is(SpanKind::List) { base.children(node) } else { return false };
-        let lists: Vec<_> = elements.iter().filter_map(|&e| Some((e, first_list(base, e + 1, e)?))).collect();
+        let elements =
+            if base.nodes[node].is(SpanKind::List) { base.children(node) } else { return false };
+        let lists: Vec<_> =
+            elements.iter().filter_map(|&e| Some((e, first_list(base, e + 1, e)?))).collect();
         if lists.len() < 2 || !base.has_optional_element(&elements) {
             return false;
         }

@@ -14,7 +14,8 @@ use crate::choice::{Choice, Constraint, SpanKind};
 
 pub fn lower_with_contents(s: &mut Shrinker<'_>) {
     s.each_unsettled(|s, base, slot| {
-        let (Constraint::Int(range), Choice::Int(value)) = (base.constraint(slot), base.choice(slot))
+        let (Constraint::Int(range), Choice::Int(value)) =
+            (base.constraint(slot), base.choice(slot))
         else {
             return false;
         };
@@ -35,13 +36,17 @@ pub fn lower_with_contents(s: &mut Shrinker<'_>) {
             let pace = Pace { patience: usize::MAX, ..Pace::hasty(len.min(2 * count as usize)) };
             let twins = |i: usize| {
                 let same = |(a, b)| base.tokens(a) == base.tokens(b);
-                rows.iter().all(|row| row.get(i + 1).is_some_and(|next| row[i].iter().zip(next).all(same)))
+                rows.iter()
+                    .all(|row| row.get(i + 1).is_some_and(|next| row[i].iter().zip(next).all(same)))
             };
             sweep(s, len, pace, &twins, &mut |s, blocks| {
                 let mut draft = Draft::of(base);
                 let deleted = || blocks.iter().flat_map(Range::clone);
                 for row in &rows {
-                    deleted().filter_map(|i| row.get(i)).flatten().for_each(|t| _ = draft.remove(t.clone()));
+                    deleted()
+                        .filter_map(|i| row.get(i))
+                        .flatten()
+                        .for_each(|t| _ = draft.remove(t.clone()));
                 }
                 let by = deleted().count() as u128;
                 by <= count && s.accepts(draft.set(slot, Choice::Int(value - by as i128)))
@@ -57,7 +62,8 @@ pub fn lower_with_contents(s: &mut Shrinker<'_>) {
 /// Whether something after `slot` is a list of forced length, or a run of draws in its own span.
 fn has_counted_draws(base: &Example, slot: usize) -> bool {
     let mut scope = base.slots[slot].span;
-    let has_run = !base.nodes[scope].is(SpanKind::Element) && base.nodes[scope].slots.end > slot + 1;
+    let has_run =
+        !base.nodes[scope].is(SpanKind::Element) && base.nodes[scope].slots.end > slot + 1;
     while scope > 0 && !base.nodes[scope].is(SpanKind::Element) {
         scope = base.nodes[scope].parent;
     }
@@ -110,7 +116,8 @@ impl Layout {
             Self::Strided if *lost > 1 => {
                 let stride = (aligned.len() / lost).min(count.max(1) as usize);
                 let cells = &aligned[aligned.len() - stride * lost..];
-                let column = |i: usize| cells[i..].iter().step_by(stride).map(|&cell| base.extent(&[cell]));
+                let column =
+                    |i: usize| cells[i..].iter().step_by(stride).map(|&cell| base.extent(&[cell]));
                 (0..stride).map(|i| column(i).collect()).collect()
             }
             Self::Marked if !base.nodes[siblings[0]].is(SpanKind::Element) => {

@@ -68,7 +68,13 @@ const TIERS: &[&[Pass]] = &[
         together::close,
         values::lower_each,
     ],
-    &[gather::delete_and_raise, pairs::keep_sums, pairs::keep_differences, delete::together, trees::graft],
+    &[
+        gather::delete_and_raise,
+        pairs::keep_sums,
+        pairs::keep_differences,
+        delete::together,
+        trees::graft,
+    ],
     &[pairs::trade, sort::rearrange, values::lower_each_thoroughly, together::equal_thoroughly],
 ];
 

@@ -44,7 +44,8 @@ pub fn keep_sums(s: &mut Shrinker<'_>) {
         let (old, value, range) = pair.parts();
         // Where the leader ends when the partner takes all it can.
         let simplest = pair.base.constraint(pair.leader).simplest();
-        let rest = offset(value, old, simplest).and_then(|all| offset(old, value, clamp(range, all)));
+        let rest =
+            offset(value, old, simplest).and_then(|all| offset(old, value, clamp(range, all)));
         let rule = |old, new| Some(wrap(range, offset(value, old, new)?));
         Class::of(range).is_number() && pair.follows(s, &[Some(simplest), rest], &rule)
     });
@@ -64,7 +65,8 @@ pub fn trade(s: &mut Shrinker<'_>) {
         let is_simpler = pair.base.rank(pair.partner) < pair.base.rank(pair.leader);
         is_simpler && pair.accepts(s, value, old)
             || [true, false].into_iter().any(|greatest| {
-                extreme(range, greatest).is_some_and(|end| end != value && pair.follows(s, &[], &|_, _| Some(end)))
+                extreme(range, greatest)
+                    .is_some_and(|end| end != value && pair.follows(s, &[], &|_, _| Some(end)))
             })
             || pair.keeps_product(s)
             || pair.keeps_ratio(s)
@@ -80,7 +82,8 @@ impl Pair<'_> {
     }
 
     fn accepts(&self, s: &mut Shrinker<'_>, leader: Choice, partner: Choice) -> bool {
-        !s.stalled() && s.accepts(Draft::of(self.base).set(self.leader, leader).set(self.partner, partner))
+        !s.stalled()
+            && s.accepts(Draft::of(self.base).set(self.leader, leader).set(self.partner, partner))
     }
 
     /// Tries the leader's `leaps`, else one step. Only if that works is a search worth its runs.
@@ -91,7 +94,9 @@ impl Pair<'_> {
         let mut works = |new| {
             new != old && values::attempt(s, base, leader, new, &follow, Worth::Simpler).fails()
         };
-        if !leaps.iter().flatten().copied().any(&mut works) && works(step_down(base.constraint(leader), old)) {
+        if !leaps.iter().flatten().copied().any(&mut works)
+            && works(step_down(base.constraint(leader), old))
+        {
             values::lower(s, base, leader, &follow);
         }
         s.gains > gains
@@ -110,7 +115,9 @@ impl Pair<'_> {
     fn divided(choice: Choice, by: u128) -> Option<Choice> {
         match choice {
             Choice::Int(value) => Some(Choice::Int(value.checked_div(i128::try_from(by).ok()?)?)),
-            Choice::Float(bits) => Some(Choice::Float((f64::from_bits(bits) / by as f64).to_bits())),
+            Choice::Float(bits) => {
+                Some(Choice::Float((f64::from_bits(bits) / by as f64).to_bits()))
+            }
             _ => None,
         }
     }
@@ -119,9 +126,12 @@ impl Pair<'_> {
     fn keeps_product(&self, s: &mut Shrinker<'_>) -> bool {
         let (old, value, range) = self.parts();
         let Some((size, 1..)) = self.sizes() else { return false };
-        let negated = |choice| offset(Self::divided(old, u128::MAX >> 1)?, Self::divided(old, u128::MAX >> 1)?, choice);
+        let negated = |choice| {
+            offset(Self::divided(old, u128::MAX >> 1)?, Self::divided(old, u128::MAX >> 1)?, choice)
+        };
         let factors = [size, 2, 3, 5, 7].into_iter().filter(|&by| by > 1 && size % by == 0);
-        let mut smaller = negated(old).into_iter().chain(factors.filter_map(|by| Self::divided(old, by)));
+        let mut smaller =
+            negated(old).into_iter().chain(factors.filter_map(|by| Self::divided(old, by)));
         smaller.any(|new| {
             let grown = scale(value, old, new).filter(|&grown| clamp(range, grown) == grown);
             grown.is_some_and(|grown| self.accepts(s, new, grown))
@@ -141,6 +151,8 @@ impl Pair<'_> {
     /// Keeps the exclusive or.
     fn keeps_bits(&self, s: &mut Shrinker<'_>) -> bool {
         let (Choice::Int(a @ 3..), Choice::Int(b @ 1..), _) = self.parts() else { return false };
-        [0, a ^ 1 << a.ilog2()].into_iter().any(|new| self.accepts(s, Choice::Int(new), Choice::Int(b ^ a ^ new)))
+        [0, a ^ 1 << a.ilog2()]
+            .into_iter()
+            .any(|new| self.accepts(s, Choice::Int(new), Choice::Int(b ^ a ^ new)))
     }
 }

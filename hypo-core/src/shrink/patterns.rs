@@ -106,9 +106,8 @@ impl Search<'_, '_> {
             }
         }
         let (steps, rest) = (self.line.distance / period, self.line.distance % period);
-        let steps = descend(steps, &mut |steps| {
-            (self.probe)(true, rest + steps * period, Worth::Simpler)
-        });
+        let steps =
+            descend(steps, &mut |steps| (self.probe)(true, rest + steps * period, Worth::Simpler));
         let distance = rest + steps * period;
         self.line.distance = distance;
         // Other remainders may fail too, and so may this one beyond the origin.

@@ -43,6 +43,8 @@ impl Verdict {
 pub enum Worth {
     /// Those that are simpler than the best.
     Simpler,
+    /// Those that are simpler, after filters have taken the next value that they like.
+    Loose,
     /// Those that are simpler and fit the strategies as they stand.
     Exact,
     /// All that are no longer than the best: the verdict itself is wanted.
@@ -102,6 +104,11 @@ impl<'a> Shrinker<'a> {
         self.judge(draft, Worth::Simpler) == Verdict::Accepted
     }
 
+    /// [`accepts`](Self::accepts) for a candidate whose simplest values a filter may refuse.
+    pub fn accepts_loosely(&mut self, draft: &mut Draft<'_>) -> bool {
+        self.judge(draft, Worth::Loose) == Verdict::Accepted
+    }
+
     pub fn judge(&mut self, draft: &mut Draft<'_>, worth: Worth) -> Verdict {
         self.judge_tokens(&draft.finish(), worth)
     }
@@ -110,11 +117,12 @@ impl<'a> Shrinker<'a> {
         if !self.spend() {
             return Verdict::Passes;
         }
-        let key = hash_tokens(tokens);
+        let strict = worth != Worth::Loose;
+        let key = hash_tokens(tokens) ^ u64::from(!strict);
         if let Some(&verdict) = self.known.get(&key) {
             return verdict;
         }
-        let candidate = self.candidate(tokens, None);
+        let candidate = Candidate { strict, ..self.candidate(tokens, None) };
         if !self.is_large()
             && let Some(preview) = self.preview(candidate)
         {
@@ -194,7 +202,7 @@ impl<'a> Shrinker<'a> {
 
     /// One choice more than the best tells a candidate that grew from one that was rejected.
     fn candidate<'t>(&self, tokens: &'t [Token], random: Option<Plan>) -> Candidate<'t> {
-        Candidate { tokens, random, max_choices: self.best.len() + 1 }
+        Candidate { tokens, random, strict: random.is_none(), max_choices: self.best.len() + 1 }
     }
 
     fn preview(&mut self, candidate: Candidate<'_>) -> Option<Trial> {

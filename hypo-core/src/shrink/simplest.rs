@@ -55,11 +55,14 @@ pub fn empty_spans(s: &mut Shrinker<'_>) {
     s.each_span(|s, base, node| {
         let span = &base.nodes[node];
         let skip = usize::from(span.is(SpanKind::Element));
-        let mut unsettled = (span.slots.start + skip..span.slots.end).filter(|&i| !base.is_simplest(i));
+        let mut unsettled =
+            (span.slots.start + skip..span.slots.end).filter(|&i| !base.is_simplest(i));
         // A span with one child is tried as that child, and a single value by the value passes.
         let is_wrapper = base.nodes.get(node + 1).is_some_and(|child| child.next == span.next);
         if !span.is(SpanKind::List) && !is_wrapper && unsettled.nth(1).is_some() {
-            s.accepts(Draft::of(base).remove(span.inside().start + skip..span.inside().end));
+            s.accepts_loosely(
+                Draft::of(base).remove(span.inside().start + skip..span.inside().end),
+            );
         }
         false
     });
@@ -69,7 +72,9 @@ pub fn empty_spans(s: &mut Shrinker<'_>) {
 pub fn rename(s: &mut Shrinker<'_>) {
     for index in 0.. {
         let base = s.best();
-        let Some((class, slots)) = classes(&base, &base.values).into_iter().nth(index) else { break };
+        let Some((class, slots)) = classes(&base, &base.values).into_iter().nth(index) else {
+            break;
+        };
         let mut sorted: Vec<(i128, usize)> =
             slots.iter().map(|&slot| (position(base.choice(slot)), slot)).collect();
         sorted.sort_unstable();

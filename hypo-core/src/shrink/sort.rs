@@ -90,7 +90,8 @@ pub fn rearrange(s: &mut Shrinker<'_>) {
                 edits.iter().any(|edit| {
                     let mut order = siblings[i..=j].to_vec();
                     edit(&mut order);
-                    precedes(base, order[0], siblings[i]) && arranges(s, base, &siblings[i..], &order)
+                    precedes(base, order[0], siblings[i])
+                        && arranges(s, base, &siblings[i..], &order)
                 })
             })
         })

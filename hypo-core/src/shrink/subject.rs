@@ -10,6 +10,8 @@ pub struct Candidate<'a> {
     pub tokens: &'a [Token],
     /// Draws that the tokens lack are random by this plan, else simplest.
     pub random: Option<Plan>,
+    /// Whether a filter's or a unique collection's first refusal discards the example.
+    pub strict: bool,
     /// An example that takes more choices is discarded.
     pub max_choices: usize,
 }

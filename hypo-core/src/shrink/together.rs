@@ -49,7 +49,10 @@ pub fn close(s: &mut Shrinker<'_>) {
             for &slot in &group[1..] {
                 let value = base.choice(slot);
                 let opposite = (signed(value)? < 0.0) != (signed(old)? < 0.0);
-                draft.set(slot, if opposite { offset(value, old, new) } else { offset(value, new, old) }?);
+                draft.set(
+                    slot,
+                    if opposite { offset(value, old, new) } else { offset(value, new, old) }?,
+                );
             }
             Some(())
         });

@@ -12,7 +12,6 @@ use super::search::{Pace, sweep};
 use super::shrinker::Shrinker;
 use crate::choice::{Label, SpanKind};
 
-
 /// Parts in preorder, and the nearest parts of its own kind inside each.
 struct Forest {
     parts: Vec<Part>,
@@ -23,7 +22,8 @@ impl Forest {
     fn of(s: &mut Shrinker<'_>, base: &Example) -> Self {
         let mut parts = flat::parts(s, base);
         for node in &base.nodes {
-            if let Some(kind @ Label { kind: SpanKind::Branch | SpanKind::Group, .. }) = node.label {
+            if let Some(kind @ Label { kind: SpanKind::Branch | SpanKind::Group, .. }) = node.label
+            {
                 parts.push(Part { tokens: node.tokens.clone(), slots: node.slots.clone(), kind });
             }
         }
@@ -114,7 +114,8 @@ pub fn graft(s: &mut Shrinker<'_>) {
             } else if b.tokens.start < a.tokens.end {
                 s.accepts(Draft::of(base).copy(&a.tokens, &b.tokens))
             } else {
-                base.order(&b.slots, &a.slots).is_lt() && s.accepts(Draft::of(base).swap(&a.tokens, &b.tokens))
+                base.order(&b.slots, &a.slots).is_lt()
+                    && s.accepts(Draft::of(base).swap(&a.tokens, &b.tokens))
             }
         });
     });
