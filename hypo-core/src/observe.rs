@@ -107,8 +107,8 @@ fn add_features(features: &mut write_json::Object<'_>, outcome: &Outcome) {
     }
     for (label, score) in &outcome.remarks.scores {
         let key = if label.is_empty() { "target".to_owned() } else { format!("target:{label}") };
-        // JSON has no infinity.
-        features.number(&key, score.clamp(f64::MIN, f64::MAX));
+        // JSON has no infinity, and some readers overflow on the greatest floats.
+        features.number(&key, score.clamp(-1e300, 1e300));
     }
 }
 

@@ -1,0 +1,14 @@
+//! The phases, verdicts and reports, seen through `#[given]`.
+
+// The properties that are meant to fail live inside the tests that call them.
+#![allow(unnameable_test_items)]
+
+mod domains;
+mod explicit;
+mod output;
+mod phases;
+mod plain;
+mod reports;
+mod support;
+mod targeting;
+mod verdicts;
