@@ -51,28 +51,28 @@ fn a_buffer_must_fit_but_may_go_on_after_the_fix() {
         body(n, data);
     }
     #[given]
-    #[example_buffer("@BUF@")]
+    #[example_buffer("AQIBbgEMAAEOKB8")]
     fn pinned(n: u8, data: &mut Data) {
         body(n, data);
     }
     #[given]
-    #[reproduce_failure("@BUF@")]
+    #[reproduce_failure("AQIBbgEMAAEOKB8")]
     fn reproduced(n: u8, data: &mut Data) {
         body(n, data);
     }
     #[given(n = 0..3)]
-    #[example_buffer("@BUF@")]
+    #[example_buffer("AQIBbgEMAAEOKB8")]
     fn narrowed(n: u8, data: &mut Data) {
         body(n, data);
     }
     #[given]
-    #[example_buffer("@BUF@")]
+    #[example_buffer("AQIBbgEMAAEOKB8")]
     fn retyped(_n: String, _data: &mut Data) {}
     #[given]
     #[example_buffer("not a buffer")]
     fn garbled(_n: u8) {}
 
-    assert_has(&report(searched), &["#[example_buffer(\"@BUF@\")]"]);
+    assert_has(&report(searched), &["#[example_buffer(\"AQIBbgEMAAEOKB8\")]"]);
     assert_has(&report(pinned), &["Falsifying explicit example", "n = 5,", "Draw 1: 7"]);
     assert_has(&report(reproduced), &["Falsifying example", "n = 5,", "Draw 1: 7"]);
     assert_has(&report(narrowed), &["no longer fits"]);
