@@ -5,7 +5,7 @@ use crate::choice::{Choice, Constraint, IntRange};
 
 /// Values of one class were probably drawn for the same purpose. Integers go by their upper bound
 /// alone, since the lower one often depends on an earlier value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Class {
     Structure,
     Bool,
@@ -143,4 +143,26 @@ pub fn gcd(mut a: u128, mut b: u128) -> u128 {
         (a, b) = (b, a % b);
     }
     a
+}
+
+/// `n` as a number of the type of `model`.
+pub fn like(model: Choice, n: i128) -> Option<Choice> {
+    match model {
+        Choice::Int(_) => Some(Choice::Int(n)),
+        Choice::Float(_) => Some(float(n as f64)),
+        _ => None,
+    }
+}
+
+pub fn negate(choice: Choice) -> Option<Choice> {
+    offset(like(choice, 0)?, like(choice, 0)?, choice)
+}
+
+/// A number's whole distance from 0, saturating.
+pub fn size(choice: Choice) -> Option<u128> {
+    match choice {
+        Choice::Int(value) => Some(value.unsigned_abs()),
+        Choice::Float(bits) => Some(f64::from_bits(bits).abs() as u128),
+        _ => None,
+    }
 }

@@ -2,7 +2,10 @@
 //!
 //! Needed when an earlier variant fails too, and when a later one fails with fewer fields.
 
+use std::ops::Range;
+
 use super::draft::Draft;
+use super::example::Example;
 use super::shrinker::Shrinker;
 use crate::choice::{Choice, Constraint};
 
@@ -13,22 +16,30 @@ pub fn switch(s: &mut Shrinker<'_>) {
     s.each(
         |base| base.len(),
         |s, base, slot| {
-            let (&Constraint::Branch { count, .. }, Choice::Int(taken)) =
-                (base.constraint(slot), base.choice(slot))
-            else {
-                return false;
-            };
-            let span = base.slots[slot].span;
-            let fields = base.slots[slot].token + 1..base.nodes[span].inside().end;
-            let has_fields = base.nodes[span].slots.end > slot + 1;
-            let others = (0..count.min(MOST)).map(i128::from).filter(|&other| other != taken);
-            others.filter(|&other| other < taken || has_fields).any(|other| {
-                let mut draft = Draft::of(base);
-                draft.set(slot, Choice::Int(other));
-                !s.stalled()
-                    && (s.accepts_loosely(draft.clone().remove(fields.clone()))
-                        || s.accepts(&mut draft))
+            alternatives(base, slot).any(|(mut draft, fields)| {
+                s.accepts_loosely(draft.clone().remove(fields)) || s.accepts(&mut draft)
             })
         },
     );
+}
+
+/// If `slot` picks a branch: a draft for each other one that could be simpler, and the tokens of
+/// the old branch's fields.
+pub fn alternatives(
+    base: &Example,
+    slot: usize,
+) -> impl Iterator<Item = (Draft<'_>, Range<usize>)> {
+    let (count, taken) = match (base.constraint(slot), base.choice(slot)) {
+        (&Constraint::Branch { count, .. }, Choice::Int(taken)) => (count.min(MOST), taken),
+        _ => (0, 0),
+    };
+    let span = &base.nodes[base.slots[slot].span];
+    let has_fields = span.slots.end > slot + 1;
+    let others =
+        (0..count.into()).filter(move |&other| other < taken || other > taken && has_fields);
+    others.map(move |other| {
+        let mut draft = Draft::of(base);
+        draft.set(slot, Choice::Int(other));
+        (draft, base.slots[slot].token + 1..span.inside().end)
+    })
 }

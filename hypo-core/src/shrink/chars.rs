@@ -31,7 +31,10 @@ pub fn lower(set: &CharSet, c: char, attempt: &mut Attempt<'_>) {
 
 pub fn lower_thoroughly(set: &CharSet, c: char, attempt: &mut Attempt<'_>) {
     let mut others: Vec<char> = (0..4).map(|rank| set.nth(rank)).collect();
-    if !c.is_ascii_alphanumeric() {
+    if c.is_ascii_alphanumeric() {
+        let first = LANDMARKS[..4].iter().rfind(|&&mark| mark <= c);
+        others.extend(*first.unwrap_or(&c)..c);
+    } else {
         // Syntax gives these their meanings in no order.
         others.extend(('\t'..='\u{7f}').filter(|c| c.is_ascii_punctuation() || c.is_whitespace()));
         others.push('\u{7f}');

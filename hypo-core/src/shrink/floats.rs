@@ -35,6 +35,13 @@ pub fn lower_thoroughly(range: &FloatRange, value: f64, attempt: &mut Attempt<'_
     if search.any(others.map(|other| range.clamp(other))) || !value.is_finite() {
         return;
     }
+    // The same digits at a lower exponent.
+    let exponent = (value.to_bits() >> 52 & 0x7ff).saturating_sub(1023);
+    descend(exponent.into(), &mut |lower| {
+        let bits = value.to_bits() - ((exponent - lower as u64) << 52);
+        search.attempt(f64::from_bits(bits), Worth::Simpler)
+    });
+    let value = search.value;
     let grid = Grid::of(range, value);
     let distance = grid.index(value);
     if distance > 4 && search.any([-grid.at(distance - 1)]) {
@@ -42,7 +49,7 @@ pub fn lower_thoroughly(range: &FloatRange, value: f64, attempt: &mut Attempt<'_
     }
     if distance > 4 && value.fract() == 0.0 && value.abs() < grid.dense {
         let line = patterns::Line { distance, reach: grid.dense as u128, other_side: 0, origin: 0 };
-        patterns::lower(line, &mut |_, index, worth| search.attempt(grid.at(index), worth));
+        patterns::lower(line, true, &mut |_, index, worth| search.attempt(grid.at(index), worth));
     }
 }
 

@@ -3,14 +3,14 @@
 //! Needed by a property of a total, such as a sum that overflows: `[1000]` is simpler than
 //! `[400, 600]`, though no element of that can be deleted.
 
-use super::arithmetic::{Class, clamp, classes, extreme, offset, wrap};
+use super::arithmetic::{Class, clamp, classes, extreme, like, offset, wrap};
 use super::delete::{each_list, without};
 use super::draft::Draft;
 use super::example::Example;
 use super::search::{Pace, sweep};
 use super::shrinker::Shrinker;
 use super::simplest::may_steer;
-use crate::choice::Choice;
+use crate::choice::SpanKind;
 
 /// Pours the sum of each class of numbers into its last members, filling each to its bound.
 pub fn pour(s: &mut Shrinker<'_>) {
@@ -30,7 +30,7 @@ pub fn pour(s: &mut Shrinker<'_>) {
 
 fn poured<'a>(base: &'a Example, slots: &[usize]) -> Option<Draft<'a>> {
     let simplest = |slot| base.constraint(slot).simplest();
-    let zero = offset(simplest(slots[0]), simplest(slots[0]), simplest(slots[0]))?;
+    let zero = like(simplest(slots[0]), 0)?;
     let mut left = zero;
     for &slot in slots {
         left = offset(left, base.choice(slot), simplest(slot))?;
@@ -46,34 +46,37 @@ fn poured<'a>(base: &'a Example, slots: &[usize]) -> Option<Draft<'a>> {
 
 /// Deletes an element, and adds one of its numbers to the nearest of the same class.
 pub fn merge(s: &mut Shrinker<'_>) {
-    s.each_unsettled(|s, base, slot| {
-        let span = enclosing_element(base, slot);
-        let (element, class) = (&base.nodes[span], Class::of(base.constraint(slot)));
-        if span == 0 || !class.is_number() {
-            return false;
-        }
-        let is_heir = |other: &&usize| Class::of(base.constraint(**other)) == class;
-        let later = base.values_in(&(element.slots.end..base.len())).iter().find(is_heir);
-        let heir =
-            later.or_else(|| base.values_in(&(0..element.slots.start)).iter().rfind(is_heir));
-        let zero = match class {
-            Class::Float => Choice::Float(0),
-            _ => Choice::Int(0),
-        };
-        heir.is_some_and(|&heir| {
-            offset(base.choice(heir), base.choice(slot), zero).is_some_and(|sum| {
-                let sum = wrap(base.constraint(heir), sum);
-                s.accepts(Draft::of(base).remove(element.tokens.clone()).set(heir, sum))
+    s.each(
+        |base| base.values.len(),
+        |s, base, index| {
+            let slot = base.values[index];
+            let span = enclosing_element(base, slot);
+            let (element, class) = (&base.nodes[span], Class::of(base.constraint(slot)));
+            let Some(zero) =
+                like(base.choice(slot), 0).filter(|&zero| span > 0 && zero != base.choice(slot))
+            else {
+                return false;
+            };
+            let is_heir = |other: &&usize| Class::of(base.constraint(**other)) == class;
+            let later = base.values_in(&(element.slots.end..base.len())).iter().find(is_heir);
+            let heir =
+                later.or_else(|| base.values_in(&(0..element.slots.start)).iter().rfind(is_heir));
+
+            heir.is_some_and(|&heir| {
+                offset(base.choice(heir), base.choice(slot), zero).is_some_and(|sum| {
+                    let sum = wrap(base.constraint(heir), sum);
+                    s.accepts(Draft::of(base).remove(element.tokens.clone()).set(heir, sum))
+                })
             })
-        })
-    });
+        },
+    );
 }
 
 /// The root if there is none nearby.
 fn enclosing_element(base: &Example, slot: usize) -> usize {
     let spans =
         std::iter::successors(Some(base.slots[slot].span), |&span| Some(base.nodes[span].parent));
-    spans.take(4).find(|&span| base.nodes[span].is(crate::choice::SpanKind::Element)).unwrap_or(0)
+    spans.take(4).find(|&span| base.nodes[span].is(SpanKind::Element)).unwrap_or(0)
 }
 
 /// Deletes elements while the values of one class are at their bound, where they contribute the

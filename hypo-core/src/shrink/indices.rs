@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::delete::{each_list, without};
+use super::draft::Draft;
 use super::example::Example;
 use super::search::{Pace, sweep};
 use super::shrinker::Shrinker;
@@ -83,4 +84,28 @@ fn delete_a_maker(
             !indices.is_empty() && s.accepts(&mut draft)
         })
     })
+}
+
+/// Exchanges neighbouring elements, and the indices that point at them.
+pub fn exchange_and_renumber(s: &mut Shrinker<'_>) {
+    each_list(s, |s, base, elements| {
+        let is_index = |&slot: &usize| matches!(base.constraint(slot), Constraint::Int(range) if range.lo == 0 && range.hi <= elements.len() as i128);
+        let indices: Vec<usize> = base.values.iter().copied().filter(is_index).collect();
+        !indices.is_empty()
+            && elements.windows(2).zip(0..).any(|(pair, at)| {
+                let (a, b) = (&base.nodes[pair[0]], &base.nodes[pair[1]]);
+                if s.stalled() || base.order(&b.slots, &a.slots).is_ge() {
+                    return false;
+                }
+                let mut draft = Draft::of(base);
+                for &slot in &indices {
+                    if let Choice::Int(index) = base.choice(slot)
+                        && (at..at + 2).contains(&index)
+                    {
+                        draft.set(slot, Choice::Int(2 * at + 1 - index));
+                    }
+                }
+                s.accepts(draft.swap(&a.tokens, &b.tokens))
+            })
+    });
 }

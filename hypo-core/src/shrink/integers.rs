@@ -9,8 +9,8 @@ use crate::choice::{Choice, IntRange};
 /// Up to this rank, trying every simpler value costs about as much as a search.
 const FEW: u128 = 8;
 
-/// A range this small is likely to index unrelated things, so no order among them is assumed.
-const ENUMERATION: u128 = 32;
+/// Up to this rank it costs less than looking for a pattern.
+const ENUMERATED: u128 = 32;
 
 pub fn lower(range: &IntRange, mut value: i128, attempt: &mut Attempt<'_>) {
     let mut attempt = |value| attempt(Choice::Int(value), Worth::Simpler);
@@ -33,26 +33,28 @@ pub fn lower(range: &IntRange, mut value: i128, attempt: &mut Attempt<'_>) {
     }
 }
 
-pub fn lower_thoroughly(range: &IntRange, value: i128, attempt: &mut Attempt<'_>) {
+/// Tells whether the value is at a plain limit. It is `alone` if all other values are the simplest.
+pub fn lower_thoroughly(
+    range: &IntRange,
+    value: i128,
+    alone: bool,
+    attempt: &mut Attempt<'_>,
+) -> bool {
     let rank = range.rank(value);
-    if rank <= FEW {
-        return;
+    let smallest = if rank <= ENUMERATED { rank } else { 4 };
+    let mut fails = |rank| attempt(Choice::Int(range.nth(rank)), Worth::Simpler).fails();
+    if (0..smallest).any(&mut fails) || smallest == rank {
+        return false;
     }
-    let smallest = if range.span() < ENUMERATION { rank } else { 4 };
-    if (0..smallest).any(|rank| attempt(Choice::Int(range.nth(rank)), Worth::Simpler).fails()) {
-        return;
-    }
-    if smallest < rank {
-        let (above, distance) = range.locate(value);
-        let line = patterns::Line {
-            distance,
-            reach: range.reach(above),
-            origin: range.origin.unsigned_abs(),
-            other_side: range.reach(!above),
-        };
-        patterns::lower(line, &mut |same_side, distance, worth| {
-            let value = range.at(above == same_side, distance);
-            value.map_or(Verdict::Passes, |value| attempt(Choice::Int(value), worth))
-        });
-    }
+    let (above, distance) = range.locate(value);
+    let line = patterns::Line {
+        distance,
+        reach: range.reach(above),
+        origin: range.origin.unsigned_abs(),
+        other_side: range.reach(!above),
+    };
+    patterns::lower(line, alone, &mut |same_side, distance, worth| {
+        let value = range.at(above == same_side, distance);
+        value.map_or(Verdict::Passes, |value| attempt(Choice::Int(value), worth))
+    })
 }

@@ -14,23 +14,48 @@ pub fn join(s: &mut Shrinker<'_>) {
     s.each_span(|s, base, node| {
         let elements =
             if base.nodes[node].is(SpanKind::List) { base.children(node) } else { return false };
-        let lists: Vec<_> =
-            elements.iter().filter_map(|&e| Some((e, first_list(base, e + 1, e)?))).collect();
-        if lists.len() < 2 || !base.has_optional_element(&elements) {
-            return false;
-        }
-        let mut joins = |lists: &[(usize, usize)]| {
-            let mut draft = Draft::of(base);
-            let (&(_, last), earlier) = lists.split_last().expect("two or more lists");
-            let front = base.nodes[last].inside().start;
-            for &(element, list) in earlier {
-                draft.copy(&(front..front), &contents(base, list));
-                draft.remove(base.nodes[element].tokens.clone());
-            }
-            !s.stalled() && s.accepts(&mut draft)
-        };
-        joins(&lists) || lists.windows(2).any(joins)
+        base.has_optional_element(&elements)
+            && [first_list, last_list].into_iter().any(|pick| {
+                let lists: Vec<_> =
+                    elements.iter().filter_map(|&e| Some((e, pick(base, e + 1, e)?))).collect();
+                lists.len() > 1
+                    && (joins(s, base, &lists) || lists.windows(2).any(|two| joins(s, base, two)))
+            })
     });
+}
+
+/// Each of `lists` is an element and a list inside it.
+fn joins(s: &mut Shrinker<'_>, base: &Example, lists: &[(usize, usize)]) -> bool {
+    let Some((&(_, last), earlier)) = lists.split_last().filter(|_| !s.stalled()) else {
+        return false;
+    };
+    let (mut draft, front) = (Draft::of(base), base.nodes[last].inside().start);
+    for &(element, list) in earlier {
+        draft.copy(&(front..front), &contents(base, list));
+        draft.remove(base.nodes[element].tokens.clone());
+    }
+    s.accepts(&mut draft)
+}
+
+/// Replaces an element by those of a list of the same kind inside it, which flattens a tree.
+pub fn splice(s: &mut Shrinker<'_>) {
+    s.each_span(|s, base, node| {
+        let element = &base.nodes[node];
+        let value_kind = |element: usize| base.nodes.get(element + 1).and_then(|value| value.label);
+        element.is(SpanKind::Element)
+            && first_list(base, node, node).is_some_and(|list| {
+                base.nodes[list].next > list + 1
+                    && value_kind(list + 1) == value_kind(node)
+                    && !base.nodes[node + 1].is(SpanKind::List)
+                    && s.accepts(Draft::of(base).copy(&element.tokens, &contents(base, list)))
+            })
+    });
+}
+
+/// The last of the outermost lists from the node `from` on, inside the node `within`.
+fn last_list(base: &Example, from: usize, within: usize) -> Option<usize> {
+    let next = |&list: &usize| first_list(base, base.nodes[list].next, within);
+    std::iter::successors(first_list(base, from, within), next).last()
 }
 
 /// Hands the last elements of each list to the next one, since it is earlier choices that count.

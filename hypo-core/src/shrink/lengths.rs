@@ -86,6 +86,8 @@ fn shortened(base: &Example, fewer: &Example, slot: usize) -> Vec<Run> {
         let is_later_span = |&(&node, _): &(&usize, _)| {
             base.nodes[node].label.is_some() && base.nodes[node].slots.end > slot
         };
+        // The lost children are thought to change as the last of the others does.
+        let left = left.iter().copied().chain(left.last().into_iter().copied().cycle());
         pending.extend(siblings.iter().zip(left).filter(is_later_span).map(|(&a, b)| (a, b)));
         siblings.retain(|&node| base.nodes[node].slots.start > slot);
         if lost > 0 && lost <= siblings.len() {

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod branches;
 mod chars;
+mod copies;
 mod delete;
 mod draft;
 mod example;
@@ -18,6 +19,7 @@ mod join;
 mod lengths;
 mod pairs;
 mod patterns;
+mod reshape;
 mod search;
 mod shrinker;
 mod simplest;
@@ -41,8 +43,9 @@ const OPENING: &[Pass] = &[
     delete::hastily,
     lengths::lower_with_contents,
     join::join,
-    simplest::rename,
+    simplest::rename_large,
     simplest::reset_blocks,
+    copies_as_one,
 ];
 
 /// Run until none gains. A later tier is costlier, and runs only when the earlier ones are done.
@@ -52,34 +55,50 @@ const TIERS: &[&[Pass]] = &[
         delete::carefully,
         lengths::lower_with_contents,
         indices::delete_and_renumber,
+        copies::delete_in_step,
         simplest::empty_spans,
         branches::switch,
         join::join,
+        join::splice,
         gather::merge,
         flat::delete_windows,
     ],
     &[
-        simplest::rename,
+        simplest::rename_large,
         simplest::reset_blocks,
         gather::pour,
         sort::sort,
         join::hand_over,
-        together::equal,
-        together::close,
+        together::lower_groups,
         values::lower_each,
     ],
     &[
         gather::delete_and_raise,
-        pairs::keep_sums,
-        pairs::keep_differences,
+        pairs::hand_over,
+        together::move_classes,
+        simplest::rename_all,
+        pairs::keep_sum_or_difference,
+        copies_as_one,
         delete::together,
         trees::graft,
     ],
-    &[pairs::trade, sort::rearrange, values::lower_each_thoroughly, together::equal_thoroughly],
+    &[
+        pairs::trade,
+        together::lower_equal_pairs,
+        sort::rearrange,
+        indices::exchange_and_renumber,
+        reshape::refill_branches,
+        reshape::regroup,
+        together::lower_thoroughly,
+    ],
 ];
 
 /// The simplest failing example that can be reached from `start`, which fails.
 pub fn shrink(start: Record, subject: &mut dyn Subject) -> Record {
+    run_passes(start, subject, TIERS)
+}
+
+fn run_passes(start: Record, subject: &mut dyn Subject, tiers: &[&[Pass]]) -> Record {
     let mut s = Shrinker::new(start, subject);
     for pass in OPENING {
         if s.begin_pass() {
@@ -87,7 +106,7 @@ pub fn shrink(start: Record, subject: &mut dyn Subject) -> Record {
         }
     }
     let mut tier = 0;
-    while let Some(passes) = TIERS.get(tier) {
+    while let Some(passes) = tiers.get(tier) {
         let gains = s.gains;
         for pass in *passes {
             if s.begin_pass() && (tier < 2 || s.gains == gains) {
@@ -97,4 +116,9 @@ pub fn shrink(start: Record, subject: &mut dyn Subject) -> Record {
         tier = if s.gains == gains || tier == 0 { tier + 1 } else { 0 };
     }
     s.into_best()
+}
+
+/// Each level of copies inside copies is at most half the size, so this recursion is shallow.
+fn copies_as_one(s: &mut Shrinker<'_>) {
+    copies::as_one(s, |start, copies| _ = run_passes(start, copies, &TIERS[..3]));
 }

@@ -3,9 +3,10 @@
 //! Needed by a property of two values' sum, difference, product or ratio, such as
 //! `a + b < 1000`: there `(1, 999)` is simpler than `(500, 500)`, but neither can fall alone.
 
+use std::collections::HashMap;
 use std::mem::discriminant;
 
-use super::arithmetic::{Class, clamp, extreme, gcd, offset, scale, step_down, wrap};
+use super::arithmetic::{Class, clamp, extreme, gcd, like, negate, offset, scale, size, wrap};
 use super::draft::Draft;
 use super::example::Example;
 use super::shrinker::{Shrinker, Worth};
@@ -15,144 +16,137 @@ use crate::choice::{Choice, Constraint};
 /// How many of the values that follow are tried as partners.
 const PARTNERS: usize = 4;
 
-/// What the partner becomes, given the leader's old and new values.
-type Rule<'a> = dyn Fn(Choice, Choice) -> Option<Choice> + 'a;
+/// How often the same two values are tried in vain, in different places.
+const REPEATS: u32 = 2;
+
+/// What the partner becomes, given the leader's new value.
+type Rule<'a> = dyn Fn(Choice) -> Option<Choice> + 'a;
 
 struct Pair<'a> {
     base: &'a Example,
     leader: usize,
     partner: usize,
+    /// The leader's value.
+    old: Choice,
+    /// The partner's value and constraint.
+    value: Choice,
+    range: &'a Constraint,
 }
 
 fn each_pair(s: &mut Shrinker<'_>, visit: fn(&mut Shrinker<'_>, &Pair<'_>) -> bool) {
+    let mut tries = HashMap::new();
     s.each_unsettled(|s, base, leader| {
-        let kind = |slot| discriminant(&base.choice(slot));
+        let old = base.choice(leader);
         let later = base.values_in(&(leader + 1..base.len())).iter().copied();
-        let later = later.filter(|&slot| kind(slot) == kind(leader));
+        let later = later.filter(|&slot| discriminant(&base.choice(slot)) == discriminant(&old));
         // The last value is the cheapest to raise.
         let mut partners: Vec<usize> = later.clone().next_back().into_iter().collect();
         partners.extend(later.clone().take(2));
         partners.extend(later.filter(|&slot| !base.is_simplest(slot)).take(PARTNERS));
         partners.sort_unstable_by(|a, b| b.cmp(a));
         partners.dedup();
-        partners.into_iter().any(|partner| visit(s, &Pair { base, leader, partner }))
+        partners.into_iter().any(|partner| {
+            let (value, range) = (base.choice(partner), base.constraint(partner));
+            let tries = tries.entry((old, value, Class::of(range), s.gains)).or_insert(0);
+            *tries += 1;
+            *tries <= REPEATS && visit(s, &Pair { base, leader, partner, old, value, range })
+        })
     });
 }
 
-pub fn keep_sums(s: &mut Shrinker<'_>) {
+/// Hands the partner all of the leader at once. Searches come later, since one along the wrong
+/// relation gains a little at a time.
+pub fn hand_over(s: &mut Shrinker<'_>) {
     each_pair(s, |s, pair| {
-        let (old, value, range) = pair.parts();
-        // Where the leader ends when the partner takes all it can.
+        let Pair { old, value, range, .. } = *pair;
         let simplest = pair.base.constraint(pair.leader).simplest();
-        let rest =
-            offset(value, old, simplest).and_then(|all| offset(old, value, clamp(range, all)));
-        let rule = |old, new| Some(wrap(range, offset(value, old, new)?));
-        Class::of(range).is_number() && pair.follows(s, &[Some(simplest), rest], &rule)
+        let Some(all) = offset(value, old, simplest).filter(|_| Class::of(range).is_number())
+        else {
+            return false;
+        };
+        let full = clamp(range, all);
+        pair.accepts(s, simplest, wrap(range, all))
+            || offset(old, value, full).is_some_and(|rest| pair.accepts(s, rest, full))
+            || match (old, value, simplest) {
+                (Choice::Int(a @ 1..), Choice::Int(b @ 1..), Choice::Int(least)) => {
+                    pair.accepts(s, simplest, Choice::Int(b ^ a ^ least))
+                }
+                _ => false,
+            }
     });
 }
 
-pub fn keep_differences(s: &mut Shrinker<'_>) {
+pub fn keep_sum_or_difference(s: &mut Shrinker<'_>) {
     each_pair(s, |s, pair| {
-        let (_, value, range) = pair.parts();
-        pair.follows(s, &[], &|old, new| offset(value, new, old).filter(|&v| clamp(range, v) == v))
+        let Pair { old, value, range, .. } = *pair;
+        let fitting = |choice| Some(choice).filter(|&choice| clamp(range, choice) == choice);
+        pair.follows(s, &[], &|new| fitting(offset(value, new, old)?))
+            || pair.follows(s, &[], &|new| fitting(offset(value, old, new)?))
     });
 }
 
 /// For all other ways in which two values may depend on each other.
 pub fn trade(s: &mut Shrinker<'_>) {
     each_pair(s, |s, pair| {
-        let (old, value, range) = pair.parts();
         let is_simpler = pair.base.rank(pair.partner) < pair.base.rank(pair.leader);
-        is_simpler && pair.accepts(s, value, old)
-            || [true, false].into_iter().any(|greatest| {
-                extreme(range, greatest)
-                    .is_some_and(|end| end != value && pair.follows(s, &[], &|_, _| Some(end)))
-            })
+        is_simpler && pair.accepts(s, pair.value, pair.old)
+            || pair.saturates(s)
             || pair.keeps_product(s)
             || pair.keeps_ratio(s)
-            || pair.keeps_bits(s)
     });
 }
 
 impl Pair<'_> {
-    /// The leader's value, and the partner's value and constraint.
-    fn parts(&self) -> (Choice, Choice, &Constraint) {
-        let base = self.base;
-        (base.choice(self.leader), base.choice(self.partner), base.constraint(self.partner))
-    }
-
     fn accepts(&self, s: &mut Shrinker<'_>, leader: Choice, partner: Choice) -> bool {
         !s.stalled()
             && s.accepts(Draft::of(self.base).set(self.leader, leader).set(self.partner, partner))
     }
 
     /// Tries the leader's `leaps`, else one step. Only if that works is a search worth its runs.
-    fn follows(&self, s: &mut Shrinker<'_>, leaps: &[Option<Choice>], rule: &Rule<'_>) -> bool {
-        let Self { base, leader, partner } = *self;
-        let (old, gains) = (base.choice(leader), s.gains);
-        let follow = |draft: &mut Draft<'_>, new| rule(old, new).map(|v| _ = draft.set(partner, v));
-        let mut works = |new| {
+    fn follows(&self, s: &mut Shrinker<'_>, leaps: &[Choice], rule: &Rule<'_>) -> bool {
+        let Self { base, leader, partner, old, .. } = *self;
+        let follow =
+            |draft: &mut Draft<'_>, new| rule(new).map(|value| _ = draft.set(partner, value));
+        let works = |&new: &Choice| {
             new != old && values::attempt(s, base, leader, new, &follow, Worth::Simpler).fails()
         };
-        if !leaps.iter().flatten().copied().any(&mut works)
-            && works(step_down(base.constraint(leader), old))
-        {
-            values::lower(s, base, leader, &follow);
-        }
-        s.gains > gains
+        leaps.iter().any(works) || values::lower_if_it_moves(s, base, leader, &follow)
     }
 
-    /// Whether both are numbers with factors to spare.
-    fn sizes(&self) -> Option<(u128, u128)> {
-        let size = |choice| match choice {
-            Choice::Int(value) => Some(value.unsigned_abs()),
-            Choice::Float(bits) => Some(f64::from_bits(bits).abs() as u128),
-            _ => None,
-        };
-        Some((size(self.base.choice(self.leader))?, size(self.base.choice(self.partner))?))
+    /// Puts the partner at either bound, where it does the most for any limit.
+    fn saturates(&self, s: &mut Shrinker<'_>) -> bool {
+        // Beside a large partner, an overflow may take as little as this.
+        let is_large = size(self.value).is_some_and(|size| size >= 64);
+        let units = [1, -1].into_iter().filter(|_| is_large).filter_map(|n| like(self.old, n));
+        let units: Vec<Choice> = units.collect();
+        let mut ends =
+            [true, false].into_iter().filter_map(|greatest| extreme(self.range, greatest));
+        ends.any(|end| end != self.value && self.follows(s, &units, &|_| Some(end)))
     }
 
-    fn divided(choice: Choice, by: u128) -> Option<Choice> {
-        match choice {
-            Choice::Int(value) => Some(Choice::Int(value.checked_div(i128::try_from(by).ok()?)?)),
-            Choice::Float(bits) => {
-                Some(Choice::Float((f64::from_bits(bits) / by as f64).to_bits()))
-            }
-            _ => None,
-        }
-    }
-
-    /// Hands the partner the leader's sign, or a factor.
+    /// Hands the partner the leader's sign, or some of its factors.
     fn keeps_product(&self, s: &mut Shrinker<'_>) -> bool {
-        let (old, value, range) = self.parts();
-        let Some((size, 1..)) = self.sizes() else { return false };
-        let negated = |choice| {
-            offset(Self::divided(old, u128::MAX >> 1)?, Self::divided(old, u128::MAX >> 1)?, choice)
+        let Self { old, value, range, .. } = *self;
+        let (Some(a), Some(b @ 1..)) = (size(old), size(value)) else { return false };
+        let divisors = (1..a.min(32)).filter(|n| (a % n) * (b % n) % n == 0);
+        let divisors = divisors.filter_map(|n| like(old, n as i128));
+        let grown = |new| {
+            Some((new, scale(value, old, new).filter(|&grown| clamp(range, grown) == grown)?))
         };
-        let factors = [size, 2, 3, 5, 7].into_iter().filter(|&by| by > 1 && size % by == 0);
-        let mut smaller =
-            negated(old).into_iter().chain(factors.filter_map(|by| Self::divided(old, by)));
-        smaller.any(|new| {
-            let grown = scale(value, old, new).filter(|&grown| clamp(range, grown) == grown);
-            grown.is_some_and(|grown| self.accepts(s, new, grown))
-        })
+        let smaller = negate(old).into_iter().chain(divisors).filter_map(grown);
+        smaller.take(3).any(|(new, grown)| self.accepts(s, new, grown))
     }
 
     fn keeps_ratio(&self, s: &mut Shrinker<'_>) -> bool {
-        let (old, value, _) = self.parts();
-        let Some((a @ 3.., b @ 3..)) = self.sizes() else { return false };
-        let common = gcd(a, b);
-        let unit = Self::divided(old, common);
-        let before = unit.and_then(|unit| offset(old, Self::divided(old, u128::MAX >> 1)?, unit));
-        let leaps = if common > 1 { [unit, before] } else { [None; 2] };
-        self.follows(s, &leaps, &|old, new| scale(value, new, old))
-    }
-
-    /// Keeps the exclusive or.
-    fn keeps_bits(&self, s: &mut Shrinker<'_>) -> bool {
-        let (Choice::Int(a @ 3..), Choice::Int(b @ 1..), _) = self.parts() else { return false };
-        [0, a ^ 1 << a.ilog2()]
-            .into_iter()
-            .any(|new| self.accepts(s, Choice::Int(new), Choice::Int(b ^ a ^ new)))
+        let Self { old, value, .. } = *self;
+        let leaps: Vec<Choice> = match (old, size(old), size(value)) {
+            (Choice::Float(_), ..) => like(old, 1).into_iter().collect(),
+            (Choice::Int(a), Some(size @ 3..), Some(other @ 3..)) => {
+                let unit = a / i128::try_from(gcd(size, other)).unwrap_or(1);
+                vec![Choice::Int(unit), Choice::Int(a - unit)]
+            }
+            _ => return false,
+        };
+        self.follows(s, &leaps, &|new| scale(value, new, old))
     }
 }

@@ -11,7 +11,7 @@ use super::shrinker::{Verdict, Worth};
 const SMALLEST: u128 = 32;
 
 /// How many runs may go into looking for a period.
-const STRIDES: usize = 40;
+const STRIDES: usize = 24;
 
 /// A number, and the room around it.
 #[derive(Clone, Copy)]
@@ -29,16 +29,24 @@ pub struct Line {
 /// Tries a distance, on the number's own side or on the other.
 pub type Probe<'a> = dyn FnMut(bool, u128, Worth) -> Verdict + 'a;
 
-pub fn lower(line: Line, probe: &mut Probe<'_>) {
+/// Tells whether the number is at a plain limit. It is `alone` if no other value matters.
+pub fn lower(line: Line, alone: bool, probe: &mut Probe<'_>) -> bool {
     let mut search = Search { line, probe };
-    if search.edit(without_a_bit) || search.is_at_a_limit() {
-        return;
+    if search.edit(without_a_bit) {
+        return false;
+    } else if line.distance == line.reach && !alone {
+        // Most likely it was raised to make up for another.
+        let _ = search.smallest(SMALLEST / 4) || search.follow_period(STRIDES / 6);
+        return false;
+    } else if search.is_at_a_limit() {
+        return true;
     }
-    let _ = search.smallest()
-        || search.follow_period()
+    let _ = search.follow_period(STRIDES)
         || search.edit(with_lower_bits)
         || search.edit(with_lower_digits)
-        || search.edit(divided);
+        || search.edit(divided)
+        || search.smallest(SMALLEST);
+    false
 }
 
 struct Search<'a, 'p> {
@@ -56,20 +64,24 @@ impl Search<'_, '_> {
         moved
     }
 
-    /// Whether what lies above fails too, as far as it is valid.
+    /// Whether what lies above fails too: the next number, a round one and an odd one out.
     fn is_at_a_limit(&mut self) -> bool {
-        let Line { distance, reach, .. } = self.line;
-        let room = reach - distance;
-        [1, distance / 7 * 3 + 2].into_iter().all(|step| {
-            room == 0 || (self.probe)(true, distance + step.min(room), Worth::Knowing).fails()
-        })
+        let Line { distance, reach, origin, .. } = self.line;
+        let (room, number) = (reach - distance, origin.saturating_add(distance));
+        let unit = 10_u128.pow(number.ilog10());
+        // So near the bound, there is too little above to tell.
+        room > distance / 256
+            && [1, unit - number % unit, distance / 7 * 3 + 2].into_iter().all(|step| {
+                let verdict = (self.probe)(true, distance + step.min(room), Worth::Knowing);
+                verdict.fails()
+            })
     }
 
-    fn smallest(&mut self) -> bool {
+    fn smallest(&mut self, count: u128) -> bool {
         let Line { distance, other_side, .. } = self.line;
-        (1..distance.min(SMALLEST)).any(|small| {
+        (1..distance.min(count)).any(|small| {
             self.moves_to(small)
-                || small <= other_side.min(SMALLEST / 4)
+                || small <= other_side.min(count / 4)
                     && (self.probe)(false, small, Worth::Simpler).fails()
         })
     }
@@ -93,11 +105,13 @@ impl Search<'_, '_> {
         }
     }
 
-    fn follow_period(&mut self) -> bool {
+    fn follow_period(&mut self, tries: usize) -> bool {
         let Line { distance: start, reach, other_side, .. } = self.line;
         // A test's arithmetic may overflow or lose precision near the end of the range.
         let room = ((reach - start) / 4).max(start / 2).min(1 << 50);
-        let Some(mut period) = strides(room).into_iter().find(|&n| self.repeats_after(n)) else {
+        let Some(mut period) =
+            strides(room).into_iter().take(tries).find(|&n| self.repeats_after(n))
+        else {
             return false;
         };
         for prime in prime_factors(period) {
@@ -136,7 +150,7 @@ fn strides(room: u128) -> Vec<u128> {
     }
     strides.push(stride);
     strides.splice(1..1, round);
-    strides.truncate(STRIDES);
+
     strides
 }
 

@@ -58,6 +58,8 @@ pub struct Shrinker<'a> {
     known: HashMap<u64, Verdict>,
     /// How many candidates were accepted.
     pub gains: u64,
+    /// How often the body ran.
+    pub runs: u64,
     /// Whether previews work, as far as is known.
     pub previews: bool,
     /// Tries since the pass began or last gained.
@@ -69,7 +71,16 @@ impl<'a> Shrinker<'a> {
     pub fn new(start: Record, subject: &'a mut dyn Subject) -> Self {
         let known = HashMap::from([(hash_record(&start), Verdict::Fails)]);
         let best = Rc::new(Example::new(start));
-        Self { subject, best, known, gains: 0, previews: true, fruitless: 0, out_of_time: false }
+        Self {
+            subject,
+            best,
+            known,
+            gains: 0,
+            runs: 0,
+            previews: true,
+            fruitless: 0,
+            out_of_time: false,
+        }
     }
 
     /// The best example now. Passes build their candidates from such a snapshot, so its positions
@@ -149,16 +160,17 @@ impl<'a> Shrinker<'a> {
             return None;
         }
         let candidate = self.candidate(tokens, random);
-        self.preview(candidate).or_else(|| {
-            let trial = self.subject.run(candidate);
-            let drawn = hash_tokens(&trial.record.tokens);
-            let verdict = self.learn(Trial { record: trial.record.clone(), ..trial });
-            if random.is_none() {
-                self.remember(hash_tokens(tokens), verdict);
-            }
-            self.remember(drawn, verdict);
-            Some(trial)
-        })
+        Some(self.preview(candidate).unwrap_or_else(|| self.run(candidate)))
+    }
+
+    /// Runs a candidate, and gives all that came of it.
+    pub fn run(&mut self, candidate: Candidate<'_>) -> Trial {
+        let trial = self.subject.run(candidate);
+        let verdict = self.learn(Trial { record: trial.record.clone(), ..trial });
+        if candidate.random.is_none() {
+            self.remember(hash_tokens(candidate.tokens), verdict);
+        }
+        trial
     }
 
     /// Calls `visit` with each index below `count` of the best example, which may change meanwhile.
@@ -194,7 +206,8 @@ impl<'a> Shrinker<'a> {
         );
     }
 
-    fn spend(&mut self) -> bool {
+    /// Counts a try, and tells whether the pass may make it.
+    pub fn spend(&mut self) -> bool {
         self.out_of_time = self.out_of_time || self.subject.out_of_time();
         self.fruitless += 1;
         !self.stalled()
@@ -205,13 +218,15 @@ impl<'a> Shrinker<'a> {
         Candidate { tokens, random, strict: random.is_none(), max_choices: self.best.len() + 1 }
     }
 
-    fn preview(&mut self, candidate: Candidate<'_>) -> Option<Trial> {
+    /// Draws a candidate's arguments without running the body, where that is possible.
+    pub fn preview(&mut self, candidate: Candidate<'_>) -> Option<Trial> {
         let preview = self.subject.preview(candidate);
         self.previews = preview.is_some();
         preview
     }
 
     fn learn(&mut self, Trial { record, result, .. }: Trial) -> Verdict {
+        self.runs += 1;
         let verdict = match result {
             _ if record.ranks.len() > self.best.len() => return Verdict::Passes,
             Tried::Discarded => Verdict::Discarded { free: false },

@@ -69,7 +69,17 @@ pub fn empty_spans(s: &mut Shrinker<'_>) {
 }
 
 /// Replaces the values of a class by the smallest that are equal, or ordered, in the same way.
-pub fn rename(s: &mut Shrinker<'_>) {
+pub fn rename_large(s: &mut Shrinker<'_>) {
+    rename(s, 2);
+}
+
+/// [`rename_large`] for values that are small already, such as the numbers of a graph's nodes.
+pub fn rename_all(s: &mut Shrinker<'_>) {
+    rename(s, 0);
+}
+
+/// Leaves alone a class whose ranks are at most `slack` times the number of its distinct values.
+fn rename(s: &mut Shrinker<'_>, slack: u128) {
     for index in 0.. {
         let base = s.best();
         let Some((class, slots)) = classes(&base, &base.values).into_iter().nth(index) else {
@@ -79,7 +89,7 @@ pub fn rename(s: &mut Shrinker<'_>) {
             slots.iter().map(|&slot| (position(base.choice(slot)), slot)).collect();
         sorted.sort_unstable();
         let mut equals: Vec<_> = sorted.chunk_by(|a, b| a.0 == b.0).collect();
-        let is_small = |&slot: &usize| base.rank(slot) <= 2 * equals.len() as u128;
+        let is_small = |&slot: &usize| base.rank(slot) <= slack * equals.len() as u128;
         if class == Class::Bool || equals.len() < 2 || slots.iter().all(is_small) || s.stalled() {
             continue;
         }

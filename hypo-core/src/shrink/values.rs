@@ -2,6 +2,7 @@
 //!
 //! Needed by any property that fails beyond a limit, such as `x < 1000`.
 
+use super::arithmetic::step_down;
 use super::draft::Draft;
 use super::example::Example;
 use super::shrinker::{Shrinker, Verdict, Worth};
@@ -21,12 +22,18 @@ pub fn lower_each(s: &mut Shrinker<'_>) {
     });
 }
 
-/// The costly search, for values that pass and fail in a pattern rather than at a limit.
-pub fn lower_each_thoroughly(s: &mut Shrinker<'_>) {
-    s.each_unsettled(|s, base, slot| {
-        lower_thoroughly(s, base, slot, &|_, _| Some(()));
-        false
-    });
+/// [`lower`], if one step works.
+pub fn lower_if_it_moves(
+    s: &mut Shrinker<'_>,
+    base: &Example,
+    leader: usize,
+    follow: &Follow<'_>,
+) -> bool {
+    let (step, gains) = (step_down(base.constraint(leader), base.choice(leader)), s.gains);
+    if attempt(s, base, leader, step, follow, Worth::Simpler).fails() {
+        lower(s, base, leader, follow);
+    }
+    s.gains > gains
 }
 
 pub fn lower(s: &mut Shrinker<'_>, base: &Example, leader: usize, follow: &Follow<'_>) {
@@ -41,11 +48,18 @@ pub fn lower(s: &mut Shrinker<'_>, base: &Example, leader: usize, follow: &Follo
     }
 }
 
-pub fn lower_thoroughly(s: &mut Shrinker<'_>, base: &Example, leader: usize, follow: &Follow<'_>) {
+/// Tells whether the leader was seen to be at a plain limit.
+pub fn lower_thoroughly(
+    s: &mut Shrinker<'_>,
+    base: &Example,
+    leader: usize,
+    follow: &Follow<'_>,
+) -> bool {
+    let alone = base.values.iter().all(|&slot| slot == leader || base.is_simplest(slot));
     let attempt = &mut |choice, worth| attempt(s, base, leader, choice, follow, worth);
     match (base.constraint(leader), base.choice(leader)) {
         (Constraint::Int(range), Choice::Int(value)) => {
-            integers::lower_thoroughly(range, value, attempt);
+            return integers::lower_thoroughly(range, value, alone, attempt);
         }
         (Constraint::Float(range), Choice::Float(bits)) => {
             floats::lower_thoroughly(range, f64::from_bits(bits), attempt);
@@ -53,6 +67,7 @@ pub fn lower_thoroughly(s: &mut Shrinker<'_>, base: &Example, leader: usize, fol
         (Constraint::Char(set), Choice::Char(c)) => chars::lower_thoroughly(set, c, attempt),
         _ => {}
     }
+    false
 }
 
 pub fn attempt(
