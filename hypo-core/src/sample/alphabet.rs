@@ -76,6 +76,25 @@ impl Sampler {
         }
     }
 
+    pub(super) fn exotic_letter(&mut self) -> char {
+        member(self.rng.pick(EXOTIC), self.rng.next())
+    }
+
+    /// Appends short runs, each from a class of its own. One such string tries many classes, and
+    /// the seams between them.
+    pub(super) fn push_medley(&mut self, len: usize) {
+        let plain_eighths = [2, 4, 4, 7][(self.style >> 56) as usize & 3];
+        while self.text.len < len {
+            let family = if self.rng.below(8) < plain_eighths { PLAIN } else { EXOTIC };
+            let (class, mut left) =
+                (self.rng.pick(family), self.rng.pick(&[1, 1, 1, 2, 2, 3, 4, 6]));
+            while left > 0 && self.text.len < len {
+                self.text.push(member(class, self.rng.next()));
+                left -= 1;
+            }
+        }
+    }
+
     /// A character of `set`, from the example's alphabet if the set is large enough to have one.
     pub(super) fn letter_of(&mut self, set: &CharSet) -> char {
         let count = set.count();

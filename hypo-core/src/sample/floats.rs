@@ -16,6 +16,8 @@ enum Kind {
     Bits,
     /// Of an exponent that measurements have.
     Moderate,
+    /// From 0 to 1. Nearly any function accepts it, so an awkward value beside it gets further.
+    Plain,
     Whole,
     /// With few digits after the point, decimal or binary.
     Short,
@@ -47,28 +49,28 @@ const FINITE: &[Kind] =
 /// The kinds among which each draw of an example picks.
 const MIXES: &[&[Kind]] = &[
     &[Uniform],
-    &[Uniform],
     &[Uniform, Uniform, Same, Near],
     &[Bits],
-    &[Moderate],
+    &[Moderate, Moderate, Short],
     &[Whole],
-    &[Short],
     &[Whole, Short, Same],
+    &[Plain, Plain, Plain, Same],
     &[Special],
-    &[Special, Edge],
+    &[Special],
+    &[Special, Special, Edge, Near],
+    &[Special, Plain],
     &[Special, Whole, Uniform],
-    &[Edge, Edge, Round, Uniform],
+    &[Edge, Round, Plain],
     &[Power],
+    &[Power, Plain],
     &[Round],
-    &[Round, Whole, Edge],
-    &[Tiny, Tiny, Whole],
-    &[Huge, Huge, Edge, Moderate],
-    &[Tiny, Huge, Special, Power],
-    &[Same, Same, Near],
-    &[Near],
+    &[Round, Plain],
+    &[Round, Round, Whole],
+    &[Tiny, Plain],
+    &[Tiny, Huge, Special],
+    &[Huge, Huge, Edge, Plain],
+    &[Same, Near, Near],
     FRESH,
-    FRESH,
-    FINITE,
     FINITE,
 ];
 
@@ -103,6 +105,9 @@ impl Sampler {
         let mut kinds = MIXES[self.setting(Aspect::Floats, MIXES.len() as u64)];
         if self.even {
             kinds = &[Uniform, Bits];
+        } else if self.style >> 54 & 3 == 0 && range.lo > f64::MIN && range.hi < f64::MAX {
+            // Whoever states both bounds means what lies between them too.
+            kinds = &[Uniform, Uniform, Uniform, Edge];
         }
         let mut tries = 0;
         while tries < 3 {
@@ -125,6 +130,10 @@ impl Sampler {
             Uniform => return self.spread(range),
             Bits => self.float_between(least, greatest),
             Moderate => self.float_between(-24, 40),
+            Plain => {
+                let any = self.rng.unit();
+                return self.rng.pick(&[0.0, 0.0, 0.0, 1.0, 1.0, 0.5, any, any]);
+            }
             Whole => (self.rng.next() >> self.rng.pick(&[62, 62, 60, 60, 57, 54, 44, 32])) as f64,
             Short => {
                 let digits = self.rng.next() >> self.rng.pick(&[61, 60, 57, 54, 47]);
@@ -142,14 +151,15 @@ impl Sampler {
                 self.jitter(range.round(power), range)
             }
             Round => {
-                let value = match self.rng.below(4) {
+                let value = match self.rng.below(5) {
                     0 => self.rng.pick(&[PI, PI, TAU, FRAC_PI_2, FRAC_PI_4, E, SQRT_2, 1.0 / 3.0]),
-                    1 => self.rng.pick(&[0.1, 0.5, 1.0, 1.0, 2.0, 10.0, 100.0, 255.0]),
-                    2 => 45.0 * self.rng.pick(&[1.0, 2.0, 4.0, 6.0, 8.0]),
+                    1 => self.rng.pick(&[0.1, 0.5, 1.0, 1.0, 2.0, 10.0, 100.0, 255.0, 1000.0]),
+                    2 | 3 => 90.0 * self.rng.pick(&[0.5, 1.0, 1.0, 2.0, 2.0, 3.0, 4.0, 4.0]),
                     _ => self.rng.pick(COUNTED) as f64,
                 };
                 self.jitter(range.round(value), range)
             }
+            Tiny if self.rng.one_in(3) => self.float_between(least, least + 2),
             Tiny if self.rng.one_in(2) => self.float_between(least, least / 2),
             Tiny => self.float_between(-80, -20),
             Huge if self.rng.one_in(2) => self.float_between(greatest - 2, greatest),
@@ -186,11 +196,13 @@ impl Sampler {
         match self.rng.below(16) {
             0..=3 => 0.0,
             4..=6 => f64::INFINITY,
-            7..=9 => NAN,
-            10 => f64::from_bits(0x7ff << 52 | self.rng.next() >> 12 | 1 << 29),
-            11 => range.greatest(),
-            12 => range.least_normal(),
-            13 => range.step(0.0, true),
+            7 if self.rng.one_in(2) => {
+                f64::from_bits(0x7ff << 52 | self.rng.next() >> 12 | 1 << 29)
+            }
+            7 | 8 => NAN,
+            9 | 10 => range.greatest(),
+            11 | 12 => range.step(0.0, true),
+            13 => range.least_normal(),
             14 => range.step(1.0, true) - 1.0,
             _ => 1.0,
         }
@@ -199,22 +211,23 @@ impl Sampler {
     fn power(&mut self, least: i32, greatest: i32) -> f64 {
         let any = least + self.rng.below((greatest - least + 1) as u64) as i32;
         let near = self.rng.below(48) as i32 - 24;
-        let exponent = match self.rng.below(6) {
+        let exponent = match self.rng.below(7) {
             0 => return two_to(any),
             1 => return two_to(near),
-            2 => return two_to(self.rng.pick(TYPE_WIDTHS)),
-            3 => any * 3 / 10,
+            2 | 3 => return two_to(self.rng.pick(TYPE_WIDTHS)),
+            4 => any * 3 / 10,
             _ => near,
         };
         // Parsing is the one exact way to a power of ten.
         format!("1e{exponent}").parse().expect("a float's syntax")
     }
 
-    /// `value`, or now and then the next float on either side.
+    /// `value`, or now and then the next float on either side, or one that rounds up to it.
     pub(super) fn jitter(&mut self, value: f64, range: &FloatRange) -> f64 {
-        match self.rng.below(6) {
+        match self.rng.below(12) {
             0 => range.step(value, true),
-            1 => range.step(value, false),
+            1 | 2 => range.step(value, false),
+            3 => value * (1.0 - self.float_between(-30, -10)),
             _ => value,
         }
     }

@@ -50,8 +50,6 @@ const fn cycle(kinds: &[Kind]) -> Mix {
     mix
 }
 
-pub(super) static EVEN: Mix = [Uniform; 16];
-
 /// The kinds that need no earlier value.
 static FRESH: Mix = [
     Uniform, Uniform, Uniform, Width, Width, Width, Small, Small, Tiny, Edge, Edge, Border, Power,
@@ -63,7 +61,8 @@ const BROAD: Mix = [
     Index, Same, Near,
 ];
 
-pub(super) static MIXES: [Mix; 32] = [
+/// The first is for filling a collection of unique values.
+static MIXES: [Mix; 32] = [
     // Spread out.
     cycle(&[Uniform]),
     cycle(&[Uniform]),
@@ -111,8 +110,29 @@ const TYPE_WIDTHS: &[u64] = &[7, 8, 8, 15, 16, 16, 24, 31, 31, 32, 32, 53, 63];
 
 /// The units of clocks, calendars, angles and percentages.
 pub(super) const COUNTED: &[u64] = &[
-    7, 12, 24, 28, 29, 30, 31, 60, 90, 100, 180, 360, 365, 366, 400, 1000, 1900, 1970, 2000, 3600,
+    7,
+    12,
+    24,
+    28,
+    29,
+    30,
+    31,
+    60,
+    90,
+    100,
+    180,
+    360,
+    365,
+    366,
+    400,
+    1000,
+    1900,
+    1970,
+    2000,
+    3600,
     86_400,
+    1_000_000,
+    1_000_000_000,
 ];
 
 impl Sampler {
@@ -124,10 +144,17 @@ impl Sampler {
         } else if self.literals.kinds & literals::NUMBERS != 0 {
             self.word_near_literals(lo, span, origin)
         } else {
-            self.word_of(self.integer_mix, lo, span, origin)
+            self.word_of(self.integer_mix(span), lo, span, origin)
         };
         self.recent.add_integer(word, span);
         word
+    }
+
+    /// In half of the examples each range has its own mix, since it probably has its own role: an
+    /// address at its limit must also meet a plain length.
+    #[inline(always)]
+    pub(super) fn integer_mix(&self, span: u64) -> &'static Mix {
+        &MIXES[(self.mix_base.wrapping_add(span.wrapping_mul(self.mix_spread)) >> 59) as usize]
     }
 
     fn narrow(&mut self, lo: u64, span: u64) -> u64 {
@@ -158,6 +185,7 @@ impl Sampler {
             Tiny => return self.around(origin, bits >> 62, bits, lo, span),
             Edge => match bits >> 61 {
                 0 | 1 => return lo,
+                2 if lo != origin => return lo,
                 2..=4 => return lo.wrapping_add(span),
                 5 => return origin,
                 _ => return self.around(origin, (bits >> 8 & 3 != 0) as u64, bits, lo, span),
@@ -277,7 +305,8 @@ impl Sampler {
 pub(super) fn nudge(word: u64, bits: u64) -> u64 {
     match bits >> 12 & 7 {
         0..=3 => word,
-        4..=6 => word.wrapping_sub(1),
+        4 | 5 => word.wrapping_sub(1),
+        6 if bits & 0x8000 == 0 => word.wrapping_sub(1),
         _ => word.wrapping_add(1),
     }
 }
@@ -297,7 +326,12 @@ fn round(bits: u64, span: u64) -> u64 {
         COUNTED[scale(bits, COUNTED.len() as u64) as usize]
     } else {
         let power = 10_u64.pow(1 + scale(bits, span.ilog10() as u64) as u32);
-        if bits & 0x600 == 0 { power / 10 * (1 + scale(bits << 16, 9)) } else { power }
+        match bits >> 9 & 7 {
+            0 | 1 => power / 10 * (1 + scale(bits << 16, 9)),
+            // Rounding this for display carries into a new digit.
+            2 => power - scale(bits << 16, power / 2000),
+            _ => power,
+        }
     };
     nudge(value, bits)
 }

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use super::Sampler;
+use super::rng::scale;
 use crate::choice::FloatRange;
 use crate::literals::{self, Literals};
 
@@ -18,7 +19,10 @@ const BYTES: u8 = 8;
 /// Integers may be bytes that spell any of these.
 pub(super) const NUMBERS: u8 = INTEGERS | STRINGS | BYTES;
 
-/// What a thousand examples get through. Further examples take a second share of a longer list.
+/// Past this many examples, a run can spare a second quarter of them for a long list.
+const SHORT_RUN: u64 = 100;
+
+/// What the first quarter of a thousand examples gets through. The second starts from there.
 const FIRST_SHARE: u64 = 240;
 
 /// After this many sweeps a list has had its chance, and gives most of its examples back.
@@ -68,8 +72,14 @@ impl Sampler {
             None
         } else if self.index & 2 == 0 {
             (turn / count < SWEEPS || self.style >> 40 & 3 == 0).then_some(turn)
+        } else if self.index < SHORT_RUN {
+            None
+        } else if FIRST_SHARE + turn - SHORT_RUN / 4 < count {
+            Some(FIRST_SHARE + turn - SHORT_RUN / 4)
         } else {
-            (FIRST_SHARE + turn < count).then_some(FIRST_SHARE + turn)
+            // A long list is swept too seldom for its likeliest members to be varied.
+            let rank = scale(self.style, count) >> (self.style >> 8 & 7);
+            (turn / count < SWEEPS / 4).then_some(2 * count + rank)
         };
         if place.is_none() {
             self.literals.kinds &= !kind;
@@ -89,7 +99,7 @@ impl Sampler {
             (_, 5 | 6) => self.rng.index(4),
             _ => self.rng.index(list.len()),
         };
-        Some((&list[(rank + offset) % list.len()], sweep > 1 && self.rng.one_in(3)))
+        Some((&list[(rank + offset) % list.len()], sweep > 1 && self.rng.one_in(2)))
     }
 
     pub(super) fn integer_literal(&mut self) -> Option<i128> {
@@ -103,6 +113,13 @@ impl Sampler {
         })
     }
 
+    /// An integer to write as a whole string, in examples that no string's first sweep needs.
+    pub(super) fn integer_literal_for_text(&mut self) -> Option<i128> {
+        let strings = self.literals.found().strings.len();
+        let spare = self.featured(STRINGS, strings).is_none_or(|featured| featured.sweep > 0);
+        if spare && self.rng.one_in(4) { self.integer_literal() } else { None }
+    }
+
     pub(super) fn word_near_literals(&mut self, lo: u64, span: u64, origin: u64) -> u64 {
         if span == 255 && lo == 0 && self.spells_literal() {
             return self.spelled_byte() as u64;
@@ -113,7 +130,7 @@ impl Sampler {
         {
             return value as u64;
         }
-        self.word_of(self.integer_mix, lo, span, origin)
+        self.word_of(self.integer_mix(span), lo, span, origin)
     }
 
     /// Whether the bytes or characters of the current collection spell a literal.

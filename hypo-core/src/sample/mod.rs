@@ -68,7 +68,9 @@ pub(crate) struct Sampler {
     turn: u64,
     /// Random bits for the details of the style.
     style: u64,
-    integer_mix: &'static integers::Mix,
+    /// The mix of an integer's range is `mix_base + span * mix_spread`, read as a share of a turn.
+    mix_base: u64,
+    mix_spread: u64,
     /// Whether values are as even as they can be, to fill a collection of unique ones.
     even: bool,
     recent: recent::Recent,
@@ -90,7 +92,8 @@ impl Sampler {
             index: 0,
             turn: 0,
             style: 0,
-            integer_mix: &integers::MIXES[0],
+            mix_base: 0,
+            mix_spread: 0,
             even: false,
             recent: recent::Recent::default(),
             alphabet: alphabet::Alphabet::default(),
@@ -119,7 +122,8 @@ impl Sampler {
     fn restyle(&mut self, turn: u64) {
         self.turn = turn;
         self.style = mix(turn);
-        self.integer_mix = &integers::MIXES[self.setting(Aspect::Integers, 32)];
+        self.mix_base = turn.wrapping_mul(Aspect::Integers as u64);
+        self.mix_spread = if self.style & 1 << 52 == 0 { 0 } else { self.style };
         self.recursion.diver = self.setting(Aspect::Dives, 16) == 0;
     }
 
@@ -133,7 +137,7 @@ impl Sampler {
             self.recursion.diver = false;
             self.even = refusals % 4 == 0 || refusals > 16;
             if self.even {
-                self.integer_mix = &integers::EVEN;
+                (self.mix_base, self.mix_spread) = (0, 0);
             }
         }
     }

@@ -17,7 +17,7 @@ impl Room {
 }
 
 /// How far beyond their least size the collections of an example go.
-const REACHES: [usize; 16] = [2, 3, 4, 4, 6, 8, 8, 12, 16, 24, 40, 70, 100, 140, 140, 270];
+const REACHES: [usize; 16] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 40, 80, 130, 130, 160, 270, 320];
 
 /// The first examples are small, so that a shallow bug is met in a form that is quick to shrink.
 const WARM_UP: u64 = 8;
@@ -73,12 +73,12 @@ impl Sampler {
         };
         if reach > room {
             reach = room;
-        } else if outermost && reach > 200 {
+        } else if outermost && reach > 300 {
             reach = self.longest(span);
         }
         let last = self.recent.sight.length as usize;
         let extra = match bits >> 8 & 15 {
-            0 if reach <= 16 => 0,
+            0 if reach <= 8 => 0,
             1 | 2 if last > size.min && last - size.min <= room => last - 1 - size.min,
             // Buffers, blocks and nodes fill up at powers of two.
             3..=5 if reach >= 16 => {

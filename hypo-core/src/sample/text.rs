@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::alphabet::other_case;
+use super::words::{GAPS, PAIRS};
 use super::{Aspect, Mood, Sampler, literals};
 use crate::choice::CharSet;
 use crate::draw::Size;
@@ -11,7 +12,7 @@ use crate::draw::Size;
 #[derive(Default)]
 pub(crate) struct Chars {
     pub(crate) slots: Box<[char]>,
-    len: usize,
+    pub(super) len: usize,
 }
 
 impl Chars {
@@ -57,21 +58,28 @@ pub(super) struct Spelling {
 #[derive(Clone, Copy)]
 enum Form {
     Letters,
+    /// Short runs from many classes of character.
+    Medley,
+    /// Words and lines, with a few of the example's letters among them.
+    Prose,
     /// Letters with words among them.
     Phrase,
     /// A few words over and over, in any order.
     Jargon,
     /// A short piece many times, with something else at either end.
     Repeat,
+    /// Brackets inside brackets.
+    Nested,
     Value,
     Numeral,
     Numerals,
 }
 use Form::*;
 
-const FORMS: [Form; 20] = [
+const FORMS: [Form; 32] = [
     Letters, Letters, Letters, Letters, Letters, Letters, Letters, Letters, Letters, Letters,
-    Phrase, Phrase, Jargon, Jargon, Repeat, Value, Value, Numeral, Numeral, Numerals,
+    Letters, Medley, Medley, Medley, Medley, Prose, Prose, Phrase, Phrase, Jargon, Jargon, Repeat,
+    Nested, Value, Value, Value, Numeral, Numeral, Numeral, Numeral, Numerals, Numerals,
 ];
 
 /// Strings hold nothing, so they are cheap even where collections have no room left.
@@ -125,13 +133,19 @@ impl Sampler {
     }
 
     fn literal_text(&mut self, set: &CharSet, len: usize) -> bool {
-        if self.literals.kinds & literals::STRINGS == 0 {
+        if self.literals.kinds == 0 {
             return false;
+        }
+        if self.literals.kinds & literals::INTEGERS != 0
+            && let Some(value) = self.integer_literal_for_text()
+        {
+            self.text.push_str(&value.to_string());
+            return self.keep_if_of(set);
         }
         let Some((literal, embedded)) = self.string_literal(self.recent.sight.texts) else {
             return false;
         };
-        if embedded {
+        if embedded && self.rng.one_in(2) {
             self.push_few_letters(set);
         }
         self.text.push_str(literal);
@@ -182,6 +196,9 @@ impl Sampler {
         match form {
             _ if self.even => return self.push_letters(set, len),
             Letters => return self.push_letters(set, len),
+            Medley => self.push_medley(len),
+            Prose => self.push_prose(set, len),
+            Nested => self.push_nested(set, len),
             Phrase => self.push_phrase(set, len),
             Jargon => self.push_jargon(set, len),
             Repeat => self.push_repeat(set, len),
@@ -189,12 +206,44 @@ impl Sampler {
             Numeral => self.push_numeral(),
             Numerals => self.push_numerals(),
         }
-        if matches!(form, Value | Numeral | Numerals) && self.rng.one_in(6) {
+        if matches!(form, Value | Numeral | Numerals | Nested) && self.rng.one_in(6) {
             self.damage(set);
         }
         if !self.keep_if_of(set) {
             self.push_letters(set, len);
         }
+    }
+
+    fn push_prose(&mut self, set: &CharSet, len: usize) {
+        while self.text.len < len {
+            if self.rng.one_in(2) || self.text.len > 0 {
+                let gap = self.rng.pick(GAPS);
+                self.text.push_str(gap);
+            }
+            let (mut left, capitals) = (self.rng.below(7), self.rng.pick(&[0, 0, 1, 1, 2, 7]));
+            let mut i = 0;
+            while left > 0 {
+                if self.rng.one_in(6) {
+                    self.push_letters(set, 1);
+                } else {
+                    let first = if i < capitals { b'A' } else { b'a' };
+                    self.text.push((first + self.rng.below(26) as u8) as char);
+                }
+                (left, i) = (left - 1, i + 1);
+            }
+        }
+    }
+
+    fn push_nested(&mut self, set: &CharSet, len: usize) {
+        let (open, close) = self.rng.pick(PAIRS);
+        let depth = 1 + len / (open.len() + close.len());
+        (0..depth).for_each(|_| self.text.push_str(open));
+        if self.rng.one_in(2) {
+            self.push_few_letters(set);
+        } else {
+            self.text.push('1');
+        }
+        (0..depth).for_each(|_| self.text.push_str(close));
     }
 
     fn push_phrase(&mut self, set: &CharSet, len: usize) {
@@ -237,7 +286,8 @@ impl Sampler {
 
     /// Text that is nearly valid goes furthest into a parser before it goes wrong.
     fn damage(&mut self, set: &CharSet) {
-        let (at, c) = (self.rng.index(self.text.len), self.letter_of(set));
+        let at = self.rng.index(self.text.len);
+        let c = if self.rng.one_in(2) { self.letter_of(set) } else { self.exotic_letter() };
         match self.rng.below(4) {
             0 => self.text.len = at,
             1 if self.text.len > 0 => self.text.slots[at] = c,

@@ -39,12 +39,13 @@ impl Sampler {
         {
             return Some(value);
         }
+        let mix = self.integer_mix(LOW_HALF);
         let width = u64::from(128 - range.span().leading_zeros());
         let above = range.reach(false) == 0 || (range.reach(true) > 0 && self.rng.one_in(2));
         let beside = self.rng.pick(&[0, 0, -1, 1]);
         let earlier = self.recent.last_integer(HIGH_HALF).zip(self.recent.last_integer(LOW_HALF));
         let earlier = earlier.map(|(high, low)| i128::from(high) << 64 | i128::from(low));
-        match (self.rng.pick(self.integer_mix), earlier) {
+        match (self.rng.pick(mix), earlier) {
             (Kind::Uniform, _) => None,
             (Kind::Width, _) => range.at(above, self.wide_bits() >> (127 - self.rng.below(width))),
             (Kind::Edge, _) => Some(self.rng.pick(&[range.lo, range.hi, range.origin])),
@@ -65,7 +66,7 @@ impl Sampler {
             }
             (Kind::Step, Some(earlier)) => Some(earlier.wrapping_add(1)),
             (Kind::Same | Kind::Near | Kind::Step, None) if self.rng.one_in(2) => None,
-            _ => range.at(above, self.word_of(self.integer_mix, 0, u64::MAX, 0).into()),
+            _ => range.at(above, self.word_of(mix, 0, u64::MAX, 0).into()),
         }
     }
 

@@ -92,6 +92,33 @@ const SAMPLES: &[&str] = &[
 const UNITS: &[&str] =
     &["s", "ms", "ns", "m", "h", "d", "y", "k", "K", "B", "KB", "GiB", "%", "f", "i"];
 
+/// `#` stands for decimal digits, `^` for binary ones, `~` for a sign, `!` for a word that names a
+/// float, and `$` for a unit.
+const NUMERALS: &[&str] = &[
+    "#", "#", "#", "#.#", "#.#", "#.", ".#", "#e#", "#e~#", "#.#E~#", "0x^", "0xff", "0o^", "0b^",
+    "0#", "#_#", "~#", "~~#", "0x~^", "~!", "!", "#$", "#.#$", "#$#$",
+];
+
+/// What stands between words.
+pub(super) const GAPS: &[&str] =
+    &[" ", " ", " ", " ", " ", "  ", "\n", "\n", "\n\n", "\r\n", "\n ", "\t", "-", "_", ", ", ". "];
+
+/// What opens and closes.
+pub(super) const PAIRS: &[(&str, &str)] = &[
+    ("(", ")"),
+    ("[", "]"),
+    ("[", "]"),
+    ("{", "}"),
+    ("\"", "\""),
+    ("'", "'"),
+    ("<", ">"),
+    ("<a>", "</a>"),
+    ("{\"a\":", "}"),
+    ("/*", "*/"),
+    ("*", "*"),
+    ("- ", ""),
+];
+
 impl Sampler {
     /// Appends a word of any sort.
     pub(super) fn push_word(&mut self) {
@@ -109,8 +136,9 @@ impl Sampler {
     /// Appends what a parser may take for a whole value.
     pub(super) fn push_value(&mut self) {
         let word = match self.rng.below(4) {
-            0 | 1 => self.rng.pick(KEYWORDS),
-            2 => self.rng.pick(SAMPLES),
+            0 => self.rng.pick(KEYWORDS),
+            1 => self.rng.pick(SAMPLES),
+            2 => self.rng.pick(DELIMITERS),
             _ => return self.push_word(),
         };
         self.text.push_str(word);
@@ -133,46 +161,31 @@ impl Sampler {
         }
     }
 
-    /// Appends a number in one of the ways that people write them, or nearly so.
+    /// Appends a number in one of the ways that people write them, or nearly so. It has one
+    /// oddity, since a parser that refuses the first never sees a second.
     pub(super) fn push_numeral(&mut self) {
-        self.push_sign();
-        match self.rng.below(8) {
-            0 | 1 => {
-                let prefix = self.rng.pick(&["0x", "0x", "0o", "0b", "0X", "0", "00", "."]);
-                self.text.push_str(prefix);
-                if self.rng.one_in(4) {
-                    self.push_sign();
-                }
-                let digits = self.rng.pick(&["0", "1", "1", "10", "7", "ff", "A", "ffffffff", ""]);
-                self.text.push_str(digits);
-            }
-            2 | 3 => {
-                self.push_digits();
-                self.text.push('.');
-                if !self.rng.one_in(4) {
-                    self.push_digits();
-                }
-            }
-            _ => self.push_digits(),
-        }
-        match self.rng.below(8) {
-            0 | 1 => {
-                let mark = self.rng.pick(&['e', 'e', 'E']);
-                self.text.push(mark);
-                self.push_sign();
-                self.push_digits();
-            }
-            2 => {
-                let unit = self.rng.pick(UNITS);
-                self.text.push_str(unit);
-            }
-            _ => {}
-        }
-    }
-
-    fn push_sign(&mut self) {
-        let sign = self.rng.pick(&["", "", "", "", "", "-", "-", "+"]);
+        let sign = self.rng.pick(&["", "", "", "", "", "", "", "", "-", "-", "-", "+"]);
         self.text.push_str(sign);
+        let shape = self.rng.pick(NUMERALS).as_bytes();
+        let mut i = 0;
+        while i < shape.len() {
+            let piece = match shape[i] {
+                b'#' => {
+                    self.push_digits();
+                    ""
+                }
+                b'^' => self.rng.pick(&["0", "1", "1", "10", "101", "11111111"]),
+                b'~' => self.rng.pick(&["+", "-"]),
+                b'!' => self.rng.pick(&["inf", ".inf", "Infinity", "NaN", "nan", ".nan"]),
+                b'$' => self.rng.pick(UNITS),
+                byte => {
+                    self.text.push(byte as char);
+                    ""
+                }
+            };
+            self.text.push_str(piece);
+            i += 1;
+        }
     }
 
     fn push_digits(&mut self) {

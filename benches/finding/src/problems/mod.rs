@@ -11,7 +11,10 @@ mod text;
 use crate::Problem;
 
 pub fn all() -> Vec<Problem> {
-    [integers::all(), floats::all(), text::all(), collections::all()].into_iter().flatten().collect()
+    [integers::all(), floats::all(), text::all(), collections::all()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 macro_rules! problems {
