@@ -4,9 +4,9 @@ use hypo::prelude::*;
 
 use crate::{settings, values};
 
-/// The share of each value below `count`. A float beside it keeps repeats from being skipped.
+/// The share of each value below `count`. The values beside it keep repeats from being skipped.
 fn shares(count: usize, strategy: impl Strategy<Value = usize>) -> Vec<f64> {
-    let values = values(10_000, (strategy, st::floats::<f64>()));
+    let values = values(10_000, (strategy, st::any::<(f64, u64, char)>()));
     let share = |value| values.iter().filter(|pair| pair.0 == value).count() as f64 / 10_000.0;
     (0..count).map(share).collect()
 }
@@ -25,7 +25,8 @@ fn every_value_of_a_short_range_gets_half_its_share() {
 
 #[test]
 fn weights_hold() {
-    let strategy = st::one_of![90 => st::just(0), 9 => st::just(1), 1 => st::just(2), 0 => st::just(3)];
+    let strategy =
+        st::one_of![90 => st::just(0), 9 => st::just(1), 1 => st::just(2), 0 => st::just(3)];
     let shares = shares(4, strategy);
     for (share, weight) in shares.iter().zip([0.9, 0.09, 0.01, 0.0]) {
         assert!((share - weight).abs() <= 0.3 * weight, "{shares:?}");

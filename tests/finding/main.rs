@@ -4,7 +4,6 @@
 
 mod bugs;
 mod evenness;
-mod literals;
 mod nesting;
 
 use hypo::prelude::*;

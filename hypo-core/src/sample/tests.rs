@@ -1,4 +1,5 @@
 use std::cell::RefCell;
+use std::fs;
 use std::panic::Location;
 
 use super::Plan;
@@ -83,4 +84,32 @@ fn an_example_depends_on_its_plan_alone() {
             assert_eq!(value.take(), fast, "{plan:?}, replayed");
         }
     }
+}
+
+#[test]
+fn a_thousand_examples_try_every_one_of_hundreds_of_literals() {
+    let integers: Vec<i64> = (1..=400).map(|n| n * 7_654_321 + 17).collect();
+    let floats: Vec<f64> = (1..=100).map(|n| f64::from(n) + 0.123_45).collect();
+    let words: Vec<String> = (1..=100).map(|n| format!("word{n}")).collect();
+    let mut source = String::from("pub fn f(n: i64, x: f64, s: &str) -> bool { false\n");
+    source.extend(integers.iter().map(|n| format!("|| n == {n}\n")));
+    source.extend(floats.iter().map(|x| format!("|| x == {x}\n")));
+    source.extend(words.iter().map(|s| format!("|| s == {s:?}\n")));
+    let package = tempfile::tempdir().unwrap();
+    fs::create_dir(package.path().join("src")).unwrap();
+    fs::write(package.path().join("src/lib.rs"), source + "}").unwrap();
+    fs::write(package.path().join("Cargo.toml"), "[package]\nname = \"magic\"\n").unwrap();
+
+    let mut drawn = Vec::new();
+    let mut example = |data: &mut Data| {
+        let float = draw::float::<f64>(data, &FloatRange::all::<f64>());
+        drawn.push((data.draw(i64::MIN..), float, draw::text(data, &CharSet::all(), Size::ANY)));
+    };
+    let mut executor = Local::new(&mut example, Shape::Plain, Some(package.path().into()), 0);
+    for index in 0..1000 {
+        executor.run(Input::random(Plan { seed: 1, index }), Want::default());
+    }
+    assert!(integers.iter().all(|n| drawn.iter().any(|values| values.0 == *n)));
+    assert!(floats.iter().all(|x| drawn.iter().any(|values| values.1 == *x)));
+    assert!(words.iter().all(|s| drawn.iter().any(|values| values.2 == *s)));
 }
