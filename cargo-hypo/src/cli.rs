@@ -6,6 +6,11 @@ use crate::workspace::Selection;
 
 const EXAMPLES: &str = "\
 Examples:
+  cargo hypo list                    List the properties
+  cargo hypo db show                 Show the stored failures as values
+  cargo hypo pin                     Write them into the source
+  cargo hypo init --commit           Share them through git
+  cargo hypo report -o report.html   See what was tested
   cargo hypo write mycrate::encode   Print tests for a function
   cargo hypo codemod                 Move from proptest or quickcheck
   cargo hypo help write              Read more about one command";
@@ -22,6 +27,11 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    List(crate::list::Args),
+    Init(crate::init::Args),
+    Db(crate::db::Args),
+    Pin(crate::pin::Args),
+    Report(crate::report::Args),
     Write(crate::write::Args),
     Codemod(crate::codemod::Args),
 }

@@ -2,9 +2,17 @@
 
 mod cli;
 mod codemod;
+mod databases;
+mod db;
 mod files;
+mod init;
+mod list;
+mod pin;
 mod progress;
+mod report;
 mod source;
+mod suite;
+mod text;
 mod workspace;
 mod write;
 
@@ -28,6 +36,11 @@ fn main() -> ExitCode {
 fn run(cli: cli::Cli) -> anyhow::Result<ExitCode> {
     let selection = &cli.selection;
     match cli.command {
+        Command::List(args) => list::run(selection, args),
+        Command::Init(args) => init::run(selection, args),
+        Command::Db(args) => db::run(selection, args),
+        Command::Pin(args) => pin::run(selection, args),
+        Command::Report(args) => report::run(selection, args),
         Command::Write(args) => write::run(selection, args),
         Command::Codemod(args) => codemod::run(selection, args),
     }

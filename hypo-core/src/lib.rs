@@ -14,6 +14,7 @@ pub mod literals;
 mod mutate;
 mod observe;
 pub mod property;
+pub mod protocol;
 pub mod report;
 pub mod runner;
 pub mod sample;

@@ -38,6 +38,11 @@ impl Database {
         self.read(|connection| select(connection, "test_hash = ?1", [row::hash_text(key)]))
     }
 
+    /// Adds all the rows or none, and tells how many were new.
+    pub fn add_all(&self, rows: &[Row]) -> Result<usize, Trouble> {
+        self.edit(|edit| rows.iter().map(|row| edit.add(row).map(usize::from)).sum())
+    }
+
     /// Makes all of `work`'s changes or none, and creates the file and its folder if need be.
     pub fn edit<T>(&self, work: impl FnOnce(&Edit) -> Result<T, Trouble>) -> Result<T, Trouble> {
         let mut connection = self.naming_file(|| self.open_to_write())?;
@@ -108,28 +113,32 @@ pub struct Edit<'a> {
 }
 
 impl Edit<'_> {
-    /// Adds the row and returns `true`. If its test has that buffer already, adds only its flags.
+    /// Adds the row and returns `true`. If its test has that buffer already, adds only what that row lacks.
     pub fn add(&self, row: &Row) -> Result<bool, Trouble> {
-        let Row { test_hash, key, buffer, created_at, shrunk, fatal } = row;
+        let Row { test_hash, key, buffer, created_at, shrunk, fatal, shown } = row;
         self.changes_a_row(
-            "UPDATE examples SET shrunk = max(shrunk, ?3), fatal = max(fatal, ?4)
-             WHERE test_hash = ?1 AND buffer = ?2 AND (shrunk < ?3 OR fatal < ?4)",
-            params![test_hash, buffer, shrunk, fatal],
+            "UPDATE examples SET shrunk = max(shrunk, ?3), fatal = max(fatal, ?4),
+                 shown = CASE shown WHEN '' THEN ?5 ELSE shown END
+             WHERE test_hash = ?1 AND buffer = ?2
+                 AND (shrunk < ?3 OR fatal < ?4 OR shown = '' AND ?5 != '')",
+            params![test_hash, buffer, shrunk, fatal, shown],
         )?;
         self.changes_a_row(
-            "INSERT INTO examples (test_hash, buffer, shrunk, fatal, created_at, package, target, test)
-             SELECT ?1, ?2, ?3, ?4, ifnull(?5, strftime('%Y-%m-%dT%H:%M:%SZ', 'now')), ?6, ?7, ?8
+            "INSERT INTO examples
+                 (test_hash, buffer, shrunk, fatal, created_at, package, target, test, shown)
+             SELECT ?1, ?2, ?3, ?4, ifnull(?5, strftime('%Y-%m-%dT%H:%M:%SZ', 'now')), ?6, ?7, ?8, ?9
              WHERE NOT EXISTS (SELECT 1 FROM examples WHERE test_hash = ?1 AND buffer = ?2)",
-            params![test_hash, buffer, shrunk, fatal, created_at, key.package, key.target, key.path],
+            params![test_hash, buffer, shrunk, fatal, created_at, key.package, key.target, key.path, shown],
         )
     }
 
-    /// Removes the row, and tells whether it was there.
-    pub fn remove(&self, row: &Row) -> Result<bool, Trouble> {
+    /// Removes the row, if it is there.
+    pub fn remove(&self, row: &Row) -> Result<(), Trouble> {
         self.changes_a_row(
             &format!("DELETE FROM examples WHERE test_hash = ?1 AND {} = ?2", buffer_column()),
             params![row.test_hash, row.buffer],
         )
+        .map(drop)
     }
 
     /// The row of this test that holds these bytes.
@@ -151,7 +160,7 @@ fn select(
     parameters: impl Params,
 ) -> Result<Vec<Row>, Cause> {
     let mut statement = connection.prepare(&format!(
-        "SELECT test_hash, package, target, test, created_at, {}, shrunk IS TRUE, fatal IS TRUE
+        "SELECT test_hash, package, target, test, created_at, {}, shrunk IS TRUE, fatal IS TRUE, shown
          FROM examples WHERE {condition} ORDER BY created_at, rowid",
         buffer_column()
     ))?;
@@ -164,6 +173,7 @@ fn select(
             buffer: found.get(5)?,
             shrunk: found.get(6)?,
             fatal: found.get(7)?,
+            shown: text(8),
         })
     })?;
     Ok(rows.collect::<Result<_, _>>()?)

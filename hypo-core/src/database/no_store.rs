@@ -25,6 +25,9 @@ impl Store {
         false
     }
 
+    /// Does nothing.
+    pub fn label(&self, _example: &Stored, _shown: &str) {}
+
     /// Always `false`.
     pub fn replace(&self, _old: &Buffer, _new: &Stored) -> bool {
         false

@@ -18,6 +18,8 @@ pub struct Row {
     pub shrunk: bool,
     /// See [`Stored::fatal`].
     pub fatal: bool,
+    /// The values as they printed when stored, or nothing. It is for people: no test reads it.
+    pub shown: String,
 }
 
 impl Row {
@@ -25,7 +27,15 @@ impl Row {
     pub fn new(key: TestKey, example: &Stored) -> Self {
         let Stored { buffer, shrunk, fatal } = example;
         let (test_hash, buffer) = (hash_text(&key), buffer.to_bytes());
-        Self { test_hash, key, buffer, created_at: None, shrunk: *shrunk, fatal: *fatal }
+        Self {
+            test_hash,
+            key,
+            buffer,
+            created_at: None,
+            shrunk: *shrunk,
+            fatal: *fatal,
+            shown: String::new(),
+        }
     }
 
     /// The example, unless its bytes cannot be read.
@@ -46,7 +56,10 @@ impl Row {
 
     /// Whether storing `other` would add nothing to this row.
     pub fn covers(&self, other: &Self) -> bool {
-        self.is_same_example(other) && self.shrunk >= other.shrunk && self.fatal >= other.fatal
+        self.is_same_example(other)
+            && self.shrunk >= other.shrunk
+            && self.fatal >= other.fatal
+            && (!self.shown.is_empty() || other.shown.is_empty())
     }
 
     /// The same example, for another test.

@@ -16,6 +16,7 @@ CREATE TABLE examples (
     created_at TEXT NOT NULL,
     shrunk     INTEGER NOT NULL DEFAULT 1,
     fatal      INTEGER NOT NULL DEFAULT 0,
+    shown      TEXT NOT NULL DEFAULT '',
     package    TEXT NOT NULL DEFAULT '',
     target     TEXT NOT NULL DEFAULT '',
     test       TEXT NOT NULL DEFAULT ''

@@ -9,6 +9,8 @@ use super::{Database, Row, Stored, TestKey, Trouble};
 use crate::buffer::Buffer;
 use crate::terminal;
 
+const LONGEST_LABEL: usize = 2000;
+
 /// The files that this process has warned about.
 static TROUBLED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
@@ -42,7 +44,20 @@ impl Store {
 
     /// Adds an example, or its flags to the row that has it. Tells whether it is now in the file.
     pub fn save(&self, new: &Stored) -> bool {
-        let (database, row) = (self.database(), Row::new(self.key.clone(), new));
+        self.add(Row::new(self.key.clone(), new))
+    }
+
+    /// Keeps the start of an example's values beside it, for `git diff`, unless it has some.
+    pub fn label(&self, example: &Stored, shown: &str) {
+        let shown = match shown.char_indices().nth(LONGEST_LABEL) {
+            Some((end, _)) => format!("{}…", &shown[..end]),
+            None => shown.to_owned(),
+        };
+        self.add(Row { shown, ..Row::new(self.key.clone(), example) });
+    }
+
+    fn add(&self, row: Row) -> bool {
+        let database = self.database();
         // Looking first spares a write lock, which a read-only checkout would refuse.
         let saved = database.rows_of(&self.key).and_then(|rows| {
             if !rows.iter().any(|stored| stored.covers(&row)) {

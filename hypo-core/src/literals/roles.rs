@@ -106,7 +106,7 @@ impl File<'_> {
 
     fn is_constant_name(&self, at: usize) -> bool {
         let Token { start, end, .. } = self.tokens[at];
-        let is_lower = |byte| matches!(byte, b'a'..=b'z');
+        let is_lower = |byte: u8| byte.is_ascii_lowercase();
         end - start > 1 && !is_lower(self.source[start + 1]) && !is_lower(self.source[end - 1])
     }
 

@@ -1,6 +1,7 @@
 //! The text of a failure.
 
 pub mod pin;
+pub mod values;
 
 use std::fmt::Write;
 

@@ -2,9 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use crate::data::Shown;
 use crate::database::{Store, Stored};
 use crate::exec::Cause;
 use crate::property::Property;
+use crate::report::values;
 use crate::search::{Finding, Shrinking};
 use crate::sections;
 use crate::settings::{Config, Phase};
@@ -49,8 +51,15 @@ impl<'a> Keeper<'a> {
     }
 
     /// Writes the finding as it ends up, and names the file if it is there.
-    pub(super) fn settle(&mut self, index: usize, finding: &Finding) -> Option<String> {
+    pub(super) fn settle(
+        &mut self,
+        index: usize,
+        finding: &Finding,
+        shown: &Shown,
+    ) -> Option<String> {
         self.write(index, finding).then_some(())?;
+        let stored = self.rows[index].0.as_ref()?;
+        self.store.as_ref()?.label(stored, &values::text(self.property, shown));
         let (file, root) = (self.config.database.as_ref()?, self.property.identity.package_root());
         Some(file.strip_prefix(root).unwrap_or(file).display().to_string())
     }

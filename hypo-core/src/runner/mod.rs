@@ -9,11 +9,11 @@ use std::panic::resume_unwind;
 
 pub use session::{Failed, Session};
 
-use crate::context;
 use crate::data::Data;
 use crate::exec::Local;
 use crate::property::Property;
 use crate::settings::{Config, HealthCheck};
+use crate::{context, protocol};
 
 /// Tests `property`, whose closure is `example`. A failure prints its report and unwinds with it.
 #[track_caller]
@@ -23,8 +23,11 @@ pub fn run(property: &Property, example: &mut dyn FnMut(&mut Data)) {
     let root = property.identity.package_root();
     let config = match configure(property, &root) {
         Ok(config) => config,
-        Err(error) => fail(&Failed::error(error)),
+        Err(error) => fail(property, &Failed::error(error)),
     };
+    if protocol::serve(property, &config, example) {
+        return;
+    }
     let literals = config.source_literals.then_some(root);
     let mut executor = Local::new(example, property.shape, literals, config.max_steps);
     let mut session = Session::new(property, &config, &mut executor);
@@ -49,17 +52,20 @@ fn finish(property: &Property, result: Result<(), Failed>) {
     let (file, line) = (property.identity.file, property.identity.line);
     match (result, property.should_panic) {
         (Ok(()), None) => {}
-        (Ok(()), Some(_)) => fail(&Failed::error(format!(
-            "The test did not panic as expected: no example falsified it\n  at {file}:{line}"
-        ))),
+        (Ok(()), Some(_)) => fail(
+            property,
+            &Failed::error(format!(
+                "The test did not panic as expected: no example falsified it\n  at {file}:{line}"
+            )),
+        ),
         (Err(failed), Some(expected)) if failed.falsified && failed.report.contains(expected) => {
             print(&failed);
         }
         (Err(mut failed), Some(expected)) if failed.falsified => {
             failed.report += &format!("\nThe panic did not contain the expected {expected:?}.");
-            fail(&failed)
+            fail(property, &failed)
         }
-        (Err(failed), _) => fail(&failed),
+        (Err(failed), _) => fail(property, &failed),
     }
 }
 
@@ -73,7 +79,8 @@ fn print(failed: &Failed) {
 }
 
 /// `panic!` would print the report under hypo's own location, and add a second backtrace.
-fn fail(failed: &Failed) -> ! {
+fn fail(property: &Property, failed: &Failed) -> ! {
+    protocol::tell_failure(property, &failed.report);
     print(failed);
     resume_unwind(Box::new(failed.report.clone()))
 }

@@ -155,7 +155,7 @@ impl<'a> Session<'a> {
         let free = if finding.flaky.is_none() { &free[..] } else { &[] };
         let buffer = &sections::to_buffer(property, &finding.record, finding.reached_body);
         let report = Report { property, finding, last_run: &last_run, free, buffer };
-        let saved = listener.keeper.settle(index, finding);
+        let saved = listener.keeper.settle(index, finding, &last_run.shown);
         listener.minimal(&last_run);
         let mut lines = vec![report.head()];
         if !quiet {

@@ -99,6 +99,17 @@ impl Config {
         Self::layered(settings, package_root, &Variables::read(std::env::vars_os())?)
     }
 
+    /// The package's database file, even where the profile or a variable turns it off.
+    pub fn database_of(package_root: &Path) -> Result<PathBuf, String> {
+        let variables = Variables::read(std::env::vars_os())?;
+        // Only a test binary knows the profiles that are registered in its code.
+        let mut changes = profile::changes(&variables.profile, package_root)
+            .or_else(|_| profile::changes("default", package_root))?;
+        changes.extend(variables.changes);
+        changes.retain(|change| *change != Change::Database(None));
+        Ok(package_root.join(Self::from_changes(changes).database.unwrap_or_default()))
+    }
+
     pub(super) fn layered(
         settings: &Settings,
         package_root: &Path,

@@ -1,0 +1,86 @@
+//! The merge and diff drivers that `cargo hypo init` gives to git.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use hypo_core::buffer::Section;
+use hypo_core::choice::Choice;
+use hypo_core::database::{Database, Row};
+
+use super::title;
+use crate::text::{shortened, visible};
+
+/// Merge two versions of a database, as git's merge driver
+#[derive(clap::Args)]
+pub struct MergeArgs {
+    /// The common ancestor, empty if there is none
+    base: PathBuf,
+    /// Our version, which receives the result
+    ours: PathBuf,
+    /// Their version
+    theirs: PathBuf,
+}
+
+/// Print a database as text, for git to compare
+#[derive(clap::Args)]
+pub struct DiffArgs {
+    file: PathBuf,
+}
+
+/// Does to our version what they did to the ancestor, so what either side removed stays removed.
+pub fn merge(args: MergeArgs) -> Result<()> {
+    let (base, theirs) = (Database::at(&args.base).rows()?, Database::at(&args.theirs).rows()?);
+    let ours = Database::at(&args.ours);
+    let kept = ours.rows()?;
+    let has = |rows: &[Row], row: &Row| rows.iter().any(|other| other.is_same_example(row));
+    Ok(ours.edit(|edit| {
+        for row in base.iter().filter(|row| !has(&theirs, row)) {
+            edit.remove(row)?;
+        }
+        for row in theirs.iter().filter(|row| !has(&base, row) || has(&kept, row)) {
+            edit.add(row)?;
+        }
+        Ok(())
+    })?)
+}
+
+/// One line for each example, in an order that does not depend on the file's history.
+pub fn diff(args: DiffArgs) -> Result<()> {
+    let mut out = io::stdout().lock();
+    let mut rows = match Database::at(&args.file).rows() {
+        Ok(rows) => rows,
+        // A failing driver would stop `git log -p` at the first bad version.
+        Err(trouble) => return Ok(writeln!(out, "{trouble}")?),
+    };
+    rows.sort_by(|a, b| {
+        (&a.key, &a.created_at, &a.buffer).cmp(&(&b.key, &b.created_at, &b.buffer))
+    });
+    for row in rows {
+        let date = row.created_at.as_deref().unwrap_or_default();
+        let values = values(&row).replace(";\n", "; ").replace('\n', ", ");
+        let buffer = row.decode().map(|stored| stored.buffer.to_text()).unwrap_or_default();
+        writeln!(out, "{}  {}", title(&row), visible(&format!("{values}  [{date} {buffer}]")))?;
+    }
+    Ok(())
+}
+
+/// What can be said of an example without its test: its text when it was stored, else its choices.
+pub fn values(row: &Row) -> String {
+    match row.decode() {
+        Ok(_) if !row.shown.is_empty() => row.shown.clone(),
+        Ok(stored) => stored.buffer.sections.iter().map(choices).collect::<Vec<_>>().join("\n"),
+        Err(error) => error.to_string(),
+    }
+}
+
+fn choices(section: &Section) -> String {
+    let words = section.choices.iter().map(|choice| match *choice {
+        Choice::Bool(value) => value.to_string(),
+        Choice::Int(value) => value.to_string(),
+        Choice::Float(bits) => format!("{:?}", f64::from_bits(bits)),
+        Choice::Char(value) => format!("{value:?}"),
+    });
+    let name = if section.name.is_empty() { "draws" } else { &section.name };
+    format!("{name}: choices {}", shortened(&words.collect::<Vec<_>>().join(" "), 500))
+}

@@ -1,0 +1,70 @@
+//! `cargo hypo db merge`.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use hypo_core::database::{Database, Row};
+
+use crate::text::{counted, visible};
+use crate::workspace::Workspace;
+use crate::{databases, files};
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo hypo db merge shard-1.db shard-2.db       Each example goes to its package's database
+  cargo hypo db merge shards/*.db --into all.db   All go to one file";
+
+/// Add the examples of other database files, such as those of CI shards
+///
+/// Nothing is built, nothing is added twice, and the given files are not changed.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The files to read
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// The file to add to, instead of each package's own
+    #[arg(long, value_name = "FILE")]
+    into: Option<PathBuf>,
+}
+
+pub fn run(workspace: &Workspace, args: Args) -> Result<()> {
+    let members = workspace.metadata.workspace_packages();
+    let takes_all = workspace.selection.package.is_empty();
+    // Every file is read before any is written, so a bad one changes nothing.
+    let mut arrivals: BTreeMap<PathBuf, Vec<Row>> = BTreeMap::new();
+    for file in &args.files {
+        ensure!(file.exists(), "{} does not exist", file.display());
+        for row in Database::at(file).rows()? {
+            let package = members.iter().find(|member| member.name == row.key.package);
+            if !takes_all && package.is_none_or(|package| !workspace.packages.contains(package)) {
+                continue;
+            }
+            let destination = match (&args.into, package) {
+                (Some(into), _) => into.clone(),
+                (None, Some(package)) => databases::of_package(package)?,
+                (None, None) => bail!(
+                    "{} has examples of `{}`, which is no package of this workspace; choose \
+                     packages with -p, or a file with --into",
+                    file.display(),
+                    visible(&row.key.package)
+                ),
+            };
+            arrivals.entry(destination).or_default().push(row);
+        }
+    }
+    let mut out = io::stdout();
+    if arrivals.is_empty() {
+        writeln!(out, "There are no examples to add.")?;
+    }
+    for (file, mut rows) in arrivals {
+        // Of two copies of an example, the older gives the date.
+        rows.sort_by(|a, b| a.created_at.cmp(&b.created_at));
+        let added = Database::at(&file).add_all(&rows)?;
+        let (examples, known) = (counted(added, "example"), rows.len() - added);
+        writeln!(out, "Added {examples} to {} ({known} there already)", files::shown(&file))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! `cargo hypo db rm`.
+
+use std::io::{self, Write};
+
+use anyhow::{Result, ensure};
+
+use super::{print_tests, remove_all};
+use crate::databases::{self, Entry};
+use crate::suite::{self, Filter};
+use crate::text::counted;
+use crate::workspace::Workspace;
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo hypo db rm parse                      The tests with `parse` in their names
+  cargo hypo db rm --exact json::parse        That test alone
+  cargo hypo db rm --orphans --all-features   List the examples whose tests are gone
+  cargo hypo db rm --orphans --yes            Remove them";
+
+/// Remove the stored examples of some tests, or of those that are gone
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, mut_arg("test", |test| test.required_unless_present("orphans")))]
+pub struct Args {
+    #[command(flatten)]
+    filter: Filter,
+    /// List the examples whose tests are not found. A test behind a feature looks orphaned too
+    #[arg(long)]
+    orphans: bool,
+    /// With --orphans, remove them
+    #[arg(long, short)]
+    yes: bool,
+}
+
+pub fn run(workspace: &Workspace, Args { filter, orphans, yes }: Args) -> Result<()> {
+    let test = filter.test.as_deref().unwrap_or_default();
+    ensure!(orphans || !test.is_empty(), "TEST is empty, which would remove every example");
+    let built = suite::build(workspace, &|_| {});
+    let properties =
+        match built.and_then(|built| suite::properties(workspace, &built, &Filter::default())) {
+            // Rows know their tests' names, so a build only adds the files that tests choose in code.
+            Err(error) if !orphans => {
+                eprintln!("warning: {error:#}; looking only in each package's own database");
+                Vec::new()
+            }
+            result => result?,
+        };
+    let entries = databases::entries(workspace, &properties)?;
+    let is_orphan = |entry: &Entry| !properties.iter().any(|property| entry.is_of(property));
+    let is_chosen =
+        |entry: &&Entry| filter.admits(&entry.row.key.path) && (!orphans || is_orphan(entry));
+    let chosen: Vec<&Entry> = entries.iter().filter(is_chosen).collect();
+
+    let mut out = io::stdout();
+    if chosen.is_empty() {
+        ensure!(orphans, "no stored example matches `{test}`; `cargo hypo db show` shows them all");
+        return Ok(writeln!(out, "No orphaned examples.")?);
+    }
+    if orphans && !yes {
+        writeln!(out, "No property was found for {}:", counted(chosen.len(), "example"))?;
+        print_tests(&chosen)?;
+        return Ok(writeln!(
+            out,
+            "Nothing was changed. A test behind a feature or for another platform looks orphaned \
+             too,\nand so does a renamed one (see `db mv`). To remove these, add --yes."
+        )?);
+    }
+    remove_all(&chosen)?;
+    writeln!(out, "Removed {}:", counted(chosen.len(), "example"))?;
+    Ok(print_tests(&chosen)?)
+}

@@ -1,0 +1,43 @@
+//! `cargo hypo list`.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use crate::databases;
+use crate::suite::{self, Filter};
+use crate::text::counted;
+use crate::workspace::{Selection, Workspace};
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo hypo list                    The properties of the current package
+  cargo hypo list --workspace parse  Those of any package with `parse` in their names";
+
+/// List the properties, with their numbers of pinned and stored examples
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    filter: Filter,
+}
+
+pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
+    let workspace = Workspace::load(selection)?;
+    let properties = suite::matching(&workspace, &args.filter)?;
+    let entries = databases::entries(&workspace, &properties)?;
+    let width = properties.iter().map(|p| p.key.path.chars().count()).max().unwrap_or_default();
+    let mut out = std::io::stdout().lock();
+    for target in properties.chunk_by(|a, b| suite::place(&a.key) == suite::place(&b.key)) {
+        writeln!(out, "{}", suite::place(&target[0].key))?;
+        for property in target {
+            let (name, pinned) = (&property.key.path, property.pinned);
+            let stored = entries.iter().filter(|entry| entry.is_of(property)).count();
+            let note = if property.ignored { "  (ignored)" } else { "" };
+            writeln!(out, "  {name:width$}  {pinned:>3} pinned  {stored:>3} stored{note}")?;
+        }
+    }
+    writeln!(out, "{}", counted(properties.len(), "property"))?;
+    Ok(ExitCode::SUCCESS)
+}

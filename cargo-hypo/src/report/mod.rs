@@ -1,0 +1,104 @@
+//! `cargo hypo report`: runs the properties and shows what they tested on one page.
+
+mod coverage;
+mod html;
+mod page;
+mod plots;
+mod summary;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use hypo_core::protocol::Request;
+
+use crate::files;
+use crate::suite::{self, Answer, Filter, Property};
+use crate::text::counted;
+use crate::workspace::{Selection, Workspace};
+use summary::Summary;
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo hypo report --output report.html
+  HYPO_MAX_EXAMPLES=2000 cargo hypo report parse --output parse.html";
+
+/// Run the properties, and write an HTML page of what they tested
+///
+/// The page is one file with no scripts. It is written even if a property fails, and the command
+/// then exits with 1. As in cargo test, failures are stored and ignored properties are skipped.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    filter: Filter,
+    /// The page to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Run the #[ignore] properties too
+    #[arg(long)]
+    include_ignored: bool,
+}
+
+/// One property's part of the page.
+struct Run<'a> {
+    property: &'a Property,
+    /// The report, if the test failed.
+    failure: Option<String>,
+    summary: Summary,
+    /// Seconds of fuzzing, and the edges covered by then.
+    coverage: Vec<(f64, f64)>,
+}
+
+pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
+    ensure!(!args.output.is_dir(), "{} is a folder; name a file", args.output.display());
+    let workspace = Workspace::load(selection)?;
+    let mut properties = suite::matching(&workspace, &args.filter)?;
+    ensure!(!properties.is_empty(), "there are no properties to report on");
+    properties.retain(|property| args.include_ignored || !property.ignored);
+    ensure!(!properties.is_empty(), "those properties are all ignored; add --include-ignored");
+    if let Some(folder) = args.output.parent() {
+        std::fs::create_dir_all(folder)
+            .with_context(|| format!("cannot make {}", folder.display()))?;
+    }
+
+    let listed: Vec<&Property> = properties.iter().collect();
+    let runs = suite::in_parallel("Running", &listed, |p| p.key.path.clone(), |p| observe(p))?;
+    let names: Vec<&str> = workspace.packages.iter().map(|package| package.name.as_str()).collect();
+    files::write(&args.output, page::render(&names.join(", "), &runs))?;
+
+    let failed: Vec<_> = runs.iter().filter(|run| run.failure.is_some()).collect();
+    let (file, all) = (args.output.display(), counted(runs.len(), "property"));
+    writeln!(io::stdout(), "Wrote {file}: {all}, {} failed", failed.len())?;
+    for run in &failed {
+        eprintln!("error: {} failed; the page has its report", run.property.key.path);
+    }
+    Ok(if failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Runs the property in a process of its own, so that a crash costs no other its results.
+fn observe(property: &Property) -> Result<Run<'_>> {
+    let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let mut command = property.binary.running(&[&property.key.path]);
+    command.env("HYPO_OBSERVE", folder.path()).env("RUST_BACKTRACE", "0");
+    let answer = suite::ask(command, &Request::Run, None)?;
+    Ok(Run {
+        property,
+        failure: failure(&answer),
+        summary: Summary::read(folder.path(), &property.key.path)?,
+        coverage: coverage::history(property),
+    })
+}
+
+fn failure(answer: &Answer) -> Option<String> {
+    if let Some(reply) = answer.of_kind("failure").last() {
+        return reply["text"].as_str().map(str::to_owned);
+    }
+    let status = answer.status.filter(|status| !status.success())?;
+    // After a crash, the report comes from another process, and only as output.
+    Some(match answer.output.find("Falsifying ") {
+        Some(start) => answer.output[start..].trim_end().to_owned(),
+        None => format!("The test ended with {status}:\n{}", answer.output.trim()),
+    })
+}

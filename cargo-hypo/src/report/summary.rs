@@ -1,0 +1,118 @@
+//! Boils a property's observations down to what the page shows.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader};
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::text::shortened;
+
+const SAMPLES: usize = 8;
+/// Candidates for samples are thinned to half when there are this many.
+const CANDIDATES: usize = 512;
+const LONGEST_TEXT: usize = 600;
+
+#[derive(Default)]
+pub struct Summary {
+    /// Pinned and stored examples, which count as none of the others.
+    pub replayed: usize,
+    pub rejected: usize,
+    /// Inputs that came up again, and were not run again.
+    pub repeated: usize,
+    /// The number of choices of each valid example.
+    pub sizes: Vec<f64>,
+    /// The seconds that each valid example took, to generate and to run.
+    pub times: Vec<f64>,
+    pub reasons: BTreeMap<String, usize>,
+    pub events: BTreeMap<String, usize>,
+    /// For each label, the number of each valid example and its score.
+    pub scores: BTreeMap<String, Vec<(f64, f64)>>,
+    candidates: Vec<Sample>,
+    /// The candidates are every `1 << thinned`th valid example.
+    thinned: u32,
+}
+
+pub struct Sample {
+    pub size: f64,
+    pub failed: bool,
+    pub text: String,
+}
+
+impl Summary {
+    /// Reads the observations of the property called `name` among the files in `folder`.
+    pub fn read(folder: &Path, name: &str) -> io::Result<Self> {
+        let mut summary = Self::default();
+        for entry in fs::read_dir(folder)? {
+            for line in BufReader::new(File::open(entry?.path())?).split(b'\n') {
+                // A crash may cut the last line short.
+                let record: Value = serde_json::from_slice(&line?).unwrap_or_default();
+                if record["type"] == "test_case" && record["property"] == name {
+                    summary.add(&record);
+                }
+            }
+        }
+        summary.candidates.sort_by(|a, b| a.size.total_cmp(&b.size));
+        Ok(summary)
+    }
+
+    pub fn valid(&self) -> usize {
+        self.sizes.len()
+    }
+
+    /// A few valid examples, from the smallest to the largest.
+    pub fn samples(&self) -> impl Iterator<Item = &Sample> {
+        let (all, count) = (self.candidates.len(), self.candidates.len().min(SAMPLES));
+        (0..count).map(move |index| &self.candidates[index * (all - 1) / (count - 1).max(1)])
+    }
+
+    fn add(&mut self, record: &Value) {
+        let text =
+            |field: &str| shortened(record[field].as_str().unwrap_or_default(), LONGEST_TEXT);
+        self.repeated +=
+            record["metadata"]["repeats_skipped"].as_u64().unwrap_or_default() as usize;
+        match record["how_generated"].as_str().unwrap_or_default() {
+            "minimal failing example" => {}
+            "explicit example" | "during reuse phase" => self.replayed += 1,
+            _ if record["status"] == "gave_up" => {
+                self.rejected += 1;
+                *self.reasons.entry(text("status_reason")).or_default() += 1;
+            }
+            _ => {
+                let size = record["metadata"]["choices"].as_f64().unwrap_or_default();
+                self.consider(Sample {
+                    size,
+                    failed: record["status"] == "failed",
+                    text: text("representation"),
+                });
+                self.sizes.push(size);
+                let times =
+                    record["timing"].as_object().into_iter().flat_map(|times| times.values());
+                self.times.push(times.filter_map(Value::as_f64).sum());
+                self.add_features(&record["features"]);
+            }
+        }
+    }
+
+    fn add_features(&mut self, features: &Value) {
+        let number = self.valid() as f64;
+        for (name, value) in features.as_object().into_iter().flatten() {
+            let name = shortened(name, LONGEST_TEXT);
+            match value.as_f64() {
+                Some(score) => self.scores.entry(name).or_default().push((number, score)),
+                None => *self.events.entry(name).or_default() += 1,
+            }
+        }
+    }
+
+    fn consider(&mut self, sample: Sample) {
+        if self.valid().is_multiple_of(1 << self.thinned) {
+            self.candidates.push(sample);
+        }
+        if self.candidates.len() == CANDIDATES {
+            self.candidates = self.candidates.drain(..).step_by(2).collect();
+            self.thinned += 1;
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Builds the test binaries.
+
+use std::ffi::OsString;
+use std::io::BufReader;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use cargo_metadata::{Message, Package};
+
+use super::environment;
+use crate::workspace::{Workspace, package_root};
+
+/// A test target, built.
+pub struct Binary {
+    pub package: Package,
+    pub path: PathBuf,
+    variables: Vec<(OsString, OsString)>,
+}
+
+impl Binary {
+    /// The binary with no arguments, in the folder and the environment that cargo would give it.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.path);
+        command.current_dir(package_root(&self.package)).envs(self.variables.clone());
+        command.env_remove("HYPO_REPLAY").stdin(Stdio::null());
+        command
+    }
+
+    /// A command that runs these tests, ignored or not, and no other.
+    pub fn running(&self, tests: &[&str]) -> Command {
+        assert!(!tests.is_empty(), "without a name, libtest runs every test");
+        let mut command = self.command();
+        command.args(["--exact", "--include-ignored"]).args(tests);
+        command
+    }
+}
+
+/// Builds the tests of the chosen packages. `adjust` may add options and variables to `cargo test`.
+pub fn build(workspace: &Workspace, adjust: &dyn Fn(&mut Command)) -> Result<Vec<Arc<Binary>>> {
+    compile(workspace, adjust)?.map_err(|errors| {
+        errors.iter().flat_map(|error| &error.rendered).for_each(|text| eprint!("{text}"));
+        anyhow!("the tests do not build")
+    })
+}
+
+/// As [`build`], but the compiler's errors are returned, not printed.
+pub fn compile(
+    workspace: &Workspace,
+    adjust: &dyn Fn(&mut Command),
+) -> Result<Result<Vec<Arc<Binary>>, Vec<Diagnostic>>> {
+    let mut command = workspace.cargo("test");
+    command.args(["--no-run", "--tests", "--message-format=json"]);
+    adjust(&mut command);
+    let mut cargo = command.stdout(Stdio::piped()).spawn().context("cannot run cargo")?;
+    let messages = BufReader::new(cargo.stdout.take().expect("stdout is piped"));
+    let (mut artifacts, mut scripts, mut errors) = (Vec::new(), Vec::new(), Vec::new());
+    for message in Message::parse_stream(messages) {
+        match message.context("cannot read cargo's output")? {
+            Message::CompilerArtifact(artifact) if artifact.profile.test => {
+                artifacts.push(artifact)
+            }
+            Message::BuildScriptExecuted(script) => scripts.push(script),
+            Message::CompilerMessage(said) if said.message.level == DiagnosticLevel::Error => {
+                // A library and its tests give each error twice.
+                if !errors.contains(&said.message) {
+                    errors.push(said.message);
+                }
+            }
+            _ => {}
+        }
+    }
+    if !cargo.wait()?.success() {
+        return Ok(Err(errors));
+    }
+    let mut binaries = Vec::new();
+    for artifact in artifacts {
+        let package = workspace.packages.iter().find(|package| package.id == artifact.package_id);
+        if let (Some(package), Some(path)) = (package, artifact.executable) {
+            let variables = environment::of(package, path.as_std_path(), &scripts)?;
+            binaries.push(Arc::new(Binary {
+                package: package.clone(),
+                path: path.into(),
+                variables,
+            }));
+        }
+    }
+    Ok(Ok(binaries))
+}

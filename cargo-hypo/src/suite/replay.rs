@@ -1,0 +1,103 @@
+//! Runs one stored example, in a process of its own, since it may crash or hang.
+
+use std::fmt;
+use std::time::Duration;
+
+use anyhow::Result;
+use hypo_core::database::Row;
+use hypo_core::protocol::Request;
+
+use super::{Property, ask};
+
+/// The wait for an example that is known to have crashed or hung.
+const SHORT_WAIT: Duration = Duration::from_secs(10);
+/// Added to a test's own `timeout`, for starting the process.
+const START_UP: Duration = Duration::from_secs(3);
+
+/// What a stored example is today.
+pub struct Replay {
+    /// `n = 4242` for each argument, then the body's draws or a machine's statements.
+    pub values: Vec<String>,
+    /// Whether the strategies still take its choices as they are.
+    pub fits: bool,
+    /// The attribute that pins it: by its values if they can be written.
+    pub pin: String,
+    /// The attribute that pins it by its buffer.
+    pub buffer_pin: String,
+    /// Whether an attribute of the test has this input already.
+    pub is_pinned: bool,
+    pub status: Status,
+}
+
+pub enum Status {
+    Passes,
+    /// It panics, crashes or hangs, in these words.
+    Fails(String),
+    /// It is no valid input, for this reason.
+    Unusable(String),
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Passes => "passes",
+            Self::Fails(_) => "still fails",
+            Self::Unusable(_) => "unusable",
+        })
+    }
+}
+
+pub fn replay(property: &Property, row: &Row) -> Result<Replay> {
+    let mut replay = Replay {
+        values: row.shown.lines().map(str::to_owned).collect(),
+        fits: true,
+        pin: String::new(),
+        buffer_pin: String::new(),
+        is_pinned: false,
+        status: Status::Passes,
+    };
+    let buffer = match row.decode() {
+        Ok(stored) => stored.buffer,
+        Err(error) => {
+            return Ok(Replay {
+                fits: false,
+                status: Status::Unusable(error.to_string()),
+                ..replay
+            });
+        }
+    };
+    replay.buffer_pin = format!("#[example_buffer(\"{}\")]", buffer.to_text());
+    replay.pin.clone_from(&replay.buffer_pin);
+
+    let limits =
+        [property.timeout.map(|timeout| timeout + START_UP), row.fatal.then_some(SHORT_WAIT)];
+    let limit = limits.into_iter().flatten().min();
+    let answer =
+        ask(property.binary.running(&[&property.key.path]), &Request::Replay(buffer), limit)?;
+    if let Some(input) = answer.of_kind("input").last() {
+        let text = |field: &str| input[field].as_str().unwrap_or_default().to_owned();
+        // What a body drew before it crashed is lost, and then the stored text says more.
+        if input["is_whole"] == true || replay.values.is_empty() {
+            replay.values = text("values").lines().map(str::to_owned).collect();
+        }
+        (replay.pin, replay.buffer_pin) = (text("pin"), text("buffer_pin"));
+        replay.fits = input["fits"] == true;
+    }
+    replay.is_pinned = answer.of_kind("pinned").next().is_some();
+    replay.status = match (answer.of_kind("verdict").next(), answer.status) {
+        (Some(verdict), _) => {
+            let text = verdict["text"].as_str().unwrap_or_default().to_owned();
+            match verdict["verdict"].as_str() {
+                Some("passed") => Status::Passes,
+                Some("failed") => Status::Fails(text),
+                _ => Status::Unusable(text),
+            }
+        }
+        (None, Some(status)) => Status::Fails(format!("crashed: the process ended with {status}")),
+        (None, None) => {
+            let seconds = limit.unwrap_or_default().as_secs();
+            Status::Fails(format!("hangs: it was still running after {seconds} s"))
+        }
+    };
+    Ok(replay)
+}
