@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
-use cargo_metadata::{Message, Package};
+use cargo_metadata::{CompilerMessage, Message, Package};
 
 use super::environment;
 use crate::workspace::{Workspace, package_root};
@@ -63,11 +63,11 @@ pub fn compile(
                 artifacts.push(artifact)
             }
             Message::BuildScriptExecuted(script) => scripts.push(script),
-            Message::CompilerMessage(said) if said.message.level == DiagnosticLevel::Error => {
-                // A library and its tests give each error twice.
-                if !errors.contains(&said.message) {
-                    errors.push(said.message);
-                }
+            // A library and its tests give each error twice.
+            Message::CompilerMessage(CompilerMessage { message, .. })
+                if message.level == DiagnosticLevel::Error && !errors.contains(&message) =>
+            {
+                errors.push(message);
             }
             _ => {}
         }
