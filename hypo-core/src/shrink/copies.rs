@@ -28,15 +28,20 @@ pub fn as_one(s: &mut Shrinker<'_>, shrink: fn(Record, &mut dyn Subject)) {
 
 /// The first compound value from the node `from` on that could be simpler, and its copies.
 fn first_copies(base: &Example, from: usize) -> Option<Vec<usize>> {
+    let is_worth = |&index: &usize| {
+        let node = &base.nodes[index];
+        let is_compound =
+            (node.is(SpanKind::Group) || node.is(SpanKind::Branch)) && node.slots.len() > 1;
+        (is_compound || node.is(SpanKind::List)) && base.unsettled_in(&node.slots) > 0
+    };
+    let size = |&index: &usize| base.nodes[index].tokens.len();
+    let mut spans: Vec<usize> = (from..base.nodes.len()).filter(is_worth).collect();
+    // Hashing only spans of a shared size spares the levels of a deep value.
+    spans.sort_by_key(size);
     let mut copies: HashMap<&[Token], Vec<usize>> = HashMap::new();
-    for (index, node) in base.nodes.iter().enumerate().skip(from) {
-        let is_value =
-            node.is(SpanKind::List) || node.is(SpanKind::Group) || node.is(SpanKind::Branch);
-        // The passes on equal values see to anything that has only one.
-        let has_structure = node.is(SpanKind::List) || node.slots.len() > 1;
-        if is_value && has_structure && node.slots.clone().any(|slot| !base.is_simplest(slot)) {
-            copies.entry(base.tokens(&node.tokens)).or_default().push(index);
-        }
+    for &span in spans.chunk_by(|a, b| size(a) == size(b)).filter(|alike| alike.len() > 1).flatten()
+    {
+        copies.entry(base.tokens(&base.nodes[span].tokens)).or_default().push(span);
     }
     copies.into_values().filter(|spans| spans.len() > 1).min()
 }

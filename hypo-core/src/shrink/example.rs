@@ -45,6 +45,8 @@ pub struct Example {
     pub slots: Vec<Slot>,
     /// The slots of integers, floats, characters and booleans: all but flags and branches.
     pub values: Vec<usize>,
+    /// The slots of all choices that could be simpler.
+    unsettled: Vec<usize>,
 }
 
 impl Example {
@@ -55,6 +57,7 @@ impl Example {
         let mut nodes = Vec::with_capacity(len - count / 2 + 1);
         nodes.push(Node { tokens: 0..len, slots: 0..count, next: 0, parent: 0, label: None });
         let (mut slots, mut values) = (Vec::with_capacity(count), Vec::new());
+        let (ranks, mut unsettled): (&[u128], _) = (&record.ranks, Vec::new());
         let (mut at, mut slot, mut span) = (0, 0, 0);
         while at < len {
             match tokens[at] {
@@ -78,6 +81,9 @@ impl Example {
                             values.push(slot);
                         }
                     }
+                    if ranks[slot] > 0 && !constraints[slot].is_simplest(ranks[slot]) {
+                        unsettled.push(slot);
+                    }
                     slot += 1;
                 }
                 Token::Rank(_) => unreachable!("a record holds no ranks"),
@@ -85,7 +91,7 @@ impl Example {
             at += 1;
         }
         nodes[0].next = nodes.len();
-        Self { record, nodes, slots, values }
+        Self { record, nodes, slots, values, unsettled }
     }
 
     /// The number of choices.
@@ -118,7 +124,16 @@ impl Example {
 
     /// The values that could be simpler.
     pub fn unsettled(&self) -> Vec<usize> {
-        self.values.iter().copied().filter(|&slot| !self.is_simplest(slot)).collect()
+        let is_value = |&slot: &usize| {
+            !matches!(self.constraint(slot), Constraint::Flag { .. } | Constraint::Branch { .. })
+        };
+        self.unsettled.iter().copied().filter(is_value).collect()
+    }
+
+    /// How many of `slots` could be simpler, flags and branches included.
+    pub fn unsettled_in(&self, slots: &Range<usize>) -> usize {
+        let find = |bound| self.unsettled.partition_point(|&slot| slot < bound);
+        find(slots.end).saturating_sub(find(slots.start))
     }
 
     pub fn tokens(&self, range: &Range<usize>) -> &[Token] {

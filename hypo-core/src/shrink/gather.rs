@@ -10,22 +10,43 @@ use super::example::Example;
 use super::search::{Pace, sweep};
 use super::shrinker::Shrinker;
 use super::simplest::may_steer;
-use crate::choice::SpanKind;
+use crate::choice::{Choice, SpanKind};
 
 /// Pours the sum of each class of numbers into its last members, filling each to its bound.
 pub fn pour(s: &mut Shrinker<'_>) {
-    for index in 0.. {
-        let base = s.best();
-        let mut slots = base.values.clone();
-        slots.retain(|&slot| !may_steer(&base, slot));
-        let Some((class, slots)) = classes(&base, &slots).into_iter().nth(index) else { break };
-        if class.is_number()
-            && !s.stalled()
-            && let Some(mut draft) = poured(&base, &slots)
-        {
+    each_class(s, |s, base, slots| {
+        if let Some(mut draft) = poured(base, slots) {
             s.accepts(&mut draft);
         }
-    }
+    });
+}
+
+/// Leaves only the last integer of a class, as the checksum of them all.
+pub fn collapse(s: &mut Shrinker<'_>) {
+    each_class(s, |s, base, slots| {
+        let integer =
+            |&slot: &usize| if let Choice::Int(n) = base.choice(slot) { Some(n) } else { None };
+        let (integers, last) = (slots.iter().filter_map(integer), slots[slots.len() - 1]);
+        if integers.clone().filter(|&n| n != 0).count() > 4 {
+            [i128::wrapping_add, |a, b| a ^ b].into_iter().any(|fold| {
+                let total = Choice::Int(integers.clone().fold(0, fold));
+                let mut draft = Draft::of(base);
+                slots.iter().for_each(|&slot| _ = draft.set_rank(slot, 0));
+                s.accepts(draft.set(last, wrap(base.constraint(last), total)))
+            });
+        }
+    });
+}
+
+/// Visits each class of numbers that has more than one.
+fn each_class(s: &mut Shrinker<'_>, visit: fn(&mut Shrinker<'_>, &Example, &[usize])) {
+    s.each_class(|s, base, class, slots| {
+        let slots: Vec<usize> =
+            slots.iter().copied().filter(|&slot| !may_steer(base, slot)).collect();
+        if class.is_number() && slots.len() > 1 {
+            visit(s, base, &slots);
+        }
+    });
 }
 
 fn poured<'a>(base: &'a Example, slots: &[usize]) -> Option<Draft<'a>> {

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::arithmetic::classes;
 use super::delete::{each_list, without};
 use super::draft::Draft;
 use super::example::Example;
@@ -37,15 +38,24 @@ pub fn delete_and_renumber(s: &mut Shrinker<'_>) {
     });
 }
 
-/// The integers that could be an index into `len` elements, and could be lower.
+/// The integers that could be an index into `len` elements, as could most of their class.
 fn indices(base: &Example, len: usize) -> Vec<(usize, usize)> {
     let index = |&slot: &usize| match (base.constraint(slot), base.choice(slot)) {
-        (Constraint::Int(range), Choice::Int(value)) if range.lo >= 0 && value > range.lo => {
-            usize::try_from(value).ok().filter(|&value| value <= len).map(|value| (slot, value))
+        (Constraint::Int(range), Choice::Int(value)) if range.lo >= 0 => {
+            usize::try_from(value).ok().map(|value| (slot, value))
         }
         _ => None,
     };
-    base.values.iter().filter_map(index).collect()
+    let mut indices = Vec::new();
+    for (_, slots) in classes(base, &base.unsettled()) {
+        let fitting: Vec<_> =
+            slots.iter().filter_map(index).filter(|&(_, value)| value <= len).collect();
+        // A few others may be there because they have the same type.
+        if slots.len() - fitting.len() <= 3 {
+            indices.extend(fitting);
+        }
+    }
+    indices
 }
 
 fn renumbered(index: usize, deleted: &[Range<usize>]) -> usize {

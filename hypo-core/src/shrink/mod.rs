@@ -43,8 +43,10 @@ const OPENING: &[Pass] = &[
     delete::hastily,
     lengths::lower_with_contents,
     join::join,
+    simplest::empty_elements,
     simplest::rename_large,
     simplest::reset_blocks,
+    gather::collapse,
     copies_as_one,
 ];
 
@@ -56,6 +58,7 @@ const TIERS: &[&[Pass]] = &[
         lengths::lower_with_contents,
         indices::delete_and_renumber,
         copies::delete_in_step,
+        simplest::empty_elements,
         simplest::empty_spans,
         branches::switch,
         join::join,
@@ -67,6 +70,7 @@ const TIERS: &[&[Pass]] = &[
         simplest::rename_large,
         simplest::reset_blocks,
         gather::pour,
+        gather::collapse,
         sort::sort,
         join::hand_over,
         together::lower_groups,
@@ -105,15 +109,16 @@ fn run_passes(start: Record, subject: &mut dyn Subject, tiers: &[&[Pass]]) -> Re
             pass(&mut s);
         }
     }
-    let mut tier = 0;
+    // A gain sends the search back to the first tier, once the second has had its turn.
+    let (mut tier, mut gains) = (0, s.gains);
     while let Some(passes) = tiers.get(tier) {
-        let gains = s.gains;
         for pass in *passes {
             if s.begin_pass() && (tier < 2 || s.gains == gains) {
                 pass(&mut s);
             }
         }
-        tier = if s.gains == gains || tier == 0 { tier + 1 } else { 0 };
+        (tier, gains) =
+            if s.gains == gains || tier == 0 { (tier + 1, gains) } else { (0, s.gains) };
     }
     s.into_best()
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::arithmetic::{Class, classes};
 use super::draft::Draft;
 use super::example::Example;
 use super::subject::{Candidate, Subject, Trial, Tried};
@@ -18,6 +19,9 @@ const FRUITLESS_CHOICES: usize = 200_000;
 
 /// A pass always gets this many tries in a row, enough to bisect any list.
 const FRUITLESS_TRIES: usize = 20;
+
+/// It gets only this many once the passes before it have been in vain four times over.
+const LAST_TRIES: usize = 4;
 
 /// What came of a candidate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +68,8 @@ pub struct Shrinker<'a> {
     pub previews: bool,
     /// Tries since the pass began or last gained.
     fruitless: usize,
+    /// Tries since the last gain.
+    drought: usize,
     out_of_time: bool,
 }
 
@@ -79,6 +85,7 @@ impl<'a> Shrinker<'a> {
             runs: 0,
             previews: true,
             fruitless: 0,
+            drought: 0,
             out_of_time: false,
         }
     }
@@ -105,9 +112,10 @@ impl<'a> Shrinker<'a> {
 
     /// Whether the current pass should give up.
     pub fn stalled(&self) -> bool {
-        self.out_of_time
-            || self.fruitless > FRUITLESS_TRIES
-                && self.fruitless * self.best.len() > FRUITLESS_CHOICES
+        let len = self.best.len();
+        let hopeless = (self.drought - self.fruitless) * len > 4 * FRUITLESS_CHOICES;
+        let least = if hopeless { LAST_TRIES } else { FRUITLESS_TRIES };
+        self.out_of_time || self.fruitless > least && self.fruitless * len > FRUITLESS_CHOICES
     }
 
     /// Whether the candidate became the best example.
@@ -206,10 +214,27 @@ impl<'a> Shrinker<'a> {
         );
     }
 
+    /// Visits the slots of each class of values.
+    pub fn each_class(&mut self, mut visit: impl FnMut(&mut Self, &Example, Class, &[usize])) {
+        let mut done = None;
+        loop {
+            let (base, gains) = (self.best(), self.gains);
+            for (class, slots) in classes(&base, &base.values) {
+                if Some(class) > done && self.gains == gains && !self.stalled() {
+                    visit(self, &base, class, &slots);
+                    done = Some(class);
+                }
+            }
+            if self.gains == gains {
+                return;
+            }
+        }
+    }
+
     /// Counts a try, and tells whether the pass may make it.
     pub fn spend(&mut self) -> bool {
         self.out_of_time = self.out_of_time || self.subject.out_of_time();
-        self.fruitless += 1;
+        (self.fruitless, self.drought) = (self.fruitless + 1, self.drought + 1);
         !self.stalled()
     }
 
@@ -240,7 +265,7 @@ impl<'a> Shrinker<'a> {
             return verdict;
         }
         self.best = Rc::new(Example::new(record));
-        (self.gains, self.fruitless) = (self.gains + 1, 0);
+        (self.gains, self.fruitless, self.drought) = (self.gains + 1, 0, 0);
         Verdict::Accepted
     }
 

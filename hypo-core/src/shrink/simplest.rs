@@ -3,9 +3,9 @@
 //! Needed by a property that looks at few of its values, or only at how they compare: a length, a
 //! duplicate, a pair out of order. Lowering them one by one would cost a search for each.
 
-use super::arithmetic::{Class, classes, float};
+use super::arithmetic::{Class, float};
 use super::draft::Draft;
-use super::example::Example;
+use super::example::{Example, Node};
 use super::search::{Pace, sweep};
 use super::shrinker::Shrinker;
 use crate::choice::{Choice, Constraint, SpanKind};
@@ -50,16 +50,42 @@ pub fn reset_blocks(s: &mut Shrinker<'_>) {
     }
 }
 
+/// Gives blocks of a list's compound elements their simplest form.
+pub fn empty_elements(s: &mut Shrinker<'_>) {
+    s.each_span(|s, base, node| {
+        if !base.nodes[node].is(SpanKind::List) {
+            return false;
+        }
+        let is_busy = |element: &Node| {
+            element.slots.len() > 2
+                && base.unsettled_in(&(element.slots.start + 1..element.slots.end)) > 0
+        };
+        let elements = base.children(node).into_iter().rev().map(|element| &base.nodes[element]);
+        let elements: Vec<&Node> = elements.filter(|element| is_busy(element)).collect();
+        if elements.len() > 4 {
+            sweep(s, elements.len(), Pace::hasty(elements.len()), &|_| false, &mut |s, blocks| {
+                let mut draft = Draft::of(base);
+                for element in blocks.iter().flat_map(|block| &elements[block.clone()]) {
+                    draft.remove(element.inside().start + 1..element.inside().end);
+                }
+                s.accepts(&mut draft)
+            });
+        }
+        false
+    });
+}
+
 /// Gives each compound value its simplest form.
 pub fn empty_spans(s: &mut Shrinker<'_>) {
     s.each_span(|s, base, node| {
         let span = &base.nodes[node];
         let skip = usize::from(span.is(SpanKind::Element));
-        let mut unsettled =
-            (span.slots.start + skip..span.slots.end).filter(|&i| !base.is_simplest(i));
         // A span with one child is tried as that child, and a single value by the value passes.
         let is_wrapper = base.nodes.get(node + 1).is_some_and(|child| child.next == span.next);
-        if !span.is(SpanKind::List) && !is_wrapper && unsettled.nth(1).is_some() {
+        if !span.is(SpanKind::List)
+            && !is_wrapper
+            && base.unsettled_in(&(span.slots.start + skip..span.slots.end)) > 1
+        {
             s.accepts_loosely(
                 Draft::of(base).remove(span.inside().start + skip..span.inside().end),
             );
@@ -80,45 +106,48 @@ pub fn rename_all(s: &mut Shrinker<'_>) {
 
 /// Leaves alone a class whose ranks are at most `slack` times the number of its distinct values.
 fn rename(s: &mut Shrinker<'_>, slack: u128) {
-    for index in 0.. {
-        let base = s.best();
-        let Some((class, slots)) = classes(&base, &base.values).into_iter().nth(index) else {
-            break;
-        };
+    s.each_class(|s, base, class, slots| {
         let mut sorted: Vec<(i128, usize)> =
             slots.iter().map(|&slot| (position(base.choice(slot)), slot)).collect();
         sorted.sort_unstable();
         let mut equals: Vec<_> = sorted.chunk_by(|a, b| a.0 == b.0).collect();
         let is_small = |&slot: &usize| base.rank(slot) <= slack * equals.len() as u128;
-        if class == Class::Bool || equals.len() < 2 || slots.iter().all(is_small) || s.stalled() {
-            continue;
+        if class == Class::Bool || equals.len() < 2 || slots.iter().all(is_small) {
+            return;
         }
 
         let least = base.constraint(slots[0]);
-        let mut in_order = Draft::of(&base);
+        let mut in_order = Draft::of(base);
         for (equal, nth) in equals.iter().zip(0..) {
             equal.iter().for_each(|&(_, slot)| _ = in_order.set(slot, counted(least, nth)));
         }
         equals.sort_unstable_by_key(|equal| equal[0].1);
-        let mut as_met = Draft::of(&base);
+        let mut as_met = Draft::of(base);
         for (equal, nth) in equals.iter().zip(0..) {
             equal.iter().for_each(|&(_, slot)| _ = as_met.set_rank(slot, nth));
         }
         if !s.accepts(&mut as_met) && !s.accepts(&mut in_order) && equals.len() > 2 {
-            level(s, &base, &slots);
+            level(s, base, slots);
         }
-    }
+    });
 }
 
-/// Gives all the values the simplest one among them, or the least simple, so that they can be
-/// lowered together. Needed when many values must each pass a limit.
+/// Gives all the values the simplest one among them, or the greatest or the least, so that they
+/// can be lowered together. Needed when many values must each pass a limit.
 fn level(s: &mut Shrinker<'_>, base: &Example, slots: &[usize]) {
-    let unsettled = || slots.iter().copied().filter(|&slot| !base.is_simplest(slot));
-    if let Some(model) = unsettled().min_by_key(|&slot| base.rank(slot)) {
+    let slots: Vec<usize> = slots.iter().copied().filter(|&slot| !base.is_simplest(slot)).collect();
+    let place = |slot: &&usize| position(base.choice(**slot));
+    let simplest = slots.iter().min_by_key(|&&slot| base.rank(slot));
+    let models = [simplest, slots.iter().max_by_key(place), slots.iter().min_by_key(place)];
+    models.into_iter().flatten().take(if slots.len() > 8 { 3 } else { 1 }).any(|&model| {
         let mut draft = Draft::of(base);
-        unsettled().for_each(|slot| _ = draft.set(slot, base.choice(model)));
-        s.accepts(&mut draft);
-    }
+        slots.iter().for_each(|&slot| _ = draft.set(slot, base.choice(model)));
+        if base.rank(model) > base.rank(slots[0]) {
+            // Only a simpler first value makes up for raising the others.
+            draft.set_rank(slots[0], 0);
+        }
+        s.accepts(&mut draft)
+    });
 }
 
 /// Orders values as a test would.
