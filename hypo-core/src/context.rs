@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::fmt::Display;
 use std::panic::Location;
+use std::sync::OnceLock;
 
 use crate::stop::{Rejector, Stop, invalid};
 
@@ -113,6 +114,16 @@ pub fn noting() -> bool {
 /// Adds a line to the report of the current example.
 pub fn note(text: String) {
     if noting() {
+        if let Some(relay) = NOTE_RELAY.get() {
+            relay(&text);
+        }
         remark(|remarks| remarks.notes.push(text));
     }
+}
+
+static NOTE_RELAY: OnceLock<fn(&str)> = OnceLock::new();
+
+/// Has `relay` hear each note as it is made, in case the example ends the process.
+pub(crate) fn relay_notes(relay: fn(&str)) {
+    NOTE_RELAY.get_or_init(|| relay);
 }

@@ -29,7 +29,7 @@ pub(crate) fn explain(search: &mut Search<'_>, index: usize, arguments: usize) -
         for index in (1..=TRIES).take_while(|_| started.elapsed() < share) {
             let input =
                 Input { tokens: &tokens, ..Input::random(Plan { seed: search.seed, index }) };
-            let outcome = search.executor.run(input, Want::RECORD);
+            let outcome = search.executor.run(input, Want { hasty: true, ..Want::RECORD });
             match outcome.verdict {
                 Verdict::Rejected(..) | Verdict::TooLarge(_) | Verdict::Invalid(_) => {}
                 verdict if verdict.fails_like(&finding.fault) => {

@@ -4,12 +4,14 @@ pub mod buffer;
 mod check;
 pub mod choice;
 mod context;
+mod crash;
 pub mod data;
 pub mod database;
 pub mod draw;
 pub mod exec;
 mod explain;
 mod generate;
+pub mod isolate;
 pub mod literals;
 mod mutate;
 mod observe;
@@ -28,6 +30,7 @@ mod stop;
 pub mod strategy;
 mod target;
 pub mod terminal;
+mod wire;
 #[cfg(feature = "toml")]
 mod workspace;
 

@@ -46,6 +46,8 @@ pub struct Data {
     pub(crate) site: Site,
     pub(crate) max_steps: usize,
     pub(crate) stage: Stage,
+    /// Hears of each change to the record or the text, in case the example ends the process.
+    pub(crate) tap: Option<fn(&Data)>,
 }
 
 /// How the example passes from its arguments to its body, and what it shows.
@@ -136,6 +138,15 @@ impl Data {
     fn show_draw(&mut self, value: &dyn Debug) {
         let text = crate::property::with_stack(|| format!("{value:?}"));
         self.stage.shown.draws.push(text);
+        self.changed();
+    }
+
+    /// The record or the text has changed.
+    #[inline(always)]
+    pub(crate) fn changed(&self) {
+        if let Some(tap) = self.tap {
+            tap(self);
+        }
     }
 
     #[track_caller]
@@ -155,6 +166,7 @@ impl Data {
             site: Location::caller(),
             max_steps,
             stage: Stage::default(),
+            tap: None,
         }
     }
 
@@ -211,6 +223,7 @@ impl Data {
         self.record.tokens.push(Token::Choice(choice));
         self.record.constraints.push(constraint);
         self.record.ranks.push(rank);
+        self.changed();
     }
 
     pub(crate) fn open(&mut self, label: Label) {
@@ -240,6 +253,7 @@ impl Data {
             self.record.tokens.truncate(mark.tokens);
             self.record.constraints.truncate(mark.choices);
             self.record.ranks.truncate(mark.choices);
+            self.changed();
         }
     }
 }

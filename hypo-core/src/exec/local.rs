@@ -3,8 +3,12 @@
 use std::mem::take;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
+use super::threads::Offspring;
 use super::{Burst, BurstEnd, Cause, Executor, Fault, Input, Outcome, Verdict, Want};
 use super::{panics, waiting};
 use crate::choice::MAX_CHOICES;
@@ -18,6 +22,22 @@ use crate::stop::Stop;
 pub struct Local<'a> {
     example: &'a mut dyn FnMut(&mut Data),
     data: Data,
+    cursor: Arc<Cursor>,
+    offspring: Offspring,
+}
+
+/// How far a burst has got, for another thread to read after a crash.
+#[derive(Default)]
+pub(crate) struct Cursor {
+    index: AtomicU64,
+    skipped: AtomicU64,
+}
+
+impl Cursor {
+    /// The index of the running example, and how many of the burst were repeats.
+    pub(crate) fn read(&self) -> (u64, u64) {
+        (self.index.load(Relaxed), self.skipped.load(Relaxed))
+    }
 }
 
 impl<'a> Local<'a> {
@@ -32,7 +52,16 @@ impl<'a> Local<'a> {
         panics::install_hook();
         let mut data = Data::new(Sampler::new(literals), max_steps);
         data.stage.body_draws = shape != Shape::Plain;
-        Self { example, data }
+        Self { example, data, cursor: Arc::default(), offspring: Offspring::new() }
+    }
+
+    pub(crate) fn cursor(&self) -> Arc<Cursor> {
+        Arc::clone(&self.cursor)
+    }
+
+    /// Has `tap` hear of each draw and each line of text as it is made.
+    pub(crate) fn tap(&mut self, tap: fn(&Data)) {
+        self.data.tap = Some(tap);
     }
 
     fn prepare(&mut self, input: Input<'_>, want: Want) {
@@ -59,7 +88,11 @@ impl<'a> Local<'a> {
             (Ok(()), Some(error)) => Verdict::Failed(Fault::new(Cause::Error, error)),
             (Ok(()), None) if skipped => Verdict::Skipped,
             (Ok(()), None) => Verdict::Passed,
-            (Err(Err(payload)), _) => Verdict::Failed(panics::fault(payload)),
+            (Err(Err(payload)), _) => {
+                let mut fault = panics::fault(payload);
+                self.offspring.explain(&mut fault);
+                Verdict::Failed(fault)
+            }
             (Err(Ok(stop)), _) => match *stop {
                 Stop::Rejected(rejector, site) => Verdict::Rejected(rejector, site.into()),
                 Stop::TooLarge(limit) => Verdict::TooLarge(limit),
@@ -70,10 +103,11 @@ impl<'a> Local<'a> {
 
     /// The hot loop. It returns early at an example that gave `Err` or said something.
     fn pass_quickly(&mut self, context: &Context, burst: &Burst, end: &mut BurstEnd) {
-        let data = &mut self.data;
+        let (data, cursor) = (&mut self.data, &*self.cursor);
         let mut plan = burst.first;
         let stop = plan.index + burst.count;
         while plan.index < stop {
+            cursor.index.store(plan.index, Relaxed);
             data.restart(MAX_CHOICES);
             data.sampler.start(plan);
             (self.example)(data);
@@ -83,6 +117,7 @@ impl<'a> Local<'a> {
                 }
                 (data.stage.unusual, data.stage.skipped) = (false, false);
                 end.skipped += 1;
+                cursor.skipped.store(end.skipped, Relaxed);
             } else if context.remarked.get() {
                 return;
             } else {
@@ -96,6 +131,7 @@ impl<'a> Local<'a> {
 impl Executor for Local<'_> {
     fn run(&mut self, input: Input<'_>, want: Want) -> Outcome {
         self.prepare(input, want);
+        self.offspring.begin(want.last);
         let listening = Listening {
             in_example: true,
             notes: want.show,
@@ -122,10 +158,13 @@ impl Executor for Local<'_> {
             remarks,
             draw_time: body_started - started,
             body_time: (ended - body_started).saturating_sub(waited.unwrap_or_default()),
+            output: String::new(),
         }
     }
 
     fn burst(&mut self, burst: Burst) -> BurstEnd {
+        self.offspring.begin(false);
+        self.cursor.skipped.store(0, Relaxed);
         let data = &mut self.data;
         (data.fast, data.random_tail, data.strict, data.recording) = (true, true, false, false);
         data.nudge = 0;

@@ -4,9 +4,9 @@ use std::any::Any;
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::cell::Cell;
 use std::panic::{self, PanicHookInfo};
-use std::sync::Once;
+use std::sync::{Once, OnceLock};
 
-use super::{Cause, Fault, Place};
+use super::{Cause, Fault, Place, threads};
 use crate::context;
 
 thread_local! {
@@ -14,7 +14,14 @@ thread_local! {
     static LATEST: Cell<Option<Fault>> = const { Cell::new(None) };
 }
 
-/// Panics outside an example, on any thread, still go to the hook that was there before.
+static RELAY: OnceLock<fn(&Fault)> = OnceLock::new();
+
+/// Has `relay` hear each panic of an example as it begins, in case it ends the process.
+pub(crate) fn relay(relay: fn(&Fault)) {
+    RELAY.get_or_init(|| relay);
+}
+
+/// Panics outside an example and its threads still go to the hook that was there before.
 pub(crate) fn install_hook() {
     static INSTALLED: Once = Once::new();
     // The hook cannot be changed during a panic, as from a `Drop` that runs a property.
@@ -23,13 +30,22 @@ pub(crate) fn install_hook() {
             let previous = panic::take_hook();
             panic::set_hook(Box::new(move |info| {
                 let listening = context::listening();
-                if listening.in_example { note(info, listening.backtrace) } else { previous(info) }
+                let relayed = |with_backtrace| {
+                    let fault = describe(info, with_backtrace);
+                    RELAY.get().inspect(|relay| relay(&fault));
+                    fault
+                };
+                if listening.in_example {
+                    LATEST.set(Some(relayed(listening.backtrace)));
+                } else if !threads::note(&relayed) {
+                    previous(info);
+                }
             }));
         });
     }
 }
 
-fn note(info: &PanicHookInfo<'_>, with_backtrace: bool) {
+fn describe(info: &PanicHookInfo<'_>, with_backtrace: bool) -> Fault {
     let place = info.location().map(|location| Place {
         file: location.file().to_owned().into(),
         line: location.line(),
@@ -39,8 +55,7 @@ fn note(info: &PanicHookInfo<'_>, with_backtrace: bool) {
         .then(Backtrace::capture)
         .filter(|backtrace| backtrace.status() == BacktraceStatus::Captured)
         .map(|backtrace| users_frames(&backtrace.to_string()));
-    let fault = Fault { cause: Cause::Panic(place), message: message(info.payload()), backtrace };
-    LATEST.set(Some(fault));
+    Fault { cause: Cause::Panic(place), message: message(info.payload()), backtrace }
 }
 
 /// Drops the frames of the panic machinery above the example, and those of hypo below it.

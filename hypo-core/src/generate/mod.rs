@@ -86,7 +86,10 @@ impl Generation<'_, '_> {
         let valid = self.search.valid;
         if !self.failed && !self.search.findings.is_empty() {
             self.failed = true;
-            let look = if self.search.config.report_multiple_bugs { valid.max(100) } else { 0 };
+            // Each further hang would cost the whole timeout.
+            let hangs = self.search.findings.iter().any(|finding| finding.fault.is_hang());
+            let looks = self.search.config.report_multiple_bugs && !hangs;
+            let look = if looks { valid.max(100) } else { 0 };
             self.goal = self.goal.min(valid + look);
             self.until = Some(self.now + SECOND_LOOK);
         }

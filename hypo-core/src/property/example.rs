@@ -54,16 +54,19 @@ pub fn showing(data: &Data) -> bool {
 /// Shows the next argument.
 pub fn show_argument(data: &mut Data, debug: Option<String>, literal: Option<String>) {
     data.stage.shown.arguments.push(ShownArgument { debug, literal });
+    data.changed();
 }
 
 /// Shows the statement that a state machine is about to run.
 pub fn show_line(data: &mut Data, statement: String) {
     data.stage.shown.program.push(statement);
+    data.changed();
 }
 
 /// Takes back the last statement shown.
 pub fn retract_line(data: &mut Data) {
     data.stage.shown.program.pop();
+    data.changed();
 }
 
 /// Runs `work` with enough stack to format a deep value.
@@ -84,12 +87,14 @@ fn start_watched_body(data: &mut Data) -> bool {
     }
     if stage.skip_body || stage.skip_repeats && !stage.seen.insert(data.hash) {
         (stage.unusual, stage.skipped) = (true, true);
+        data.changed();
         return false;
     }
     stage.showing_draws = stage.showing;
     if stage.body_draws && !data.fast {
         data.open(Label::plain(SpanKind::Section));
     }
+    data.changed();
     true
 }
 

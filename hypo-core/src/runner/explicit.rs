@@ -42,6 +42,7 @@ fn judge(property: &Property, pin: &Pin, which: &str, outcome: &Outcome) -> Resu
             Failed {
                 report: format!("{failure}\n\nPinned at {place}."),
                 backtrace: fault.backtrace.clone(),
+                output: outcome.output.clone(),
                 falsified: !fault.is_slow(),
             }
         }

@@ -73,6 +73,10 @@ impl Listener for Journal<'_> {
         self.keeper.update(index, finding);
     }
 
+    fn retracted(&mut self, index: usize, finding: &Finding) {
+        self.keeper.write(index, finding);
+    }
+
     fn shrinking(&mut self, finding: &Finding) {
         if self.verbosity == Verbosity::Normal && !context::in_example() {
             let label = || format!("shrinking {}", self.property.identity.path());

@@ -4,7 +4,6 @@ use std::time::{Duration, Instant};
 
 use crate::data::Shown;
 use crate::database::{Store, Stored};
-use crate::exec::Cause;
 use crate::property::Property;
 use crate::report::values;
 use crate::search::{Finding, Shrinking};
@@ -22,12 +21,14 @@ pub(super) struct Keeper<'a> {
     rows: Vec<(Option<Stored>, Instant)>,
     /// The row whose example is being kept.
     pub(super) replaying: Option<Stored>,
+    /// Whether this test has ended a process, so that even its other failures are safer in a child.
+    pub(super) has_crashed: bool,
 }
 
 impl<'a> Keeper<'a> {
     pub(super) fn new(property: &'a Property, config: &'a Config) -> Self {
         let store = config.database.as_ref().map(|file| Store::new(file, property.identity.key()));
-        Self { property, config, store, rows: Vec::new(), replaying: None }
+        Self { property, config, store, rows: Vec::new(), replaying: None, has_crashed: false }
     }
 
     pub(super) fn load(&self) -> Vec<Stored> {
@@ -44,7 +45,8 @@ impl<'a> Keeper<'a> {
             self.rows[index].0 = Some(stored);
         } else if is_new
             || finding.shrinking != Shrinking::Pending
-            || self.rows[index].1.elapsed() >= CHECKPOINT
+            // A hang is only a guess until its shrinking has ended.
+            || (self.rows[index].1.elapsed() >= CHECKPOINT && !finding.fault.is_hang())
         {
             self.write(index, finding);
         }
@@ -65,14 +67,14 @@ impl<'a> Keeper<'a> {
     }
 
     /// Whether the finding is in the file afterwards. A buffer that the user gave is not stored.
-    fn write(&mut self, index: usize, finding: &Finding) -> bool {
+    pub(super) fn write(&mut self, index: usize, finding: &Finding) -> bool {
         let Some(store) = self.store.as_ref().filter(|_| finding.phase != Phase::Explicit) else {
             return false;
         };
         let new = Stored {
             buffer: sections::to_buffer(self.property, &finding.record, finding.reached_body),
             shrunk: finding.shrinking == Shrinking::Finished,
-            fatal: matches!(finding.fault.cause, Cause::Fatal(_)),
+            fatal: self.has_crashed || finding.fault.is_fatal(),
         };
         let (row, written) = &mut self.rows[index];
         *written = Instant::now();

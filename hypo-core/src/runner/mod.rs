@@ -1,16 +1,21 @@
 //! Runs a property through its phases, and ends the test.
 
 mod explicit;
+mod guard;
 mod journal;
 mod keeper;
+mod rescue;
 mod session;
+mod verdict;
 
 use std::panic::resume_unwind;
 
+use guard::Guard;
 pub use session::{Failed, Session};
 
 use crate::data::Data;
 use crate::exec::Local;
+use crate::isolate::worker;
 use crate::property::Property;
 use crate::settings::{Config, HealthCheck};
 use crate::{context, protocol};
@@ -25,14 +30,29 @@ pub fn run(property: &Property, example: &mut dyn FnMut(&mut Data)) {
         Ok(config) => config,
         Err(error) => fail(property, &Failed::error(error)),
     };
+    let literals = config.source_literals.then_some(root);
+    let local = |example| Local::new(example, property.shape, literals.clone(), config.max_steps);
+    if !context::in_example() {
+        if worker::is_wanted(&property.identity) {
+            return worker::serve(&mut local(example), literals.as_deref(), config.catch_crashes);
+        }
+        if let Some(case) = rescue::case(property) {
+            return rescue::run(property, &config, &mut local(example), case);
+        }
+    }
     if protocol::serve(property, &config, example) {
         return;
     }
-    let literals = config.source_literals.then_some(root);
-    let mut executor = Local::new(example, property.shape, literals, config.max_steps);
+    let mut executor = Guard::new(property, &config, local(example));
     let mut session = Session::new(property, &config, &mut executor);
     let result = session.search();
-    finish(property, session.conclude(result));
+    let result = session.conclude(result);
+    drop(executor);
+    match verdict::judge(property, result) {
+        Ok(None) => {}
+        Ok(Some(expected)) => print(&expected),
+        Err(failed) => fail(property, &failed),
+    }
 }
 
 fn configure(property: &Property, root: &std::path::Path) -> Result<Config, String> {
@@ -47,34 +67,10 @@ fn configure(property: &Property, root: &std::path::Path) -> Result<Config, Stri
     Ok(config)
 }
 
-/// Passes or fails the test, heeding `#[should_panic]`.
-fn finish(property: &Property, result: Result<(), Failed>) {
-    let (file, line) = (property.identity.file, property.identity.line);
-    match (result, property.should_panic) {
-        (Ok(()), None) => {}
-        (Ok(()), Some(_)) => fail(
-            property,
-            &Failed::error(format!(
-                "The test did not panic as expected: no example falsified it\n  at {file}:{line}"
-            )),
-        ),
-        (Err(failed), Some(expected)) if failed.falsified && failed.report.contains(expected) => {
-            print(&failed);
-        }
-        (Err(mut failed), Some(expected)) if failed.falsified => {
-            failed.report += &format!("\nThe panic did not contain the expected {expected:?}.");
-            fail(property, &failed)
-        }
-        (Err(failed), _) => fail(property, &failed),
-    }
-}
-
 /// A property inside another's example is as quiet as any other panic there.
 fn print(failed: &Failed) {
     if !context::in_example() {
-        let backtrace =
-            failed.backtrace.as_ref().map(|text| format!("stack backtrace:\n{text}\n\n"));
-        eprintln!("{}{}", backtrace.unwrap_or_default(), failed.report);
+        eprintln!("{}", verdict::text(failed));
     }
 }
 

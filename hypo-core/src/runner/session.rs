@@ -2,7 +2,8 @@
 
 use super::explicit;
 use super::journal::Journal;
-use crate::exec::{Executor, Input, Verdict, Want};
+use crate::database::Stored;
+use crate::exec::{Executor, Input, News, Verdict, Want};
 use crate::explain::explain;
 use crate::generate::generate;
 use crate::property::{Property, Shape};
@@ -21,6 +22,8 @@ pub struct Failed {
     pub report: String,
     /// The backtrace of the first reported example, if the environment asks for one.
     pub backtrace: Option<String>,
+    /// What the reported examples printed, if they ran in a child process.
+    pub output: String,
     /// Whether an example showed the property false, which is what `#[should_panic]` expects.
     pub falsified: bool,
 }
@@ -28,7 +31,7 @@ pub struct Failed {
 impl Failed {
     /// An error in the use of hypo.
     pub fn error(report: String) -> Self {
-        Self { report, backtrace: None, falsified: false }
+        Self { report, backtrace: None, output: String::new(), falsified: false }
     }
 }
 
@@ -68,26 +71,41 @@ impl<'a> Session<'a> {
     /// Looks for failures: among the pinned examples, then the stored, then new ones.
     pub fn search(&mut self) -> Result<(), Failed> {
         let property = self.property;
+        self.trials().begin(Phase::Explicit);
         if explicit::replay_alone(property, self.trials())? {
             return Ok(());
         }
+        let stored = self.load();
+        // A pin may well be the stored crash, pasted.
+        self.search.executor.hear(News::Risky(stored.iter().any(|stored| stored.fatal)));
         if self.runs(Phase::Explicit) {
             explicit::run_pins(property, self.trials())?;
         }
-        if self.runs(Phase::Reuse) {
-            self.reuse();
+        self.reuse(stored);
+        if !self.runs(Phase::Generate) || !self.search.findings.is_empty() {
+            return Ok(());
         }
-        if self.runs(Phase::Generate)
-            && self.search.findings.is_empty()
-            && let Some(warning) = generate(self.trials())?
-        {
+        self.search.executor.hear(News::Risky(false));
+        self.trials().begin(Phase::Generate);
+        if let Some(warning) = generate(self.trials())? {
             terminal::warn(format_args!("{} {warning}", property.identity.path()));
         }
         Ok(())
     }
 
-    fn reuse(&mut self) {
-        for stored in self.search.listener.keeper.load() {
+    fn load(&self) -> Vec<Stored> {
+        if self.runs(Phase::Reuse) { self.search.listener.keeper.load() } else { Vec::new() }
+    }
+
+    /// Replays the stored examples of a test that has just ended a process.
+    pub(super) fn reuse_in_rescue(&mut self) {
+        self.search.listener.keeper.has_crashed = true;
+        self.reuse(self.load());
+    }
+
+    fn reuse(&mut self, rows: Vec<Stored>) {
+        self.trials().begin(Phase::Reuse);
+        for stored in rows {
             let tokens = sections::to_tokens(self.property, &stored.buffer);
             let outcome = self.trials().run(Phase::Reuse, Input::replay(&tokens), Want::RECORD);
             self.search.listener.keeper.replaying = Some(stored);
@@ -106,6 +124,9 @@ impl<'a> Session<'a> {
     fn report_findings(&mut self) -> Result<(), Failed> {
         let Some(first) = self.search.findings.first() else { return Ok(()) };
         let given = first.phase == Phase::Explicit;
+        if !given {
+            self.trials().begin(Phase::Shrink);
+        }
         if !given && self.runs(Phase::Shrink) {
             for index in 0..self.search.findings.len() {
                 self.confirm(index);
@@ -165,6 +186,7 @@ impl<'a> Session<'a> {
             failed.report.push_str("\n\n");
         }
         failed.report.push_str(&lines.join("\n"));
+        failed.output.push_str(&last_run.output);
         failed.falsified |= finding.flaky.is_none() && !finding.fault.is_slow();
         if failed.backtrace.is_none() && !quiet {
             failed.backtrace = last_run.verdict.fault().and_then(|fault| fault.backtrace.clone());

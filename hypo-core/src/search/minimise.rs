@@ -8,10 +8,17 @@ use crate::property::Shape;
 use crate::settings::Phase;
 use crate::shrink::{Candidate, Subject, Trial, Tried, shrink};
 
+/// How often shrinking a hang may end at an example that is only slow.
+const MISTAKES: usize = 5;
+
+const TRIAL: Want = Want { hasty: true, ..Want::RECORD };
+const PREVIEW: Want = Want { hasty: true, ..Want::PREVIEW };
+
 impl Search<'_> {
     /// Shrinks every finding, and those that turn up on the way.
     pub fn minimise(&mut self) {
-        let started = Instant::now();
+        let mut started = Instant::now();
+        let mut mistakes = 0;
         while let Some(index) = self
             .findings
             .iter()
@@ -25,8 +32,19 @@ impl Search<'_> {
             };
             let limit = self.config.max_shrink_time;
             let mut bug = Bug { search: self, index, started, limit, cut_short: false };
-            shrink(start, &mut bug);
-            let shrinking = if bug.cut_short { Shrinking::OutOfTime } else { Shrinking::Finished };
+            shrink(start.clone(), &mut bug);
+            let mut cut_short = bug.cut_short;
+            let confirming = Instant::now();
+            let stands = self.confirm_hang(index, start);
+            started += confirming.elapsed();
+            if !stands {
+                mistakes += 1;
+                cut_short |= mistakes >= MISTAKES;
+                if !cut_short {
+                    continue;
+                }
+            }
+            let shrinking = if cut_short { Shrinking::OutOfTime } else { Shrinking::Finished };
             self.findings[index].shrinking = shrinking;
             self.listener.failure(index, &self.findings[index]);
         }
@@ -60,12 +78,12 @@ impl Subject for Bug<'_, '_> {
     fn preview(&mut self, candidate: Candidate<'_>) -> Option<Trial> {
         let search = &mut *self.search;
         (search.shape == Shape::Plain)
-            .then(|| trial(search.executor.run(input(candidate), Want::PREVIEW), false))
+            .then(|| trial(search.executor.run(input(candidate), PREVIEW), false))
     }
 
     fn run(&mut self, candidate: Candidate<'_>) -> Trial {
         let search = &mut *self.search;
-        let outcome = search.run(Phase::Shrink, input(candidate), Want::RECORD);
+        let outcome = search.run(Phase::Shrink, input(candidate), TRIAL);
         let fails = search.keep(Phase::Shrink, &outcome) == Some(self.index);
         search.findings[self.index].shrink_runs += 1;
         search.listener.shrinking(&search.findings[self.index]);

@@ -1,12 +1,13 @@
 //! What the phases share: running an input under the deadline, and keeping the failures.
 
 mod deadline;
+mod hang;
 mod minimise;
 
 use std::time::Duration;
 
 use crate::choice::Record;
-use crate::exec::{Executor, Fault, Input, Outcome, Verdict, Want};
+use crate::exec::{Executor, Fault, Input, News, Outcome, Verdict, Want};
 use crate::property::Shape;
 use crate::settings::{Config, Phase};
 
@@ -62,6 +63,9 @@ pub trait Listener {
     /// The finding at `index` is new, or simpler, or its shrinking has ended.
     fn failure(&mut self, _index: usize, _finding: &Finding) {}
 
+    /// The finding at `index` is back at an earlier example: the later ones did not really fail.
+    fn retracted(&mut self, _index: usize, _finding: &Finding) {}
+
     /// Shrinking has made one more run.
     fn shrinking(&mut self, _finding: &Finding) {}
 }
@@ -86,6 +90,8 @@ pub struct Search<'a, L: ?Sized = dyn Listener + 'a> {
     pub valid: u64,
     /// A body that is slower than this fails. Shrinking changes it.
     pub deadline: Option<Duration>,
+    /// The latest example that ran for the whole timeout.
+    certain_hang: Option<u64>,
     /// Last, so that a search with a known listener coerces to one with any.
     pub listener: L,
 }
@@ -101,7 +107,18 @@ impl<'a, L> Search<'a, L> {
         listener: L,
     ) -> Self {
         let (findings, deadline) = (Vec::new(), config.deadline);
-        Self { executor, config, shape, seed, site, findings, valid: 0, deadline, listener }
+        Self {
+            executor,
+            config,
+            shape,
+            seed,
+            site,
+            findings,
+            valid: 0,
+            deadline,
+            certain_hang: None,
+            listener,
+        }
     }
 }
 
@@ -115,6 +132,7 @@ impl Search<'_> {
         }
         let mut outcome = self.executor.run(input, want);
         self.enforce_deadline(input, &mut outcome);
+        self.note_hang(want, &outcome);
         self.listener.example(phase, &outcome);
         outcome
     }
@@ -152,14 +170,27 @@ impl Search<'_> {
         } else {
             return None;
         }
-        self.listener.failure(index, &self.findings[index]);
+        self.announce(index);
         Some(index)
+    }
+
+    /// The finding at `index` is new or has changed.
+    fn announce(&mut self, index: usize) {
+        let finding @ &Finding { phase, found_after, .. } = &self.findings[index];
+        self.listener.failure(index, finding);
+        let tokens = &finding.record.tokens;
+        self.executor.hear(News::Finding { index, tokens, phase, found_after });
+    }
+
+    /// Tells the executor that `phase` begins.
+    pub fn begin(&mut self, phase: Phase) {
+        self.executor.hear(News::Phase { phase, seed: self.seed });
     }
 
     /// As [`keep`](Self::keep), for a failure that was not recorded when it ran.
     pub fn record_and_keep(&mut self, phase: Phase, input: Input<'_>, fault: Fault) {
         let want = if self.shape == Shape::Plain { Want::PREVIEW } else { Want::RECORD };
-        let mut outcome = self.executor.run(input, want);
+        let mut outcome = self.executor.run(input, Want { hasty: fault.is_hang(), ..want });
         let agrees = outcome.verdict == Verdict::Skipped || repeats(&outcome.verdict, &fault);
         let replayed = std::mem::replace(&mut outcome.verdict, Verdict::Failed(fault));
         let known = self.findings.len();
@@ -171,6 +202,7 @@ impl Search<'_> {
     /// Runs a finding again, and marks it flaky if it does not fail as before.
     pub fn replay(&mut self, index: usize, want: Want) -> Outcome {
         let finding = &mut self.findings[index];
+        let want = Want { hasty: finding.fault.is_hang(), ..want };
         let outcome = self.executor.run(Input::replay(&finding.record.tokens), want);
         if !repeats(&outcome.verdict, &finding.fault) {
             finding.flaky.get_or_insert_with(|| outcome.verdict.clone());

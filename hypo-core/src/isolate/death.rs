@@ -1,0 +1,83 @@
+//! Names what ended an example's process.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use crate::crash::Fate;
+use crate::crash::child::signal_name;
+use crate::exec::{Cause, Fatal, Fault};
+
+/// What std panics with in order to abort, once a `Drop` has panicked during a panic.
+const IN_CLEANUP: &str = "panic in a destructor during cleanup";
+
+/// The same, for a panic that reaches an `extern "C"` function.
+const AT_BOUNDARY: &str = "panic in a function that cannot unwind";
+
+/// Of an example's panics, most have been caught by the example itself.
+const PANICS_SHOWN: usize = 2;
+
+/// The fault of an example that met `fate`, after it printed `output` and raised `panics`.
+pub(crate) fn fault(
+    fate: Fate,
+    timeout: Option<Duration>,
+    output: &str,
+    panics: &[Fault],
+) -> Fault {
+    let is_stds = |panic: &&Fault| [IN_CLEANUP, AT_BOUNDARY].contains(&panic.message.as_str());
+    let users: Vec<&Fault> = panics.iter().filter(|panic| !is_stds(panic)).collect();
+    let shown = &users[users.len().saturating_sub(PANICS_SHOWN)..];
+    let (fatal, mut message) = match fate {
+        Fate::Overflow => (Fatal::Overflow, "crashed: stack overflow".to_owned()),
+        Fate::Exit(status) => (Fatal::Exit, format!("called process::exit with status {status}")),
+        Fate::Hang => {
+            let limit = timeout.unwrap_or_default();
+            (Fatal::Hang, format!("timed out: a hang, still running at the timeout of {limit:?}"))
+        }
+        Fate::Signal(number) => match signal_name(number) {
+            Some("SIGABRT") => abort(output, panics.last(), shown.first().copied()),
+            name => (Fatal::Signal(number), signal(number, name)),
+        },
+    };
+    for (i, panic) in shown.iter().enumerate() {
+        let _ = write!(message, "\n{} {panic}", if i == 0 { "It had" } else { "Then it" });
+    }
+    let backtrace = shown.first().and_then(|panic| panic.backtrace.clone());
+    Fault { cause: Cause::Fatal(fatal), message, backtrace }
+}
+
+/// std aborts for several reasons, and prints which.
+fn abort(output: &str, last: Option<&Fault>, first: Option<&Fault>) -> (Fatal, String) {
+    let line =
+        |words: &str| output.lines().rev().find_map(|line| line.find(words).map(|at| &line[at..]));
+    let place = first.and_then(|panic| match &panic.cause {
+        Cause::Panic(place) => place.clone(),
+        _ => None,
+    });
+    if line("has overflowed its stack").is_some() {
+        (Fatal::Overflow, "crashed: stack overflow".to_owned())
+    } else if let Some(line) = line("memory allocation of ") {
+        (Fatal::Allocation, format!("crashed: {line}"))
+    } else if last.is_some_and(|panic| panic.message == IN_CLEANUP)
+        || line("panicked while processing panic").is_some()
+    {
+        (Fatal::Panic(place), "crashed: a panic while panicking, which aborts".to_owned())
+    } else if line("non-unwinding panic").is_some() {
+        (Fatal::Panic(place), "crashed: a panic that cannot unwind, which aborts".to_owned())
+    } else {
+        (Fatal::Abort, "crashed: abort (SIGABRT)".to_owned())
+    }
+}
+
+fn signal(number: i32, name: Option<&str>) -> String {
+    let Some(name) = name else { return format!("crashed: signal {number}") };
+    let meaning = match name {
+        "SIGSEGV" => "segfault, a segmentation fault",
+        "SIGBUS" => "bus error",
+        "SIGILL" => "illegal instruction",
+        "SIGFPE" => "arithmetic fault",
+        "SIGTRAP" => "trap",
+        "SIGKILL" => "killed, perhaps for lack of memory",
+        _ => "killed",
+    };
+    format!("crashed: {meaning} ({name})")
+}

@@ -1,0 +1,34 @@
+//! What the end of a session means for its test.
+
+use super::session::Failed;
+use crate::property::Property;
+
+/// Heeds `#[should_panic]`. `Ok(Some(_))` is a failure that was expected.
+pub(super) fn judge(
+    property: &Property,
+    result: Result<(), Failed>,
+) -> Result<Option<Failed>, Failed> {
+    let (file, line) = (property.identity.file, property.identity.line);
+    match (result, property.should_panic) {
+        (Ok(()), None) => Ok(None),
+        (Ok(()), Some(_)) => Err(Failed::error(format!(
+            "The test did not panic as expected: no example falsified it\n  at {file}:{line}"
+        ))),
+        (Err(failed), Some(expected)) if failed.falsified && failed.report.contains(expected) => {
+            Ok(Some(failed))
+        }
+        (Err(mut failed), Some(expected)) if failed.falsified => {
+            failed.report += &format!("\nThe panic did not contain the expected {expected:?}.");
+            Err(failed)
+        }
+        (Err(failed), _) => Err(failed),
+    }
+}
+
+/// All that is printed for a failure. The report comes last.
+pub(super) fn text(failed: &Failed) -> String {
+    let output = failed.output.trim_matches('\n');
+    let gap = if output.is_empty() { "" } else { "\n\n" };
+    let backtrace = failed.backtrace.as_ref().map(|text| format!("stack backtrace:\n{text}\n\n"));
+    format!("{output}{gap}{}{}", backtrace.unwrap_or_default(), failed.report)
+}

@@ -1,0 +1,34 @@
+//! Tells a hang from a slow example. Shrinking waits far less than the timeout for each.
+
+use super::Search;
+use crate::choice::Record;
+use crate::exec::{Fault, Input, Outcome, Want};
+
+impl Search<'_> {
+    /// Remembers an example that ran for the whole timeout, so that it need not do so again.
+    pub(super) fn note_hang(&mut self, want: Want, outcome: &Outcome) {
+        if want.record && !want.hasty && outcome.verdict.fault().is_some_and(Fault::is_hang) {
+            self.certain_hang = Some(outcome.record.fingerprint());
+        }
+    }
+
+    /// Gives a hang that was shrunk from `start` the whole timeout. False if it ends after all, and
+    /// has been put back to `start`. The executor has then seen how slow an example can be.
+    pub(super) fn confirm_hang(&mut self, index: usize, start: Record) -> bool {
+        let finding = &mut self.findings[index];
+        if !finding.fault.is_hang() || self.certain_hang == Some(finding.record.fingerprint()) {
+            return true;
+        }
+        let outcome = self.executor.run(Input::replay(&finding.record.tokens), Want::RECORD);
+        if outcome.verdict.fails_like(&finding.fault) {
+            return true;
+        }
+        if finding.record.compare(&start).is_eq() {
+            finding.flaky = Some(outcome.verdict);
+            return true;
+        }
+        finding.record = start;
+        self.listener.retracted(index, finding);
+        false
+    }
+}
