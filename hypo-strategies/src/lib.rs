@@ -6,6 +6,7 @@
 mod arbitrary;
 mod choice;
 mod hints;
+mod integrations;
 mod internet;
 mod items;
 mod numbers;

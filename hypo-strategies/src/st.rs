@@ -8,6 +8,10 @@
 //! | choices | [`just`], [`none`], [`options`], [`results`], [`sampled_from`], [`permutations`], [`subsequences`], [`one_of!`], or `a \| b` |
 //! | structure | [`any`], [`of`], [`from_fn`], [`recursive`], [`deferred`] |
 //!
+//! Optional features of `hypo-test` add `from_arbitrary`, and a module for each of `ndarray`, `arrow`,
+//! `sql`, `jiff`, `chrono`, `serde_json`, `uuid`, `bytes`, `indexmap`, `url`, `num-bigint` and
+//! `rust_decimal`.
+//!
 //! ```
 //! use hypo::prelude::*;
 //!
@@ -22,6 +26,32 @@ pub use hypo_core::strategy::{Recursive, deferred, from_fn, of, recursive};
 pub use crate::__one_of as one_of;
 pub use crate::arbitrary::any;
 pub use crate::choice::{just, none, options, results};
+#[cfg(feature = "arrow")]
+pub use crate::integrations::arrow;
+#[cfg(feature = "bytes")]
+pub use crate::integrations::bytes;
+#[cfg(feature = "chrono")]
+pub use crate::integrations::chrono;
+#[cfg(feature = "arbitrary")]
+pub use crate::integrations::from_arbitrary::from_arbitrary;
+#[cfg(feature = "indexmap")]
+pub use crate::integrations::indexmap;
+#[cfg(feature = "jiff")]
+pub use crate::integrations::jiff;
+#[cfg(feature = "ndarray")]
+pub use crate::integrations::ndarray;
+#[cfg(feature = "num-bigint")]
+pub use crate::integrations::num_bigint;
+#[cfg(feature = "rust_decimal")]
+pub use crate::integrations::rust_decimal;
+#[cfg(feature = "serde_json")]
+pub use crate::integrations::serde_json;
+#[cfg(feature = "sql")]
+pub use crate::integrations::sql;
+#[cfg(feature = "url")]
+pub use crate::integrations::url;
+#[cfg(feature = "uuid")]
+pub use crate::integrations::uuid;
 pub use crate::internet::{domains, emails, urls};
 pub use crate::items::{Subsequences, permutations, sampled_from, subsequences};
 pub use crate::numbers::{Floats, Integers, booleans, floats, integers};

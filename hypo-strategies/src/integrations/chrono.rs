@@ -1,0 +1,226 @@
+//! Dates and times of `chrono` and `chrono-tz`. They lean to leap days, the ends of months and years,
+//! the types' limits, and the gaps and folds of daylight saving. The simplest is the start of the
+//! year 2000. Leap seconds are not generated.
+//!
+//! `NaiveDate`, `NaiveTime`, `NaiveDateTime`, `Weekday`, `Month`, `TimeDelta`, `Utc`, `FixedOffset`,
+//! `Tz`, and `DateTime` in those three are [`Arbitrary`](crate::Arbitrary).
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use chrono::{
+    DateTime, Datelike, FixedOffset, Month, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta,
+    TimeZone, Timelike, Utc, Weekday,
+};
+use chrono_tz::{TZ_VARIANTS, Tz};
+use hypo_core::strategy::FromFn;
+use hypo_core::{Data, IntoStrategy, Strategy};
+
+use super::time::calendar::{Fields, ORIGIN};
+pub use super::time::ranged::{Durations, Moments};
+use super::time::ranged::{Length, Moment};
+pub use super::time::zones::ZonedMoments;
+use super::time::zones::{self, Zone};
+use crate::arbitrary::arbitrary;
+use crate::hints::SECOND;
+use crate::st;
+
+/// Dates without a zone.
+///
+/// ```
+/// use chrono::{Datelike, NaiveDate};
+/// use hypo::prelude::*;
+///
+/// let start = NaiveDate::from_ymd_opt(2021, 1, 1).unwrap();
+/// let dates = st::chrono::dates().range(start..);
+/// let long_year = hypo::find(&Settings::default().seed(1), dates, |date| date.ordinal() == 366);
+/// assert!(long_year.unwrap().leap_year());
+/// ```
+pub fn dates() -> Moments<NaiveDate> {
+    Moments::all()
+}
+
+/// Times of day.
+pub fn times() -> Moments<NaiveTime> {
+    Moments::all()
+}
+
+/// Dates with times, without a zone.
+pub fn datetimes() -> Moments<NaiveDateTime> {
+    Moments::all()
+}
+
+/// Instants in UTC.
+pub fn utc_datetimes() -> Moments<DateTime<Utc>> {
+    Moments::all()
+}
+
+/// Signed durations, often of whole units. The simplest is zero.
+pub fn durations() -> Durations<TimeDelta> {
+    Durations::all()
+}
+
+/// The zones of `chrono-tz`, often ones with odd rules. The simplest is UTC.
+pub fn time_zones() -> FromFn<fn(&mut Data) -> Tz> {
+    static NAMES: LazyLock<Vec<String>> =
+        LazyLock::new(|| zones::catalogue(TZ_VARIANTS.iter().map(|zone| zone.name().to_owned())));
+    st::from_fn(|data| zones::name(data, &NAMES).parse().unwrap_or(TZ_VARIANTS[0]))
+}
+
+/// Instants in the zones of `zones`, such as [`time_zones`], `st::any::<FixedOffset>()` or
+/// `st::just(zone)`. They stay a day inside the type's limits, so that each has a local time.
+///
+/// ```
+/// use chrono::TimeZone;
+/// use hypo::prelude::*;
+///
+/// let zoned = st::chrono::zoned_datetimes(st::just(chrono_tz::Europe::Paris));
+/// let ambiguous = hypo::find(&Settings::default().seed(1), zoned, |time| {
+///     time.timezone().from_local_datetime(&time.naive_local()).single().is_none()
+/// });
+/// assert_eq!(ambiguous.unwrap().to_rfc3339(), "2000-10-29T02:00:00+01:00");
+/// ```
+pub fn zoned_datetimes<Z: IntoStrategy<Value: TimeZone>>(
+    zones: Z,
+) -> ZonedMoments<Z, DateTime<Utc>> {
+    ZonedMoments::new(zones)
+}
+
+fn offset(data: &mut Data) -> FixedOffset {
+    FixedOffset::east_opt(zones::offset(data, 86_399)).expect("it is less than a day")
+}
+
+arbitrary! {
+    [] NaiveDate => dates();
+    [] NaiveTime => times();
+    [] NaiveDateTime => datetimes();
+    [] Weekday => st::of(0..7_u8).map(|day| Self::try_from(day).expect("it is in range"));
+    [] Month => st::of(1..=12_u8).map(|month| Self::try_from(month).expect("it is in range"));
+    [] TimeDelta => durations();
+    [] Utc => st::just(Utc);
+    [] FixedOffset => st::from_fn(offset);
+    [] Tz => time_zones();
+    [] DateTime<Utc> => utc_datetimes();
+    [] DateTime<FixedOffset> => zoned_datetimes(st::from_fn(offset));
+    [] DateTime<Tz> => zoned_datetimes(time_zones());
+}
+
+impl Moment for NaiveDateTime {
+    const USED: Range<usize> = 0..7;
+
+    fn limits() -> [Self; 2] {
+        [Self::MIN, Self::MAX]
+    }
+
+    fn fields(&self) -> Fields {
+        let [month, day, hour, minute, second, nano] = [
+            self.month(),
+            self.day(),
+            self.hour(),
+            self.minute(),
+            self.second(),
+            self.nanosecond(),
+        ]
+        .map(i128::from);
+        // A bound within a leap second stands for the last nanosecond before it.
+        [self.year().into(), month, day, hour, minute, second, nano.min(SECOND - 1)]
+    }
+
+    fn from_fields(fields: &Fields) -> Self {
+        let [_, month, day, hour, minute, second, nano] = fields.map(|field| field as u32);
+        NaiveDate::from_ymd_opt(fields[0] as i32, month, day)
+            .and_then(|date| date.and_hms_nano_opt(hour, minute, second, nano))
+            .expect("the fields are in range")
+    }
+}
+
+impl Moment for NaiveDate {
+    const USED: Range<usize> = 0..3;
+
+    fn limits() -> [Self; 2] {
+        [Self::MIN, Self::MAX]
+    }
+
+    fn fields(&self) -> Fields {
+        self.and_time(NaiveTime::MIN).fields()
+    }
+
+    fn from_fields(fields: &Fields) -> Self {
+        NaiveDateTime::from_fields(fields).date()
+    }
+}
+
+impl Moment for NaiveTime {
+    const USED: Range<usize> = 3..7;
+
+    fn limits() -> [Self; 2] {
+        NaiveDateTime::limits().map(|limit| limit.time())
+    }
+
+    fn fields(&self) -> Fields {
+        NaiveDate::from_fields(&ORIGIN).and_time(*self).fields()
+    }
+
+    fn from_fields(fields: &Fields) -> Self {
+        NaiveDateTime::from_fields(fields).time()
+    }
+}
+
+impl Moment for DateTime<Utc> {
+    const USED: Range<usize> = 0..7;
+
+    fn limits() -> [Self; 2] {
+        [Self::MIN_UTC, Self::MAX_UTC]
+    }
+
+    fn fields(&self) -> Fields {
+        self.naive_utc().fields()
+    }
+
+    fn from_fields(fields: &Fields) -> Self {
+        NaiveDateTime::from_fields(fields).and_utc()
+    }
+}
+
+impl Length for TimeDelta {
+    const LIMITS: [Self; 2] = [Self::MIN, Self::MAX];
+
+    fn nanos(&self) -> i128 {
+        i128::from(self.num_seconds()) * SECOND + i128::from(self.subsec_nanos())
+    }
+
+    fn from_nanos(nanos: i128) -> Self {
+        let (seconds, nanos) = split(nanos);
+        Self::new(seconds, nanos).expect("it is in range")
+    }
+}
+
+fn split(nanos: i128) -> (i64, u32) {
+    (nanos.div_euclid(SECOND) as i64, nanos.rem_euclid(SECOND) as u32)
+}
+
+fn utc(nanos: i128) -> NaiveDateTime {
+    let (seconds, nanos) = split(nanos);
+    DateTime::from_timestamp(seconds, nanos).expect("it is in range").naive_utc()
+}
+
+impl<Z: TimeZone> Zone<DateTime<Utc>> for Z {
+    type Zoned = DateTime<Z>;
+
+    fn limits() -> [DateTime<Utc>; 2] {
+        let day = TimeDelta::days(1);
+        [DateTime::<Utc>::MIN_UTC + day, DateTime::<Utc>::MAX_UTC - day]
+    }
+
+    fn nanos(instant: &DateTime<Utc>) -> i128 {
+        i128::from(instant.timestamp()) * SECOND + i128::from(instant.timestamp_subsec_nanos())
+    }
+
+    fn seconds_east(&self, instant: i128) -> i32 {
+        self.offset_from_utc_datetime(&utc(instant)).fix().local_minus_utc()
+    }
+
+    fn at(self, instant: i128) -> DateTime<Z> {
+        self.from_utc_datetime(&utc(instant))
+    }
+}

@@ -1,0 +1,30 @@
+//! Strategies for other crates, each behind the feature that is named after it.
+
+#[cfg(feature = "arrow")]
+pub mod arrow;
+#[cfg(feature = "bytes")]
+pub mod bytes;
+#[cfg(feature = "chrono")]
+pub mod chrono;
+#[cfg(feature = "arbitrary")]
+pub mod from_arbitrary;
+#[cfg(feature = "indexmap")]
+pub mod indexmap;
+#[cfg(feature = "jiff")]
+pub mod jiff;
+#[cfg(feature = "ndarray")]
+pub mod ndarray;
+#[cfg(feature = "num-bigint")]
+pub mod num_bigint;
+#[cfg(feature = "rust_decimal")]
+pub mod rust_decimal;
+#[cfg(feature = "serde_json")]
+pub mod serde_json;
+#[cfg(feature = "sql")]
+pub mod sql;
+#[cfg(any(feature = "chrono", feature = "jiff", feature = "sql"))]
+mod time;
+#[cfg(feature = "url")]
+pub mod url;
+#[cfg(feature = "uuid")]
+pub mod uuid;

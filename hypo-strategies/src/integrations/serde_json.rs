@@ -1,0 +1,52 @@
+//! JSON documents. `Value`, `Number` and `Map` are [`Arbitrary`](crate::Arbitrary).
+
+use hypo_core::Strategy;
+use serde_json::{Map, Number, Value};
+
+use crate::arbitrary::arbitrary;
+use crate::st::{self, Recursive};
+
+/// Any JSON value. The simplest is `null`; then come booleans, numbers, strings, arrays and objects.
+///
+/// They nest at most 100 deep, which `serde_json` can parse. `.max_depth(n)` changes that.
+///
+/// ```
+/// use hypo::prelude::*;
+///
+/// let found = hypo::find(&Settings::default().seed(1), st::serde_json::values(), |value| {
+///     value.as_object().is_some_and(|object| !object.is_empty())
+/// });
+/// assert_eq!(found.unwrap().to_string(), r#"{"":null}"#);
+/// ```
+pub fn values() -> Recursive<Value> {
+    let leaves = st::just(Value::Null)
+        | st::booleans().map(Value::Bool)
+        | numbers().map(Value::Number)
+        | st::text().map(Value::String);
+    st::recursive(leaves, |inner| {
+        st::vecs(inner.clone()).map(Value::Array) | objects(inner).map(Value::Object)
+    })
+}
+
+fn numbers() -> impl Strategy<Value = Number> {
+    let finite = st::floats::<f64>().allow_nan(false).allow_infinity(false);
+    st::integers::<i64>().map(Number::from)
+        | st::integers::<u64>().map(Number::from)
+        | finite.map(|float| Number::from_f64(float).expect("it is finite"))
+}
+
+fn objects<S: Strategy<Value = Value>>(values: S) -> st::Maps<st::Text, S, Map<String, Value>> {
+    st::Maps::new(st::text(), values)
+}
+
+impl crate::sets::Keyed<String> for Map<String, Value> {
+    fn holds(&self, key: &String) -> bool {
+        self.contains_key(key)
+    }
+}
+
+arbitrary! {
+    [] Value => values();
+    [] Number => numbers();
+    [] Map<String, Value> => objects(values());
+}

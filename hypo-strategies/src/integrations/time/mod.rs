@@ -1,0 +1,7 @@
+//! Dates, times and zones, apart from any crate's types for them.
+
+pub(super) mod calendar;
+#[cfg(any(feature = "chrono", feature = "jiff"))]
+pub(super) mod ranged;
+#[cfg(any(feature = "chrono", feature = "jiff"))]
+pub(super) mod zones;

@@ -1,0 +1,45 @@
+//! The strategies for other crates. Each module runs when its feature is on.
+
+#[allow(dead_code)]
+#[path = "../strategies/recorded.rs"]
+mod recorded;
+#[allow(dead_code)]
+#[path = "../strategies/support.rs"]
+mod support;
+
+#[cfg(feature = "arrow")]
+mod arrow;
+#[cfg(feature = "bytes")]
+mod bytes;
+#[cfg(feature = "chrono")]
+mod chrono;
+#[cfg(feature = "arbitrary")]
+mod from_arbitrary;
+#[cfg(feature = "indexmap")]
+mod indexmap;
+#[cfg(feature = "jiff")]
+mod jiff;
+#[cfg(feature = "ndarray")]
+mod ndarray;
+#[cfg(feature = "num-bigint")]
+mod num_bigint;
+#[cfg(feature = "rust_decimal")]
+mod rust_decimal;
+#[cfg(feature = "serde_json")]
+mod serde_json;
+#[cfg(feature = "sql")]
+mod sql;
+#[cfg(feature = "url")]
+mod url;
+#[cfg(feature = "uuid")]
+mod uuid;
+
+#[allow(dead_code)]
+const GOLDEN: recorded::Golden = recorded::Golden(include_str!("golden.txt"));
+
+/// On how many of 50 seeds the default 100 examples hold a value that meets `predicate`.
+#[cfg(any(feature = "chrono", feature = "jiff"))]
+fn seeds_that_find<S: hypo::Strategy>(strategy: S, predicate: impl Fn(&S::Value) -> bool) -> usize {
+    let settings = |seed| support::seeded(seed).phases([hypo::Phase::Generate]);
+    (0..50).filter(|&seed| hypo::find(&settings(seed), &strategy, &predicate).is_some()).count()
+}

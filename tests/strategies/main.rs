@@ -1,0 +1,12 @@
+//! The built-in strategies, and `Arbitrary` for the standard library.
+
+mod arbitrary;
+mod choices;
+mod collections;
+mod golden;
+mod numbers;
+mod recorded;
+#[cfg(feature = "regex")]
+mod regex;
+mod support;
+mod text;
