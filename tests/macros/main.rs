@@ -1,0 +1,16 @@
+//! The attributes and the derive, as users write them.
+
+mod composite;
+mod derive;
+mod fixtures;
+mod given;
+mod hygiene;
+mod lints;
+mod literals;
+mod machines;
+mod paste;
+mod pins;
+mod runtimes;
+mod subjects;
+mod support;
+mod ui;

@@ -1,0 +1,14 @@
+//! Settings, the codec of buffers, and the database.
+
+mod codec;
+#[cfg(feature = "database")]
+mod crowds;
+#[cfg(feature = "database")]
+mod golden;
+#[cfg(feature = "toml")]
+mod settings;
+#[cfg(feature = "database")]
+mod store;
+mod support;
+#[cfg(feature = "database")]
+mod trouble;
