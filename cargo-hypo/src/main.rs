@@ -13,6 +13,8 @@ mod report;
 mod source;
 mod suite;
 mod text;
+mod tree;
+mod trial;
 mod workspace;
 mod write;
 

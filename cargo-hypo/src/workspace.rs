@@ -38,6 +38,18 @@ impl Selection {
         args.extend(self.no_default_features.then(|| "--no-default-features".to_owned()));
         args
     }
+
+    /// The same for one package alone, without the features that are another member's.
+    pub fn feature_args_for(&self, package: &Package) -> Vec<String> {
+        let own = format!("{}/", package.name);
+        let features = (self.features.iter().flat_map(|list| list.split([',', ' '])))
+            .map(|feature| feature.strip_prefix(&own).unwrap_or(feature))
+            .filter(|feature| match feature.split_once('/') {
+                Some((name, _)) => package.dependencies.iter().any(|d| d.name == name),
+                None => package.features.contains_key(*feature),
+            });
+        Self { features: features.map(str::to_owned).collect(), ..self.clone() }.feature_args()
+    }
 }
 
 /// A workspace's own packages. Loading it resolves and downloads nothing.

@@ -1,13 +1,205 @@
-//! `cargo hypo codemod`.
+//! `cargo hypo codemod`: from proptest and quickcheck to hypo.
+//!
+//! `units` finds the pieces that use them, `convert` rewrites each, `plan` settles which can go,
+//! `assemble` and `imports` make the new files, and `migration` has the compiler check them.
 
+mod assemble;
+mod convert;
+mod imports;
+mod library;
+mod migration;
+mod package;
+mod plan;
+mod text;
+mod units;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use crate::workspace::{Selection, Workspace};
+use anyhow::{Context, Result, ensure};
 
+use crate::trial::{self, Trial};
+use crate::workspace::{self, Selection, Workspace};
+use crate::{files, progress};
+use library::Library;
+use migration::Migration;
+use package::Package;
+use plan::Fate;
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo hypo codemod                  Convert the current package
+  cargo hypo codemod tests/parser.rs  Convert one file
+  cargo hypo codemod --check          Show the changes, and make none";
+
+/// Convert tests from proptest and quickcheck to hypo
+///
+/// Files are changed in place, with their comments. The result is compiled first, in a copy of the
+/// workspace. What cannot be converted stays as it is, keeps working, and is listed with its line.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Files or folders to convert [default: the package]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Print a diff, change nothing, and fail if anything would change
+    #[arg(long)]
+    check: bool,
+    /// Do not compile the result first
+    #[arg(long)]
+    no_verify: bool,
+}
 
-pub fn run(selection: &Selection, _args: Args) -> anyhow::Result<ExitCode> {
-    Workspace::load(selection)?;
-    anyhow::bail!("`codemod` is not built yet")
+pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
+    let (workspace, packages) = load(selection, &args.paths)?;
+    let mut trial = None;
+    let (mut changes, mut unread) = (0, 0);
+    for package in &packages {
+        for file in package.tree.unread.iter().filter(|file| package.covers(&file.path)) {
+            eprintln!("error: {:#}", file.error);
+            unread += 1;
+        }
+        let mut migration = Migration::new(package)?;
+        if let (Some(workspace), Some(manifest)) = (&workspace, &package.manifest)
+            && !migration.files.is_empty()
+        {
+            if !trial::has_hypo(manifest) {
+                eprintln!(
+                    "warning: add `hypo-test` to the dev-dependencies of {}; without it the result cannot be checked",
+                    manifest.name
+                );
+            } else if !args.no_verify {
+                let trial = match &mut trial {
+                    Some(trial) => trial,
+                    none => none.insert(Trial::new(workspace)?),
+                };
+                if let Err(cause) = migration.verify(trial, manifest)? {
+                    eprintln!(
+                        "warning: the result for {} is not checked, as {cause}",
+                        manifest.name
+                    );
+                }
+            }
+        }
+        changes += migration.files.len();
+        finish(&migration, args.check)?;
+    }
+    if changes == 0 && unread == 0 {
+        progress::status("Finished", "with nothing to change");
+    }
+    ensure!(unread == 0, "{} left unread", counted(unread, "file was", "files were"));
+    ensure!(!args.check || changes == 0, "{} would change", counted(changes, "file", "files"));
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The packages that hold `paths`, or else the selected ones.
+fn load(selection: &Selection, paths: &[PathBuf]) -> Result<(Option<Workspace>, Vec<Package>)> {
+    let canonical = |path: &Path| {
+        path.canonicalize().with_context(|| format!("cannot find {}", path.display()))
+    };
+    let paths = paths.iter().map(|path| canonical(path)).collect::<Result<Vec<_>>>()?;
+    for path in paths.iter().filter(|path| !path.is_dir()) {
+        ensure!(
+            path.extension().is_some_and(|e| e == "rs"),
+            "{} is not a Rust file",
+            files::shown(path)
+        );
+    }
+    let mut selection = selection.clone();
+    if let Some(first) = paths.first().filter(|_| selection.manifest_path.is_none()) {
+        selection.manifest_path =
+            first.ancestors().map(|folder| folder.join("Cargo.toml")).find(|path| path.is_file());
+        selection.workspace |= selection.package.is_empty();
+        if selection.manifest_path.is_none() {
+            return Ok((None, vec![Package::read(None, paths)]));
+        }
+    }
+    let workspace = Workspace::load(&selection)?;
+    let mut packages = Vec::new();
+    let members = workspace.metadata.workspace_packages().into_iter();
+    let roots = members
+        .map(|member| canonical(workspace::package_root(member)))
+        .collect::<Result<Vec<_>>>()?;
+    let owner = |path: &Path| roots.iter().filter(|root| path.starts_with(root)).max();
+    for manifest in &workspace.packages {
+        let root = canonical(workspace::package_root(manifest))?;
+        let scope = if paths.is_empty() || paths.iter().any(|path| root.starts_with(path)) {
+            vec![root]
+        } else {
+            paths.iter().filter(|path| owner(path) == Some(&root)).cloned().collect()
+        };
+        if !scope.is_empty() {
+            packages.push(Package::read(Some(manifest.clone()), scope));
+        }
+    }
+    let is_loose =
+        |path: &&PathBuf| owner(path).is_none() && !roots.iter().any(|root| root.starts_with(path));
+    let loose: Vec<_> = paths.iter().filter(is_loose).cloned().collect();
+    packages.extend((!loose.is_empty()).then(|| Package::read(None, loose)));
+    Ok((Some(workspace), packages))
+}
+
+/// Writes or shows the changes, and lists what stays.
+fn finish(migration: &Migration, is_check: bool) -> Result<()> {
+    let Migration { package, units, fates, .. } = migration;
+    let mut out = std::io::stdout();
+    for file in &migration.files {
+        let source = &package.tree.files[file.file];
+        let name = files::shown(&source.path);
+        if is_check {
+            let diff = similar::TextDiff::from_lines(&source.text, &file.text);
+            write!(out, "{}", diff.unified_diff().header(&name, &name))?;
+        } else {
+            source.save(&file.text)?;
+            progress::status("Converted", name);
+        }
+    }
+    let (mut converted, mut left) = (0, 0);
+    for (unit, fate) in units.iter().zip(fates) {
+        let source = package.tree.source(unit.module);
+        let (offset, reason) = match fate {
+            _ if !package.covers(&source.path) => continue,
+            Fate::Converted => {
+                converted += unit.findings.tests;
+                continue;
+            }
+            Fate::Twinned => (unit.offset, "code that stays needs it; hypo has a copy"),
+            Fate::Left(problem) => (problem.offset, problem.reason.as_str()),
+        };
+        left += unit.findings.tests;
+        let (name, line, start) = (
+            files::shown(&source.path),
+            migration.line(unit, offset, is_check),
+            migration.line(unit, unit.offset, is_check),
+        );
+        let whose = if line == start {
+            format!("`{}`", unit.name)
+        } else {
+            format!("`{}` ({name}:{start})", unit.name)
+        };
+        writeln!(out, "{name}:{line}: left {whose}: {reason}")?;
+    }
+    if !units.is_empty() {
+        let verb = if is_check { "would be converted" } else { "converted" };
+        writeln!(out, "{} {verb}, {left} left", counted(converted, "property", "properties"))?;
+    }
+    let is_unused = |&library: &Library| {
+        !units.iter().zip(fates).any(|(unit, fate)| fate.keeps_old() && unit.uses(library))
+    };
+    let unused =
+        Library::ALL.into_iter().filter(is_unused).flat_map(|library| package.dependency(library));
+    let unused: Vec<_> = unused.map(|dependency| dependency.name.as_str()).collect();
+    if !is_check
+        && !migration.files.is_empty()
+        && !unused.is_empty()
+        && package.tree.unread.is_empty()
+    {
+        eprintln!("note: no test needs {} now", unused.join(" or "));
+    }
+    Ok(())
+}
+
+fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
 }

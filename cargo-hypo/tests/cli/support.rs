@@ -7,7 +7,8 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-/// A folder that is removed when dropped. All projects share one target folder.
+/// A folder that is removed when dropped. All projects share one target folder, so each package
+/// that is built needs a name of its own.
 pub struct Project {
     folder: TempDir,
 }

@@ -1,0 +1,171 @@
+//! The values that functions give. A property that returned `bool` or `TestResult` now asserts.
+
+use syn::visit::Visit;
+use syn::{Block, Expr, ExprIf, ReturnType, Stmt, Type};
+
+use super::{Returns, Rewriter, bare};
+use crate::codemod::text;
+use crate::tree;
+
+const FAIL: &str = "panic!(\"the property does not hold\")";
+
+impl Rewriter<'_> {
+    /// How a property with this return type tells its verdict.
+    pub fn verdict(&self, output: &ReturnType) -> Returns {
+        let is_bool = |ty: &Type| matches!(ty, Type::Path(path) if path.path.is_ident("bool"));
+        match output {
+            ReturnType::Type(_, ty) if is_bool(ty) => Returns::Bool,
+            _ if success_type(output).is_some_and(is_bool) => Returns::ResultOfBool,
+            _ => Returns::Other,
+        }
+    }
+
+    pub fn verdict_body(&mut self, output: &ReturnType, body: &Block) {
+        let returns = self.verdict(output);
+        match (returns, output, success_type(output)) {
+            (Returns::Bool, ..) => self.drop_output(output),
+            (Returns::ResultOfBool, _, Some(success)) => self.replace(success, "()"),
+            (_, ReturnType::Type(_, ty), _) if self.original(ty) == "()" => {
+                self.drop_output(output)
+            }
+            _ => self.visit_return_type(output),
+        }
+        self.body(body, returns);
+    }
+
+    pub fn exit(&mut self, exit: &syn::ExprReturn) {
+        let Some(value) = &exit.expr else { return };
+        match (self.returns, self.original(value)) {
+            (Returns::Nothing, "Ok(())") | (Returns::Bool, "true") => self.replace(exit, "return"),
+            (Returns::Bool, "false") => self.replace(exit, FAIL),
+            _ => match self.result_name(value).as_deref() {
+                Some("passed") => self.replace(exit, "return"),
+                Some("failed" | "error") => {
+                    let panic = self.expr(value);
+                    self.replace(exit, panic);
+                }
+                _ => self.value(value, self.returns),
+            },
+        }
+    }
+
+    /// Converts an expression that gives the function's value, through its branches.
+    pub fn value(&mut self, expr: &Expr, returns: Returns) {
+        match (expr, returns) {
+            (_, Returns::Other | Returns::Nothing) | (Expr::Return(_), _) => self.visit_expr(expr),
+            (Expr::Block(block), _) if block.label.is_none() => {
+                self.statements(&block.block.stmts, returns)
+            }
+            (Expr::Unsafe(block), _) => self.statements(&block.block.stmts, returns),
+            (Expr::If(branch), _) => {
+                self.visit_expr(&branch.cond);
+                self.statements(&branch.then_branch.stmts, returns);
+                branch.else_branch.iter().for_each(|(_, other)| self.value(other, returns));
+            }
+            (Expr::Match(choice), _) => {
+                self.visit_expr(&choice.expr);
+                for arm in &choice.arms {
+                    self.visit_pat(&arm.pat);
+                    self.value(&arm.body, returns);
+                }
+            }
+            (Expr::Block(_), Returns::Strategy) => self.visit_expr(expr),
+            (_, Returns::Strategy) => self.as_strategy(expr, true),
+            (Expr::Macro(call), _)
+                if ["panic", "unreachable", "todo", "unimplemented"]
+                    .contains(&&*tree::last(&call.mac.path)) =>
+            {
+                self.visit_expr(expr);
+            }
+            (_, Returns::Bool) => match self.original(expr) {
+                "true" => self.nothing(expr),
+                "false" => self.replace(expr, FAIL),
+                _ => self.wrap(expr, ["assert!(", ")"], |this| this.visit_expr(expr)),
+            },
+            (Expr::Call(call), _) if self.original(&call.func) == "Err" => self.visit_expr(expr),
+            (Expr::Call(call), _) if self.original(&call.func) == "Ok" => {
+                call.args.iter().for_each(|verdict| self.value(verdict, Returns::Bool));
+            }
+            _ => self
+                .wrap(expr, ["(", ").map(|holds| assert!(holds))"], |this| this.visit_expr(expr)),
+        }
+    }
+
+    /// `TestResult`'s constructors. The type itself becomes `()`.
+    pub fn test_result(&mut self, expr: &Expr) -> bool {
+        let (Some(name), Expr::Call(call)) = (self.result_name(expr), expr) else { return false };
+        match (name.as_str(), call.args.first()) {
+            ("passed", None) => self.nothing(expr),
+            ("failed", None) => self.replace(expr, FAIL),
+            ("discard", None) => self.replace(expr, "hypo::assume(false)"),
+            ("from_bool" | "from", Some(holds)) => {
+                self.replace(&call.func, "assert!");
+                self.visit_expr(holds);
+            }
+            ("error", Some(message)) => {
+                let message = self.expr(message);
+                self.replace(expr, format!("panic!(\"{{}}\", {message})"));
+            }
+            ("must_fail", Some(action)) => {
+                let action = format!("std::panic::AssertUnwindSafe({})", self.expr(action));
+                self.replace(expr, format!("assert!(std::panic::catch_unwind({action}).is_err())"));
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// `if condition { return TestResult::discard(); }`.
+    pub fn discard_guard(&mut self, guard: &ExprIf) -> bool {
+        let [Stmt::Expr(Expr::Return(exit), _)] = &guard.then_branch.stmts[..] else {
+            return false;
+        };
+        let discards = exit
+            .expr
+            .as_ref()
+            .is_some_and(|value| self.result_name(value).as_deref() == Some("discard"));
+        if !discards
+            || guard.else_branch.is_some()
+            || text::mentions(self.original(&guard.cond), "let")
+        {
+            return false;
+        }
+        let kept = match bare(&guard.cond) {
+            Expr::Unary(not) if matches!(not.op, syn::UnOp::Not(_)) => self.expr(bare(&not.expr)),
+            Expr::Binary(pair) if matches!(pair.op, syn::BinOp::Eq(_) | syn::BinOp::Ne(_)) => {
+                let opposite = if matches!(pair.op, syn::BinOp::Eq(_)) { "!=" } else { "==" };
+                format!("{} {opposite} {}", self.expr(&pair.left), self.expr(&pair.right))
+            }
+            simple @ (Expr::MethodCall(_) | Expr::Call(_) | Expr::Path(_)) => {
+                format!("!{}", self.expr(simple))
+            }
+            condition => format!("!({})", self.expr(condition)),
+        };
+        self.replace(guard, format!("hypo::assume({kept});"));
+        true
+    }
+
+    fn result_name(&mut self, expr: &Expr) -> Option<String> {
+        let Expr::Call(call) = expr else { return None };
+        self.value_name(&call.func)?.strip_prefix("TestResult::").map(str::to_owned)
+    }
+
+    /// A value that said only "passed": it goes if it ends a block, and is `()` elsewhere.
+    fn nothing(&mut self, expr: &Expr) {
+        let range = self.range(expr);
+        let (before, after) =
+            (self.source.text[..range.start].trim_end(), &self.source.text[range.end..]);
+        if before.ends_with([';', '{', '}']) && after.trim_start().starts_with('}') {
+            self.replace_range(before.len()..range.end, "");
+        } else {
+            self.replace(expr, "()");
+        }
+    }
+}
+
+/// The `T` of `-> Result<T, E>`.
+fn success_type(output: &ReturnType) -> Option<&Type> {
+    let ReturnType::Type(_, ty) = output else { return None };
+    let Type::Path(path) = &**ty else { return None };
+    tree::type_arguments(&path.path).first().copied().filter(|_| tree::last(&path.path) == "Result")
+}

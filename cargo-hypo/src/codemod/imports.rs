@@ -1,0 +1,303 @@
+//! Takes out the imports that conversion leaves unused, and brings in hypo's.
+
+use std::collections::BTreeSet;
+
+use syn::{Item, UseTree, Visibility};
+
+use super::assemble::{Outcome, TWIN_SUFFIX};
+use super::library::{self, Library};
+use super::plan::Fate;
+use super::text;
+use super::units::{self, Role, Unit};
+use crate::source::Edit;
+use crate::tree::{self, Import, Meaning, Namespace};
+
+const PRELUDE: &str = "given example examples example_buffer seed settings reproduce_failure composite \
+    state_machine st Strategy Arbitrary Data assume note event target Settings Phase HealthCheck Verbosity";
+
+/// How one module gets at hypo.
+pub struct Access {
+    /// The names that it can write without `hypo::`.
+    short: BTreeSet<String>,
+    import: Option<String>,
+}
+
+impl Access {
+    pub fn shorten(&self, code: &str) -> String {
+        let cuts = hypo_names(code).into_iter().filter(|(name, _)| self.short.contains(*name));
+        let edits = cuts.map(|(_, prefix)| Edit::replace(prefix, "")).collect();
+        text::apply(code, 0, edits).expect("the prefixes are apart")
+    }
+}
+
+/// Each `hypo::NAME`, with the place of its prefix.
+fn hypo_names(code: &str) -> Vec<(&str, std::ops::Range<usize>)> {
+    let tokens = text::tokens(code).unwrap_or_default();
+    let word = |at: usize| &code[tokens[at].clone()];
+    let is_prefix = |&at: &usize| {
+        word(at) == "hypo" && word(at + 1) == ":" && (at == 0 || word(at - 1) != "use")
+    };
+    let starts = (0..tokens.len().saturating_sub(3)).filter(is_prefix);
+    starts.map(|at| (word(at + 3), tokens[at].start..tokens[at + 3].start)).collect()
+}
+
+impl Outcome<'_> {
+    /// The prelude, unless one of its names is taken. Then only the names that are free.
+    pub fn access(&self, module: usize) -> Access {
+        let own = || self.units().filter(|(unit, fate)| unit.module == module && fate.gets_new());
+        let names = own()
+            .filter(|(unit, _)| !unit.travels())
+            .flat_map(|(unit, _)| hypo_names(&unit.converted));
+        let in_prelude = |name: &&str| PRELUDE.split_whitespace().any(|known| known == *name);
+        let needed: BTreeSet<_> =
+            names.map(|(name, _)| name).filter(in_prelude).map(str::to_owned).collect();
+        let calls_methods = own().any(|(unit, _)| {
+            unit.findings.calls_methods
+                && (!unit.travels() || !unit.converted.contains("Strategy as _"))
+        });
+
+        let root = self.tree.root(module);
+        let is_mixed = self.cautious
+            || self
+                .units()
+                .any(|(unit, fate)| fate.keeps_old() && self.tree.root(unit.module) == root);
+        let owner = |name: &str| {
+            let meanings =
+                [Namespace::Type, Namespace::Value].map(|ns| self.tree.lookup(module, name, ns));
+            match meanings.into_iter().flatten().next()? {
+                Meaning::Foreign(path) if path[0] == "hypo" => Some(Owner::Hypo),
+                Meaning::Foreign(path) if !is_mixed && library::identify(&path).is_some() => None,
+                _ => Some(Owner::Other),
+            }
+        };
+        let has_prelude = self.tree.modules[module]
+            .imports
+            .iter()
+            .any(|i| i.name.is_none() && i.path == ["hypo", "prelude"]);
+        if !is_mixed && PRELUDE.split_whitespace().all(|name| owner(name) != Some(Owner::Other)) {
+            let is_needed = !has_prelude && (calls_methods || !needed.is_empty());
+            return Access {
+                short: needed,
+                import: is_needed.then(|| "hypo::prelude::*".to_owned()),
+            };
+        }
+        // The old libraries have these two, and an inner module may import both sets.
+        let is_free = |name: &String| {
+            !matches!(name.as_str(), "Strategy" | "Arbitrary") && owner(name) != Some(Owner::Other)
+        };
+        let short: BTreeSet<_> = needed.into_iter().filter(is_free).collect();
+        let mut missing: Vec<_> =
+            short.iter().filter(|name| !has_prelude && owner(name).is_none()).cloned().collect();
+        let has_trait = has_prelude
+            || self.tree.modules[module].imports.iter().any(|i| i.path == ["hypo", "Strategy"]);
+        if calls_methods && !has_trait {
+            missing.insert(0, "Strategy as _".to_owned());
+        }
+        let import = match &missing[..] {
+            [] => None,
+            [only] => Some(format!("hypo::{only}")),
+            all => Some(format!("hypo::{{{}}}", all.join(", "))),
+        };
+        Access { short, import }
+    }
+
+    pub fn import_edits(&self, module: usize, access: &Access) -> Vec<Edit> {
+        let (holder, source) = (&self.tree.modules[module], self.tree.source(module));
+        let mut lines = Vec::new();
+        let condition =
+            if self.package.is_for_tests(module) { None } else { Some("#[cfg(test)]".to_owned()) };
+        let is_used = self
+            .units()
+            .any(|(unit, fate)| fate.gets_new() && self.tree.root(unit.module) == module);
+        if holder.rooted_imports
+            && is_used
+            && self.tree.lookup(module, "hypo", Namespace::Type).is_none()
+        {
+            lines.extend(condition.clone().into_iter().chain(["extern crate hypo;".to_owned()]));
+        }
+        if let Some(import) = &access.import {
+            lines.extend(condition.into_iter().chain([format!("use {import};")]));
+        }
+
+        let mut edits = Vec::new();
+        let items = || holder.items.iter().filter(|item| units::is_written(item));
+        for item in items() {
+            let imports = tree::imports(item);
+            let leaves: Vec<_> =
+                imports.iter().map(|import| self.leaf(module, item, import)).collect();
+            let range = source.range(item);
+            let indent = source.indent(range.start);
+            if leaves.iter().all(|leaf| *leaf == Leaf::KEPT) {
+                continue;
+            }
+            let rest = match item {
+                Item::Use(item) => prune(&item.tree, &mut leaves.iter()).map(|rest| (item, rest)),
+                _ => None,
+            };
+            let (range, new) = match rest {
+                Some((item, rest)) => (source.range(&item.tree), rest),
+                None => (range, std::mem::take(&mut lines).join(&format!("\n{indent}"))),
+            };
+            let new = text::with_comments(&source.text[range.clone()], &new, indent);
+            edits.push(Edit::replace(
+                if new.is_empty() { text::whole_lines(&source.text, range) } else { range },
+                new,
+            ));
+        }
+        if let Some(first) = items().next().filter(|_| !lines.is_empty()) {
+            let last_import = items().take_while(|item| !tree::imports(item).is_empty()).last();
+            let start = source.range(last_import.unwrap_or(first)).start;
+            let indent = source.indent(start);
+            let new = lines.join(&format!("\n{indent}"));
+            let gap = if last_import.is_some() { "\n" } else { "\n\n" };
+            let start =
+                if last_import.is_some() { start } else { above_comments(&source.text, start) };
+            edits.push(Edit::insert(start, format!("{new}{gap}{indent}")));
+        }
+        edits
+    }
+
+    fn leaf(&self, module: usize, item: &Item, import: &Import) -> Leaf {
+        let is_everywhere = matches!(item, Item::ExternCrate(_))
+            || !matches!(import.visibility, Visibility::Inherited);
+        let users = || {
+            self.units().filter(|(unit, _)| {
+                if is_everywhere {
+                    self.tree.root(unit.module) == self.tree.root(module)
+                        || !matches!(item, Item::ExternCrate(_))
+                } else {
+                    self.inherits(unit.module, module)
+                }
+            })
+        };
+        let name = import.name.as_deref();
+        let names = |code: &str| name.is_none_or(|name| text::mentions(code, name));
+        let old_users = || users().filter(|(_, fate)| fate.keeps_old()).map(|(unit, _)| unit);
+        let meaning = [Namespace::Value, Namespace::Type]
+            .into_iter()
+            .find_map(|ns| self.tree.resolve_import(module, import, ns));
+        match meaning {
+            Some(Meaning::Foreign(path)) if !self.cautious => {
+                let Some((library, _)) = library::identify(&path) else { return Leaf::KEPT };
+                let is_implicit = matches!(item, Item::ExternCrate(_))
+                    || path.last().is_some_and(|last| is_trait(library, last));
+                let needs = |unit: &Unit| {
+                    unit.uses(library)
+                        && (is_implicit
+                            || names(unit.original(self.tree))
+                            || self.leads_on(module, name))
+                };
+                Leaf { old: old_users().any(needs), twin: false }
+            }
+            Some(Meaning::Item(id, _)) => {
+                let is_helper = |(unit, _): &(&Unit, &Fate)| {
+                    unit.module == id.module && Some(&unit.name) == import.path.last()
+                };
+                match self.units().find(is_helper).map(|(unit, fate)| (unit.role, fate)) {
+                    Some((Role::Config, Fate::Converted)) => Leaf { old: false, twin: false },
+                    Some((Role::Config, _)) => Leaf {
+                        old: old_users().any(|unit| names(unit.original(self.tree))),
+                        twin: false,
+                    },
+                    Some((Role::Helper, Fate::Twinned))
+                        if name == import.path.last().map(String::as_str) =>
+                    {
+                        Leaf {
+                            old: old_users().any(|unit| names(unit.original(self.tree))),
+                            twin: users()
+                                .any(|(unit, fate)| fate.gets_new() && names(&unit.converted)),
+                        }
+                    }
+                    _ => Leaf::KEPT,
+                }
+            }
+            _ => Leaf::KEPT,
+        }
+    }
+
+    /// Whether another import of the module starts from `name`.
+    fn leads_on(&self, module: usize, name: Option<&str>) -> bool {
+        let imports = &self.tree.modules[module].imports;
+        imports.iter().any(|import| {
+            import.path.first().map(String::as_str) == name
+                && import.name.as_deref() != name
+                && Library::of_crate(&import.path[0]).is_none()
+        })
+    }
+
+    /// Whether `module` may see the private imports of `outer`.
+    fn inherits(&self, module: usize, outer: usize) -> bool {
+        let holder = &self.tree.modules[module];
+        let looks_up = |import: &Import| {
+            holder.rooted_imports
+                || import.path.first().is_none_or(|first| first == "super" || first == "crate")
+        };
+        module == outer
+            || (holder.imports.iter().any(looks_up)
+                && self.tree.ancestors(module).any(|ancestor| ancestor == outer))
+    }
+}
+
+#[derive(PartialEq)]
+enum Owner {
+    Hypo,
+    Other,
+}
+
+/// What becomes of one leaf of a `use` tree.
+#[derive(PartialEq)]
+struct Leaf {
+    old: bool,
+    twin: bool,
+}
+
+impl Leaf {
+    const KEPT: Self = Self { old: true, twin: false };
+}
+
+/// A trait is used without being named.
+fn is_trait(library: Library, name: &str) -> bool {
+    matches!(name, "Arbitrary" | "_")
+        || (library == Library::Proptest
+            && matches!(name, "Strategy" | "ValueTree" | "Rng" | "RngExt" | "RngCore"))
+}
+
+fn prune<'a>(tree: &UseTree, leaves: &mut impl Iterator<Item = &'a Leaf>) -> Option<String> {
+    let parts = match tree {
+        UseTree::Path(path) => {
+            return Some(format!("{}::{}", path.ident, prune(&path.tree, leaves)?));
+        }
+        UseTree::Group(group) => {
+            group.items.iter().filter_map(|tree| prune(tree, leaves)).collect()
+        }
+        leaf => {
+            let Leaf { old, twin } = leaves.next()?;
+            let text = quote::ToTokens::to_token_stream(leaf).to_string();
+            let twin = twin.then(|| format!("{text}{TWIN_SUFFIX}"));
+            old.then_some(text).into_iter().chain(twin).collect::<Vec<_>>()
+        }
+    };
+    match &parts[..] {
+        [] => None,
+        [only] if only != "self" => Some(only.clone()),
+        _ => Some(format!("{{{}}}", parts.join(", "))),
+    }
+}
+
+/// The start of the comments that stand directly above the item at `offset`.
+fn above_comments(text: &str, mut offset: usize) -> usize {
+    loop {
+        let Some(before) = text[..offset].trim_end_matches([' ', '\t']).strip_suffix('\n') else {
+            return offset;
+        };
+        let line = before
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches([' ', '\t', '\u{feff}']);
+        if !line.starts_with("//") || line.starts_with("//!") {
+            return offset;
+        }
+        offset = before.len() - line.len();
+    }
+}

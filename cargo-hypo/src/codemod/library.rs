@@ -1,0 +1,81 @@
+//! The names of proptest and quickcheck.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Library {
+    Proptest,
+    Quickcheck,
+}
+
+impl Library {
+    pub const ALL: [Self; 2] = [Self::Proptest, Self::Quickcheck];
+
+    pub fn of_crate(name: &str) -> Option<Self> {
+        match name.replace('-', "_").as_str() {
+            "proptest" | "proptest_derive" | "test_strategy" => Some(Self::Proptest),
+            "quickcheck" | "quickcheck_macros" => Some(Self::Quickcheck),
+            _ => None,
+        }
+    }
+
+    pub fn of_macro(name: &str) -> Option<Self> {
+        match name {
+            "proptest" | "prop_compose" | "prop_oneof" | "prop_assume" | "prop_assert"
+            | "prop_assert_eq" | "prop_assert_ne" | "property_test" => Some(Self::Proptest),
+            "quickcheck" => Some(Self::Quickcheck),
+            _ => None,
+        }
+    }
+}
+
+/// The library of a foreign path, and one spelling of it for all the ways to reach it:
+/// `proptest::prelude::prop::collection::vec` is `collection::vec`.
+pub fn identify(path: &[String]) -> Option<(Library, String)> {
+    let (first, rest) = path.split_first()?;
+    let library = Library::of_crate(first)?;
+    let is_grouping = |name: &&str| {
+        matches!(*name, "prelude" | "prop" | "strategy" | "arbitrary" | "test_runner")
+    };
+    let names: Vec<_> = (rest.iter().map(String::as_str).skip_while(is_grouping))
+        .map(|name| if name == "ProptestConfig" { "Config" } else { name })
+        .collect();
+    Some((library, names.join("::")))
+}
+
+/// Whether `use MODULE::*` brings in `name`.
+pub fn glob_holds(module: &[String], name: &str) -> bool {
+    const MODULES: &str = "arbitrary array bits collection num option result sample strategy string test_runner tuple";
+    let Some(library) = module.first().and_then(|first| Library::of_crate(first)) else {
+        return false;
+    };
+    let names = match (library, module[module.len() - 1].as_str()) {
+        (Library::Quickcheck, _) => {
+            "Arbitrary Gen QuickCheck TestResult Testable quickcheck empty_shrinker single_shrinker \
+             NoShrink StdGen StdThreadGen"
+        }
+        (_, "proptest") if name == "prelude" => return true,
+        (_, "proptest" | "prop") => MODULES,
+        (_, "prelude") => {
+            "any any_with Arbitrary BoxedStrategy Just SBoxedStrategy Strategy ProptestConfig \
+             TestCaseError ProptestResultExt prop Rng RngExt RngCore"
+        }
+        (_, "proptest_derive" | "test_strategy") => "Arbitrary",
+        (_, "arbitrary") => "any any_with arbitrary arbitrary_with Arbitrary StrategyFor ParamsFor",
+        (_, "strategy") => {
+            "Strategy BoxedStrategy SBoxedStrategy Just LazyJust Union TupleUnion ValueTree NewTree"
+        }
+        (_, "collection") => {
+            "vec vec_deque linked_list binary_heap hash_set btree_set hash_map btree_map size_range \
+             SizeRange VecStrategy"
+        }
+        (_, "test_runner") => {
+            "Config TestRunner TestCaseError TestCaseResult TestError TestRng FileFailurePersistence"
+        }
+        (_, "sample") => "select subsequence Index Selector",
+        (_, "option") => "of weighted",
+        (_, "result") => "maybe_ok maybe_err maybe_ok_weighted maybe_err_weighted",
+        (_, "string") => "string_regex bytes_regex",
+        (_, "array") => return name.starts_with("uniform"),
+        _ => "ANY POSITIVE NEGATIVE NORMAL SUBNORMAL ZERO INFINITE QUIET_NAN",
+    };
+    names.split_whitespace().any(|known| known == name)
+}

@@ -1,0 +1,135 @@
+//! The source of one package, and what its manifest says of the old libraries.
+
+use std::path::{Path, PathBuf};
+
+use cargo_metadata::{DependencyKind, Edition, Target};
+use quote::ToTokens;
+use syn::Attribute;
+
+use super::library::{self, Library};
+use super::text;
+use super::units::{self, Unit};
+use crate::tree::Tree;
+use crate::workspace;
+
+pub struct Package {
+    pub tree: Tree,
+    /// `None` for files that belong to no package.
+    pub manifest: Option<cargo_metadata::Package>,
+    /// The files and folders to convert.
+    scope: Vec<PathBuf>,
+    /// The roots of libraries and programs, which cannot use dev-dependencies outside `cfg(test)`.
+    products: Vec<usize>,
+}
+
+impl Package {
+    pub fn read(manifest: Option<cargo_metadata::Package>, scope: Vec<PathBuf>) -> Self {
+        let mut tree = Tree::default();
+        tree.foreign_glob = Some(library::glob_holds);
+        let mut products = Vec::new();
+        let is_for_tests =
+            |target: &Target| target.is_test() || target.is_bench() || target.is_example();
+        for target in manifest
+            .iter()
+            .flat_map(|package| &package.targets)
+            .filter(|target| !target.is_custom_build())
+        {
+            let is_2015 = target.edition == Edition::E2015;
+            let Some(root) =
+                tree.add_crate(target.src_path.as_std_path(), is_2015, &units::prepare)
+            else {
+                continue;
+            };
+            if !is_for_tests(target) {
+                products.push(root);
+                if !target.is_bin() {
+                    tree.libraries.insert(target.name.clone(), root);
+                }
+            }
+        }
+        // Macros and `include!` bring in files that no `mod` item names.
+        let root = manifest
+            .as_ref()
+            .and_then(|package| workspace::package_root(package).canonicalize().ok());
+        for start in root.as_ref().map_or(&scope[..], std::slice::from_ref) {
+            for path in rust_files(start) {
+                let text = std::fs::read_to_string(&path).unwrap_or_default();
+                if scope.contains(&path) || text.contains("proptest") || text.contains("quickcheck")
+                {
+                    tree.add_crate(&path, false, &units::prepare);
+                }
+            }
+        }
+        Self { tree, manifest, scope, products }
+    }
+
+    pub fn covers(&self, file: &Path) -> bool {
+        self.scope.iter().any(|scope| file.starts_with(scope))
+    }
+
+    /// Whether the module is compiled only where dev-dependencies are at hand.
+    pub fn is_for_tests(&self, module: usize) -> bool {
+        !self.products.contains(&self.tree.root(module))
+            || self
+                .tree
+                .ancestors(module)
+                .any(|module| self.tree.modules[module].attrs.iter().any(needs_test))
+    }
+
+    /// Whether the unit is part of what the package offers to others, as an `Arbitrary` behind a
+    /// feature is.
+    pub fn exports(&self, unit: &Unit) -> bool {
+        let attrs = unit.item().map(crate::tree::attributes).unwrap_or_default();
+        let is_dependency =
+            |library| self.dependency(library).any(|d| d.kind == DependencyKind::Normal);
+        unit.findings.tests == 0
+            && !self.is_for_tests(unit.module)
+            && !attrs.iter().any(needs_test)
+            && unit.findings.libraries.iter().copied().any(is_dependency)
+    }
+
+    pub fn has_early_quickcheck(&self) -> bool {
+        let is_early = |d: &cargo_metadata::Dependency| {
+            d.req.comparators.first().is_some_and(|version| version.major == 0)
+        };
+        self.dependency(Library::Quickcheck).any(|d| d.name == "quickcheck" && is_early(d))
+    }
+
+    pub fn dependency(
+        &self,
+        library: Library,
+    ) -> impl Iterator<Item = &cargo_metadata::Dependency> {
+        let all = self.manifest.iter().flat_map(|package| &package.dependencies);
+        all.filter(move |dependency| Library::of_crate(&dependency.name) == Some(library))
+    }
+}
+
+/// `cfg(test)`, `cfg(all(test, ..))`, and the same as the condition of a `cfg_attr`.
+fn needs_test(attr: &Attribute) -> bool {
+    let text = attr.meta.to_token_stream().to_string();
+    match text::words(&text)[..] {
+        ["cfg" | "cfg_attr", "(", "test", ..] => true,
+        ["cfg" | "cfg_attr", "(", "all", ref rest @ ..] => {
+            rest.windows(3).any(|w| w[1] == "test" && w[0] != "(" || w[1] == "test" && w[2] == ",")
+        }
+        _ => false,
+    }
+}
+
+/// The Rust files under `start`, but for those of other packages, hidden folders and build output.
+fn rust_files(start: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_own = |entry: &walkdir::DirEntry| {
+        let holds = |name| entry.path().join(name).exists();
+        let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
+        entry.depth() == 0
+            || !(is_hidden
+                || holds("Cargo.toml")
+                || holds("CACHEDIR.TAG")
+                || (entry.depth() == 1 && entry.file_name() == "target"))
+    };
+    let walk = walkdir::WalkDir::new(start).sort_by_file_name().into_iter().filter_entry(is_own);
+    let paths = walk.flatten().map(walkdir::DirEntry::into_path);
+    paths.filter(|path| {
+        path.is_file() && path.extension().is_some_and(|extension| extension == "rs")
+    })
+}

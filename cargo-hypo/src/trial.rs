@@ -1,0 +1,150 @@
+//! Asks the compiler about changed files, in a copy of the workspace: the user's own is not touched.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use cargo_metadata::{Message, Package};
+use tempfile::TempDir;
+use toml_edit::{DocumentMut, Item, TableLike};
+
+use crate::workspace::{self, Workspace};
+use crate::{files, progress};
+
+pub struct Trial<'a> {
+    workspace: &'a Workspace,
+    root: PathBuf,
+    copy: TempDir,
+}
+
+/// A compiler error.
+#[derive(Debug)]
+pub struct Fault {
+    pub message: String,
+    /// Files of the real workspace and lines in them, the nearest to the cause first.
+    pub places: Vec<(PathBuf, usize)>,
+}
+
+/// Whether the package's tests can say `use hypo`.
+pub fn has_hypo(package: &Package) -> bool {
+    package.name == "hypo-test" || package.dependencies.iter().any(|d| d.name == "hypo-test")
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(workspace: &'a Workspace) -> Result<Self> {
+        let root = workspace.root().canonicalize()?;
+        let trial = Self { workspace, root, copy: tempfile::tempdir()? };
+        trial.fill().context("cannot copy the workspace to a temporary folder")?;
+        Ok(trial)
+    }
+
+    /// Sets the copy's version of a file of the workspace.
+    pub fn write(&self, path: &Path, text: &str) -> Result<()> {
+        let copy = self.in_copy(path)?;
+        fs::create_dir_all(copy.parent().context("not a file")?)?;
+        // An untouched file spares its crate a rebuild.
+        if fs::read(&copy).ok().as_deref() != Some(text.as_bytes()) {
+            fs::write(copy, text)?;
+        }
+        Ok(())
+    }
+
+    /// The errors of `cargo check TARGETS` on one package. `Err` if cargo failed for another cause.
+    pub fn check(&self, package: &Package, targets: &[&str]) -> Result<Vec<Fault>> {
+        let spinner = progress::spinner("Checking");
+        spinner.set_message(package.name.to_string());
+        let manifest = self.in_copy(&package.manifest_path.canonicalize()?)?;
+        let mut cargo = workspace::cargo();
+        cargo.args(["check", "--keep-going", "--message-format=json"]).args(targets);
+        cargo.arg("--manifest-path").arg(manifest);
+        cargo.arg("--target-dir").arg(&self.workspace.metadata.target_directory);
+        cargo.args(self.workspace.selection.feature_args_for(package));
+        // Dependencies are shared with the user's builds. Cargo would take the copied members for
+        // the real ones too, but for a profile of their own.
+        for member in self.workspace.metadata.workspace_packages() {
+            let key = format!("profile.dev.package.\"{}@{}\"", member.name, member.version);
+            cargo.arg("--config").arg(format!("{key}.codegen-units=251"));
+        }
+        let output = cargo.output().context("cannot run cargo")?;
+        let faults: Vec<_> = Message::parse_stream(&output.stdout[..])
+            .filter_map(|message| match message {
+                Ok(Message::CompilerMessage(compiled)) => Some(compiled.message),
+                _ => None,
+            })
+            .filter(|diagnostic| diagnostic.level == DiagnosticLevel::Error)
+            .map(|diagnostic| self.fault(diagnostic))
+            .collect();
+        if faults.is_empty() && !output.status.success() {
+            let stderr = String::from_utf8_lossy(&output.stderr);
+            bail!("{}", stderr.split_once("error: ").map_or(&*stderr, |(_, cause)| cause).trim());
+        }
+        Ok(faults)
+    }
+
+    fn fault(&self, mut diagnostic: Diagnostic) -> Fault {
+        diagnostic.spans.sort_by_key(|span| !span.is_primary);
+        let places = (diagnostic.spans.iter())
+            .flat_map(|span| {
+                std::iter::successors(Some(span), |s| Some(&s.expansion.as_ref()?.span))
+            })
+            .filter_map(|span| {
+                let copy = self.copy.path().join(&span.file_name).canonicalize().ok()?;
+                let relative = copy.strip_prefix(self.copy.path().canonicalize().ok()?).ok()?;
+                Some((self.root.join(relative), span.line_start))
+            })
+            .collect();
+        Fault { message: diagnostic.message.lines().next().unwrap_or_default().to_owned(), places }
+    }
+
+    fn in_copy(&self, path: &Path) -> Result<PathBuf> {
+        let relative = (path.strip_prefix(&self.root))
+            .with_context(|| format!("{} is outside the workspace's folder", path.display()))?;
+        Ok(self.copy.path().join(relative))
+    }
+
+    fn fill(&self) -> Result<()> {
+        let is_wanted = |entry: &walkdir::DirEntry| {
+            let path = entry.path();
+            let is_build_output = path.join("CACHEDIR.TAG").exists()
+                || path == self.workspace.metadata.target_directory;
+            !is_build_output && entry.file_name() != ".git" && entry.file_name() != "node_modules"
+        };
+        let walk = walkdir::WalkDir::new(&self.root).follow_links(true).into_iter();
+        // What cannot be listed, such as a dangling link, no build can have read.
+        for entry in walk.filter_entry(is_wanted).flatten() {
+            let copy = self.in_copy(entry.path())?;
+            if entry.file_type().is_dir() {
+                fs::create_dir_all(copy)?;
+            } else if entry.file_name() == "Cargo.toml" {
+                fs::write(copy, self.moved_manifest(entry.path())?)?;
+            } else if entry.file_type().is_file() {
+                // Not `fs::copy`: cargo must see a new date, and the copy must be writable.
+                std::io::copy(&mut fs::File::open(entry.path())?, &mut fs::File::create(copy)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The manifest, with the paths that lead out of the workspace made absolute.
+    fn moved_manifest(&self, path: &Path) -> Result<String> {
+        let text = files::read(path)?;
+        // Test data may hold manifests that are broken on purpose.
+        let Ok(mut manifest) = text.parse::<DocumentMut>() else { return Ok(text) };
+        self.anchor(manifest.as_table_mut(), path.parent().context("not a file")?);
+        Ok(manifest.to_string())
+    }
+
+    fn anchor(&self, table: &mut dyn TableLike, folder: &Path) {
+        for (key, item) in table.iter_mut() {
+            if let Some(inner) = item.as_table_like_mut() {
+                self.anchor(inner, folder);
+            } else if key == "path"
+                && let Some(Ok(target)) = item.as_str().map(|path| folder.join(path).canonicalize())
+                && !target.starts_with(&self.root)
+            {
+                *item = Item::from(target.display().to_string());
+            }
+        }
+    }
+}
