@@ -60,7 +60,7 @@ pub struct Text<A = CharSet> {
 /// let hex = st::text().alphabet("0123456789abcdef").size(1..=8);
 /// assert!(hex.samples(100).iter().all(|s| u32::from_str_radix(s, 16).is_ok()));
 ///
-/// let name = st::text().alphabet(st::of('a'..='z') | st::just('_')).size(2..);
+/// let name = st::text().alphabet(st::of('a'..='z') | ('0'..='9')).size(2..);
 /// assert_eq!(hypo::find(&Settings::default(), name, |_| true).unwrap(), "aa");
 /// ```
 #[inline(always)]

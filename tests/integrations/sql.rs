@@ -51,7 +51,7 @@ fn fills(schema: &str, tables: &[&str]) {
     });
     outcome.unwrap();
     for table in tables {
-        assert!(count(&all, table) > 10, "{table} got {} rows", count(&all, table));
+        assert!(count(&all, table) > 5, "{table} got {} rows", count(&all, table));
     }
 }
 

@@ -7,7 +7,7 @@ use crate::support::*;
 #[test]
 fn urls_vary_and_shrink() {
     let urls = st::any::<Url>;
-    assert_eq!(simplest(urls()).as_str(), "http://0.com/");
+    assert_eq!(simplest(urls()).as_str(), "http://0.0.0.0/");
     assert_eq!(minimal(urls(), |url| url.scheme() == "file").as_str(), "file:///");
     sometimes(urls(), |url| matches!(url.host(), Some(Host::Ipv6(_))));
     sometimes(urls(), |url| url.as_str().contains("xn--"));

@@ -43,7 +43,7 @@ fn a_new_file_has_the_same_format() {
     let (old, new) = (Root::new(), Root::new());
     old.write(".hypo/examples.db", GOLDEN);
     let rows = Database::at(&old.database()).rows().unwrap();
-    assert_eq!((rows.len(), rows[0].test_hash.as_str()), (1, "@HASH@"));
+    assert_eq!((rows.len(), rows[0].test_hash.as_str()), (1, "4c7b2f2acb773c9b"));
     Database::at(&new.database()).add_all(&rows).unwrap();
     assert_eq!(Database::at(&new.database()).rows().unwrap(), rows);
     let format = |root: &Root| -> String {

@@ -71,7 +71,7 @@ fn every_builder_has_or() {
     assert_eq!(simplest(st::sampled_from([4, 5]) | (st::one_of![6..9] | st::integers())), 4);
     assert_eq!(simplest(st::floats::<f32>() | (1.0..2.0)), 0.0);
     assert_eq!(simplest(st::chars() | ('a'..='z')), '0');
-    assert_eq!(simplest(st::arrays(0..2) | st::just([5, 5])), [0, 0]);
+    assert_eq!(simplest(st::arrays(0..2) | st::arrays(5..7)), [0, 0]);
     assert!(simplest(st::btree_sets(0..2) | st::just(BTreeSet::new())).is_empty());
 }
 

@@ -93,5 +93,5 @@ fn urls_are_valid() {
             && url.split('%').skip(1).all(escapes_are_whole)
             && url.matches('#').count() <= 1
     });
-    assert_eq!(minimal(st::urls(), |url| url.matches(':').count() > 1), "http://0.com:1/");
+    assert_eq!(minimal(st::urls(), |url| url.contains("com:")), "http://0.com:1/");
 }

@@ -102,7 +102,8 @@ fn distance(data: &mut Data, most: &BigInt) -> BigInt {
     let band = (digits.len() as i128) << HEAD_BITS;
     let lo = if digits.is_empty() { 0 } else { 1 << (HEAD_BITS - 64) };
     let hi = i128::try_from(most >> (64 * digits.len())).unwrap_or(i128::MAX);
-    let hi = hi.min((1 << HEAD_BITS) - 1);
+    // One more gives `most` itself, whatever the digits are.
+    let hi = hi.saturating_add(i128::from(!digits.is_empty())).min((1 << HEAD_BITS) - 1);
     let power = 1 << hints::pick(data, &[32, 63, 64, 96]);
     let hints = [band + power, band + power - 1];
     let head = draw::integer_hinted(data, band + lo, band + hi, band + lo, &hints) - band;
@@ -117,10 +118,18 @@ impl<T: TryFrom<BigInt>> Strategy for BigIntegers<T> {
     fn generate(&self, data: &mut Data) -> T {
         draw::group(data, "big integer", |data| {
             let distance = distance(data, (&self.below).max(&self.above));
-            let (down, up) =
-                (distance <= self.below && distance.bits() > 0, distance <= self.above);
-            let negative = draw::integer(data, u8::from(!up), u8::from(down)) == 1;
-            let number = if negative { &self.origin - distance } else { &self.origin + distance };
+            let odds = match (distance <= self.below, distance <= self.above) {
+                (true, false) => 0.9,
+                (false, true) => 0.1,
+                _ => 0.5,
+            };
+            // A distance past the end of its side gives that end, which no other draw would hit.
+            let negative = draw::weighted(data, odds) && self.below.bits() > 0;
+            let number = if negative || self.above.bits() == 0 {
+                &self.origin - distance.min(self.below.clone())
+            } else {
+                &self.origin + distance.min(self.above.clone())
+            };
             T::try_from(number).ok().expect("the range is within the type")
         })
     }

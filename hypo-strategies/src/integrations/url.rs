@@ -15,7 +15,7 @@ use crate::st;
 pub struct Urls(());
 
 /// URLs of several schemes, with credentials, IP addresses and international names, and now and
-/// then with no host. The simplest is `http://0.com/`. Some exist, so do not fetch them.
+/// then with no host. The simplest is `http://0.0.0.0/`. Some exist, so do not fetch them.
 ///
 /// ```
 /// use hypo::prelude::*;
@@ -34,8 +34,11 @@ impl Strategy for Urls {
     fn generate(&self, data: &mut Data) -> Url {
         let starts = st::sampled_from(["mailto:", "data:", "urn:", "file:///"]);
         let hostless = (starts, encoded("@,;:/=")).map(|(start, rest)| format!("{start}{rest}"));
-        let texts = st::one_of![7 => st::from_fn(with_host), 1 => hostless];
-        texts.filter_map(|text| Url::parse(&text).ok()).generate(data)
+        // As a branch beside the usual form, the one with fewer choices would be the simplest.
+        let instead = st::one_of![7 => st::none(), 1 => hostless.map(Some)];
+        (st::from_fn(with_host), instead)
+            .filter_map(|(usual, instead)| Url::parse(&instead.unwrap_or(usual)).ok())
+            .generate(data)
     }
 }
 
