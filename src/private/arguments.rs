@@ -14,8 +14,23 @@ use hypo_strategies::Arbitrary;
 
 /// The strategy of a parameter of type `T`.
 #[inline(always)]
-pub fn typed<T, S: IntoStrategy<Value = T>>(strategy: S) -> impl IntoStrategy<Value = T> {
-    strategy
+pub fn typed<T, S: IntoStrategy<Value = T>>(strategy: S) -> Typed<T, S> {
+    Typed { strategy, draw: S::draw_from }
+}
+
+/// Using it asks nothing more of `S`, so a strategy of the wrong type gives one error.
+pub struct Typed<T, S> {
+    strategy: S,
+    draw: fn(&S, &mut Data) -> T,
+}
+
+impl<T, S> Strategy for Typed<T, S> {
+    type Value = T;
+
+    #[inline(always)]
+    fn generate(&self, data: &mut Data) -> T {
+        (self.draw)(&self.strategy, data)
+    }
 }
 
 /// The strategy of a parameter of type `T` that names none.
