@@ -11,6 +11,7 @@ Examples:
   cargo hypo pin                     Write them into the source
   cargo hypo init --commit           Share them through git
   cargo hypo report -o report.html   See what was tested
+  cargo hypo fuzz --time 10m         Search with coverage as a guide
   cargo hypo write mycrate::encode   Print tests for a function
   cargo hypo codemod                 Move from proptest or quickcheck
   cargo hypo help write              Read more about one command";
@@ -32,6 +33,7 @@ pub enum Command {
     Db(crate::db::Args),
     Pin(crate::pin::Args),
     Report(crate::report::Args),
+    Fuzz(crate::fuzz::Args),
     Write(crate::write::Args),
     Codemod(crate::codemod::Args),
 }

@@ -5,6 +5,7 @@ mod codemod;
 mod databases;
 mod db;
 mod files;
+mod fuzz;
 mod init;
 mod list;
 mod pin;
@@ -24,6 +25,8 @@ use std::process::ExitCode;
 use cli::Command;
 
 fn main() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    fuzz::wrap_rustc_if_asked();
     match run(cli::parse()) {
         Ok(code) => code,
         // The reader has all it wants, as in `cargo hypo write mycrate | head`.
@@ -43,6 +46,7 @@ fn run(cli: cli::Cli) -> anyhow::Result<ExitCode> {
         Command::Db(args) => db::run(selection, args),
         Command::Pin(args) => pin::run(selection, args),
         Command::Report(args) => report::run(selection, args),
+        Command::Fuzz(args) => fuzz::run(selection, args),
         Command::Write(args) => write::run(selection, args),
         Command::Codemod(args) => codemod::run(selection, args),
     }

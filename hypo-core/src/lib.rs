@@ -4,12 +4,16 @@ pub mod buffer;
 mod check;
 pub mod choice;
 mod context;
+#[cfg(all(target_os = "linux", any(feature = "fuzz", hypo_instrumented)))]
+mod coverage;
 mod crash;
 pub mod data;
 pub mod database;
 pub mod draw;
 pub mod exec;
 mod explain;
+#[cfg(all(target_os = "linux", any(feature = "fuzz", hypo_instrumented)))]
+pub mod fuzz;
 mod generate;
 pub mod isolate;
 pub mod literals;

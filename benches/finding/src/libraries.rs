@@ -88,8 +88,9 @@ pub mod peers {
     }
 
     pub fn chaos_theory<T: chaos_theory::Arbitrary>(run: Run, fails: fn(T) -> bool) -> bool {
+        // Its neighbouring seeds share nearly all their examples.
         let env = chaos_theory::Env::builder()
-            .with_rng_seed(run.seed as u32)
+            .with_rng_seed((run.seed as u32).wrapping_mul(1_000_003))
             .with_check_iters(run.examples as usize)
             .with_reduce_time(Duration::ZERO)
             .build();

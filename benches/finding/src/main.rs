@@ -47,16 +47,17 @@ fn print_table(problems: &[Problem], seeds: u64) {
     println!("|---|{}", "---|".repeat(names.len()));
     let mut totals = vec![[0.0; 2]; names.len()];
     for problem in problems {
-        print!("| {} |", problem.name);
+        // A row is printed whole, since a peer prints its failures.
+        let mut row = format!("| {} |", problem.name);
         for (search, total) in problem.searches.iter().zip(&mut totals) {
             let shares = BUDGETS.map(|examples| {
                 let found = (0..seeds).filter(|&seed| search(Run { seed, examples })).count();
                 found as f64 / seeds as f64
             });
             *total = [total[0] + shares[0], total[1] + shares[1]];
-            print!(" {:.0} / {:.0} |", 100.0 * shares[0], 100.0 * shares[1]);
+            row += &format!(" {:.0} / {:.0} |", 100.0 * shares[0], 100.0 * shares[1]);
         }
-        println!();
+        println!("{row}");
     }
     print!("| **mean found, of {}** |", problems.len());
     totals.iter().for_each(|[few, many]| print!(" **{few:.1} / {many:.1}** |"));

@@ -1,6 +1,5 @@
 //! `cargo hypo report`: runs the properties and shows what they tested on one page.
 
-mod coverage;
 mod html;
 mod page;
 mod plots;
@@ -87,7 +86,7 @@ fn observe(property: &Property) -> Result<Run<'_>> {
         property,
         failure: failure(&answer),
         summary: Summary::read(folder.path(), &property.key.path)?,
-        coverage: coverage::history(property),
+        coverage: crate::fuzz::history::read(property),
     })
 }
 

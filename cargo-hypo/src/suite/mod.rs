@@ -57,14 +57,20 @@ impl Filter {
             .as_ref()
             .is_none_or(|test| if self.exact { name == test } else { name.contains(test) })
     }
+
+    /// It is an error if TEST is given and none of the properties was `found`.
+    pub fn require_match(&self, found: &[Property]) -> Result<()> {
+        if let (Some(test), []) = (&self.test, found) {
+            bail!("no property matches `{test}`; `cargo hypo list` shows them all");
+        }
+        Ok(())
+    }
 }
 
 /// Builds the tests and finds the properties. It is an error if TEST is given and matches none.
 pub fn matching(workspace: &Workspace, filter: &Filter) -> Result<Vec<Property>> {
     let found = properties(workspace, &build(workspace, &|_| {})?, filter)?;
-    if let (Some(test), []) = (&filter.test, &found[..]) {
-        bail!("no property matches `{test}`; `cargo hypo list` shows them all");
-    }
+    filter.require_match(&found)?;
     Ok(found)
 }
 

@@ -1,6 +1,7 @@
 //! The identity of a test.
 
 use std::hash::Hasher;
+use std::path::{Path, PathBuf};
 
 use fnv::FnvHasher;
 
@@ -24,5 +25,12 @@ impl TestKey {
             hasher.write(&[0]);
         }
         hasher.finish()
+    }
+
+    /// Where fuzzing keeps the test's corpus: `.hypo/fuzz/NAME-HASH`, with the end of a long name.
+    pub fn fuzz_folder(&self, package_root: &Path) -> PathBuf {
+        let name = self.path.replace("::", ".");
+        let name = &name[name.char_indices().rev().nth(49).map_or(0, |(at, _)| at)..];
+        package_root.join(".hypo").join("fuzz").join(format!("{name}-{:016x}", self.hash()))
     }
 }

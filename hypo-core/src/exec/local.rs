@@ -59,6 +59,12 @@ impl<'a> Local<'a> {
         Arc::clone(&self.cursor)
     }
 
+    /// How many more choices the last example could have taken.
+    #[cfg(all(target_os = "linux", any(feature = "fuzz", hypo_instrumented)))]
+    pub(crate) fn choices_left(&self) -> usize {
+        self.data.choices_left
+    }
+
     /// Has `tap` hear of each draw and each line of text as it is made.
     pub(crate) fn tap(&mut self, tap: fn(&Data)) {
         self.data.tap = Some(tap);

@@ -110,7 +110,7 @@ impl Report<'_> {
     }
 
     /// How the example came about, and the file in which it is `saved`.
-    pub(crate) fn origin(&self, seed: u64, saved: Option<&str>) -> String {
+    pub(crate) fn origin(&self, seed: Option<u64>, saved: Option<&str>) -> String {
         let Finding { phase, found_after, shrinking, shrink_runs, .. } = *self.finding;
         let runs = counted(shrink_runs, "run");
         let shrunk = match shrinking {
@@ -120,7 +120,10 @@ impl Report<'_> {
         let mut text = match phase {
             Phase::Explicit => "Replayed from the given buffer.".to_owned(),
             _ if found_after == 0 => "Replayed from the database.".to_owned(),
-            _ => format!("Found after {}, {shrunk}, seed {seed}.", counted(found_after, "example")),
+            _ => {
+                let how = seed.map_or("by fuzzing".to_owned(), |seed| format!("seed {seed}"));
+                format!("Found after {}, {shrunk}, {how}.", counted(found_after, "example"))
+            }
         };
         if let Some(file) = saved {
             let _ = write!(text, " Saved in {file}.");

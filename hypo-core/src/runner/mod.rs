@@ -39,6 +39,10 @@ pub fn run(property: &Property, example: &mut dyn FnMut(&mut Data)) {
         if let Some(case) = rescue::case(property) {
             return rescue::run(property, &config, &mut local(example), case);
         }
+        #[cfg(all(target_os = "linux", any(feature = "fuzz", hypo_instrumented)))]
+        if let Some(board) = crate::fuzz::board() {
+            return crate::fuzz::serve(&board, property, &config, local(example));
+        }
     }
     if protocol::serve(property, &config, example) {
         return;
@@ -70,7 +74,7 @@ fn configure(property: &Property, root: &std::path::Path) -> Result<Config, Stri
 /// A property inside another's example is as quiet as any other panic there.
 fn print(failed: &Failed) {
     if !context::in_example() {
-        eprintln!("{}", verdict::text(failed));
+        eprintln!("{}", failed.text());
     }
 }
 

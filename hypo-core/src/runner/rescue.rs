@@ -61,7 +61,7 @@ pub(super) fn run(
         protocol::tell_failure(property, &failed.report);
     }
     let word = if status == 0 { "ok" } else { "FAILED" };
-    terminal::print(&format!("\ntest {path} ... {word}\n\n{}\n\n", verdict::text(&failed)));
+    terminal::print(&format!("\ntest {path} ... {word}\n\n{}\n\n", failed.text()));
     crash::end_rescue(status);
 }
 

@@ -33,6 +33,14 @@ impl Failed {
     pub fn error(report: String) -> Self {
         Self { report, backtrace: None, output: String::new(), falsified: false }
     }
+
+    /// All that is printed for it. The report comes last.
+    pub(crate) fn text(&self) -> String {
+        let output = self.output.trim_matches('\n');
+        let gap = if output.is_empty() { "" } else { "\n\n" };
+        let backtrace = self.backtrace.as_ref().map(|text| format!("stack backtrace:\n{text}\n\n"));
+        format!("{output}{gap}{}{}", backtrace.unwrap_or_default(), self.report)
+    }
 }
 
 impl From<Abort> for Failed {
@@ -45,6 +53,8 @@ impl From<Abort> for Failed {
 pub struct Session<'a> {
     property: &'a Property,
     search: Search<'a, Journal<'a>>,
+    /// Whether its inputs come from the fuzzer, so that no seed would find them again.
+    pub(crate) by_fuzzing: bool,
 }
 
 impl<'a> Session<'a> {
@@ -56,6 +66,7 @@ impl<'a> Session<'a> {
         Self {
             property,
             search: Search::new(executor, config, property.shape, seed, site, journal),
+            by_fuzzing: false,
         }
     }
 
@@ -180,7 +191,8 @@ impl<'a> Session<'a> {
         listener.minimal(&last_run);
         let mut lines = vec![report.head()];
         if !quiet {
-            lines.extend([report.replay(), report.origin(*seed, saved.as_deref())]);
+            let seed = Some(*seed).filter(|_| !self.by_fuzzing);
+            lines.extend([report.replay(), report.origin(seed, saved.as_deref())]);
         }
         if !failed.report.is_empty() {
             failed.report.push_str("\n\n");

@@ -24,11 +24,3 @@ pub(super) fn judge(
         (Err(failed), _) => Err(failed),
     }
 }
-
-/// All that is printed for a failure. The report comes last.
-pub(super) fn text(failed: &Failed) -> String {
-    let output = failed.output.trim_matches('\n');
-    let gap = if output.is_empty() { "" } else { "\n\n" };
-    let backtrace = failed.backtrace.as_ref().map(|text| format!("stack backtrace:\n{text}\n\n"));
-    format!("{output}{gap}{}{}", backtrace.unwrap_or_default(), failed.report)
-}

@@ -7,7 +7,9 @@ use crate::predicates::{Expr, Heap, MAX, wrapping_sum};
 pub struct ChaosTheory;
 
 fn search<T>(seed: u64, draw: impl Fn(&mut Source) -> T, test: Test<T>) {
-    let env = Env::builder().with_rng_seed(seed as u32).with_check_iters(EXAMPLES as usize);
+    // Its neighbouring seeds share nearly all their examples.
+    let seed = (seed as u32).wrapping_mul(1_000_003);
+    let env = Env::builder().with_rng_seed(seed).with_check_iters(EXAMPLES as usize);
     env.build().check(|source| {
         let verdict = test(&draw(source));
         assume!(verdict.is_some());

@@ -1,0 +1,101 @@
+//! `cargo hypo fuzz`: builds the tests with coverage counters, and runs `hypo_core::fuzz` workers.
+
+pub mod history;
+
+// The callbacks are linked with `--wrap`, which the linkers of macOS and Windows lack.
+#[cfg(target_os = "linux")]
+mod build;
+#[cfg(target_os = "linux")]
+mod display;
+#[cfg(target_os = "linux")]
+mod schedule;
+#[cfg(target_os = "linux")]
+mod shared;
+#[cfg(target_os = "linux")]
+mod subject;
+#[cfg(target_os = "linux")]
+mod worker;
+#[cfg(target_os = "linux")]
+mod wrapper;
+
+// `build` compiles this file by itself. Naming it here is for rustfmt.
+#[cfg(false)]
+mod runtime;
+
+use std::num::NonZero;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+#[cfg(target_os = "linux")]
+pub use wrapper::wrap_rustc_if_asked;
+
+use crate::suite::Filter;
+use crate::workspace::Selection;
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo hypo fuzz                            Fuzz every property until Ctrl-C
+  cargo hypo fuzz parse --time 10m --jobs 4  Those with `parse` in their names
+  cargo hypo fuzz --instrument serde_json    Follow the coverage of a dependency too
+  cargo hypo fuzz --shared redis://cache     Work together with other machines";
+
+/// Search for failures with code coverage as a guide
+///
+/// A failure is shrunk and stored, so that cargo test replays it. The other properties go on, and
+/// the command exits with 1. The corpus is kept in .hypo/fuzz for the next run.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub struct Args {
+    #[command(flatten)]
+    filter: Filter,
+    /// How long to fuzz in all, such as 30s, 10m or 2h [default: until Ctrl-C]
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    time: Option<Duration>,
+    /// How many processes fuzz at once [default: one for each processor]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
+    /// A dependency whose coverage counts too; may be repeated
+    #[arg(long, value_name = "CRATE", value_delimiter = ',')]
+    instrument: Vec<String>,
+    /// A Redis or Valkey server through which to exchange corpus and failures
+    #[arg(long, value_name = "redis://HOST")]
+    shared: Option<String>,
+    /// Fuzz the #[ignore] properties too
+    #[arg(long)]
+    include_ignored: bool,
+}
+
+#[cfg(target_os = "linux")]
+pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
+    use anyhow::ensure;
+
+    ensure!(cfg!(any(target_arch = "x86_64", target_arch = "aarch64")), unsupported());
+    let server = args.shared.as_deref().map(shared::server).transpose()?;
+    let workspace = crate::workspace::Workspace::load(selection)?;
+    let binaries = build::instrumented(&workspace, &args.instrument)?;
+    let mut properties = crate::suite::properties(&workspace, &binaries, &args.filter)?;
+    args.filter.require_match(&properties)?;
+    ensure!(!properties.is_empty(), "there are no properties to fuzz");
+    properties.retain(|property| args.include_ignored || !property.ignored);
+    ensure!(!properties.is_empty(), "those properties are all ignored; add --include-ignored");
+
+    let subjects: Vec<_> =
+        properties.into_iter().map(subject::Subject::new).collect::<Result<_>>()?;
+    let jobs = args.jobs.map_or_else(std::thread::available_parallelism, Ok).map_or(1, usize::from);
+    schedule::run(subjects, jobs, args.time, server)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn run(_: &Selection, _: Args) -> Result<ExitCode> {
+    Err(unsupported())
+}
+
+fn unsupported() -> anyhow::Error {
+    use std::env::consts::{ARCH, OS};
+    anyhow::anyhow!(
+        "fuzzing is supported on Linux on x86_64 and aarch64, and this is {OS} on {ARCH}; for a \
+         long search without coverage, run `HYPO_MAX_TIME=10m cargo test`"
+    )
+}

@@ -1,0 +1,174 @@
+//! A property under fuzzing, and how it is doing.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use hypo_core::fuzz::{Cell, Folder, Stage, Task};
+
+use super::history;
+use super::worker::{Counts, End, Worker};
+use crate::suite::Property;
+use crate::workspace::package_root;
+
+/// After this many workers have died of nothing that repeats, the property fails.
+const MOST_DEATHS: u32 = 10;
+
+/// After this many inputs without a valid one, the property fails.
+const MOST_REJECTED: u64 = 1_000_000;
+
+/// Coverage is recorded no more often, apart from a share of the time so far.
+const RECORD_GAP: Duration = Duration::from_millis(100);
+
+pub struct Subject {
+    pub property: Property,
+    pub folder: Folder,
+    pub state: State,
+    pub runs: u64,
+    valid: u64,
+    pub edges: u64,
+    pub corpus: u64,
+    /// The time that its workers have had.
+    pub spent: Duration,
+    /// The same, since it last made progress.
+    pub stale: Duration,
+    deaths: u32,
+    /// The seconds of earlier runs.
+    earlier: f64,
+    /// `spent` and `edges` as last recorded.
+    recorded: (Duration, u64),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    /// It must have this task done before it is fuzzed.
+    Needs(Task),
+    Checking,
+    Ready,
+    Shrinking,
+    Failed,
+    Skipped,
+}
+
+/// What the user must be told.
+pub enum Notice {
+    Failure(String),
+    Warning(String),
+    Skip(String),
+}
+
+impl Subject {
+    pub fn new(property: Property) -> Result<Self> {
+        let folder = Folder::of(package_root(&property.binary.package), &property.key);
+        folder.create().with_context(|| format!("cannot make {}", folder.path().display()))?;
+        Ok(Self {
+            earlier: history::read(&property).last().map_or(0.0, |&(seconds, _)| seconds),
+            property,
+            folder,
+            state: State::Needs(Task::Check),
+            runs: 0,
+            valid: 0,
+            edges: 0,
+            corpus: 0,
+            spent: Duration::ZERO,
+            stale: Duration::ZERO,
+            deaths: 0,
+            recorded: (Duration::ZERO, 0),
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.property.key.path
+    }
+
+    pub fn is_over(&self) -> bool {
+        matches!(self.state, State::Failed | State::Skipped)
+    }
+
+    /// Takes in what `worker` has done in the last `tick`.
+    pub fn advance(&mut self, worker: &Worker, done: Counts, tick: Duration) {
+        let stage = worker.board.stage();
+        if stage == Stage::Shrinking && self.state == State::Ready {
+            self.state = State::Shrinking;
+        }
+        if worker.task != Task::Fuzz {
+            return;
+        }
+        (self.runs, self.valid) = (self.runs + done.runs, self.valid + done.valid);
+        self.spent += tick;
+        self.stale = if done.gains > 0 { Duration::ZERO } else { self.stale + tick };
+        if !matches!(stage, Stage::Starting | Stage::Loading) {
+            self.edges = self.edges.max(worker.board.get(Cell::Edges));
+            self.corpus = worker.board.get(Cell::Corpus);
+        }
+        let (then, edges) = self.recorded;
+        if self.edges != edges && self.spent - then >= RECORD_GAP + then / 100 {
+            self.record();
+        }
+    }
+
+    /// Adds a point to the history of its coverage.
+    pub fn record(&mut self) {
+        if self.edges > 0 && self.recorded != (self.spent, self.edges) {
+            self.recorded = (self.spent, self.edges);
+            let point = (self.earlier + self.spent.as_secs_f64(), self.edges as f64);
+            // A folder that cannot be written is an error where the corpus is saved.
+            let _ = history::append(&self.property, point);
+        }
+    }
+
+    /// Takes in how a worker with `task` ended.
+    pub fn settle(&mut self, task: Task, end: End) -> Option<Notice> {
+        if self.is_over() {
+            return None;
+        }
+        let (state, notice) = match (end, task) {
+            (End::Failed(report), _) => (State::Failed, Some(Notice::Failure(report))),
+            (End::Skipped(reason), _) => (State::Skipped, Some(Notice::Skip(reason))),
+            (End::Done, Task::Fuzz) => return None,
+            (End::Done, _) if self.deaths == 0 => (State::Ready, None),
+            (End::Done, _) => {
+                let name = self.name();
+                let text = format!("a worker of {name} died, but its last input passes; going on");
+                (State::Ready, Some(Notice::Warning(text)))
+            }
+            (End::Died(how), _) if self.deaths == MOST_DEATHS => {
+                let report = format!(
+                    "Flaky: workers keep dying, and their last inputs pass when run alone\n  at \
+                     {}\nThe last one ended with {how}\nLook for state or memory that outlives an \
+                     example.",
+                    self.site()
+                );
+                (State::Failed, Some(Notice::Failure(report)))
+            }
+            // The other workers of a hang or a crash may meet it too, and one check serves all.
+            (_, Task::Fuzz) if matches!(self.state, State::Checking | State::Needs(_)) => {
+                return None;
+            }
+            (end, _) => {
+                self.deaths = (self.deaths + 1).min(MOST_DEATHS);
+                let task = if matches!(end, End::Hung) { Task::CheckHang } else { Task::Check };
+                (State::Needs(task), None)
+            }
+        };
+        self.state = state;
+        notice
+    }
+
+    /// Fails a property that has tested nothing. `is_last` tells that it will get no more time.
+    pub fn require_valid(&mut self, is_last: bool) -> Option<Notice> {
+        let enough = if is_last { MOST_REJECTED / 1000 } else { MOST_REJECTED };
+        (self.state == State::Ready && self.valid == 0 && self.runs >= enough).then(|| {
+            self.state = State::Failed;
+            Notice::Failure(format!(
+                "Unsatisfiable: none of {} inputs was valid\n  at {}\nGenerate valid values, \
+                 instead of rejecting the others.",
+                self.runs,
+                self.site()
+            ))
+        })
+    }
+
+    fn site(&self) -> String {
+        format!("{}:{}", crate::files::shown(&self.property.file), self.property.line)
+    }
+}

@@ -1,0 +1,167 @@
+//! A worker process, as the tool sees it.
+
+use std::collections::VecDeque;
+use std::io::{BufRead, BufReader, Read};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, ChildStderr, ExitStatus, Stdio};
+use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use hypo_core::fuzz::{self, Board, Cell, Stage, Task};
+
+use super::subject::Subject;
+
+/// How much of what a worker prints is kept: these many lines, of at most these many bytes.
+const TAIL: (usize, u64) = (20, 2000);
+
+pub struct Worker {
+    /// The index of its subject.
+    pub subject: usize,
+    pub task: Task,
+    pub board: Board,
+    pub started: Instant,
+    /// When it began to fuzz, or was last told to go on.
+    pub turn_began: Option<Instant>,
+    /// How long it took to start and to load the corpus.
+    pub loading: Duration,
+    child: Child,
+    tail: Arc<Mutex<VecDeque<String>>>,
+    /// Its counts at the last look.
+    seen: Counts,
+    /// How long its current example has run.
+    stuck: Duration,
+    killed_for_hang: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    pub runs: u64,
+    pub valid: u64,
+    pub gains: u64,
+}
+
+/// How a worker ended.
+pub enum End {
+    Done,
+    Failed(String),
+    Skipped(String),
+    /// It ran past the timeout. Its board has the input.
+    Hung,
+    /// It ended in this way without a word. Its board has the input, if there was one.
+    Died(String),
+}
+
+impl Worker {
+    /// hypo's warnings in the worker go to `warnings`.
+    pub fn start(
+        index: usize,
+        subject: &Subject,
+        task: Task,
+        warnings: Sender<String>,
+    ) -> Result<Self> {
+        let cannot_write = || format!("cannot write in {}", subject.folder.path().display());
+        let board = subject.folder.new_board().with_context(cannot_write)?;
+        board.set(Cell::Task, task as u64);
+        board.set(Cell::EarlierRuns, subject.runs);
+        let mut command = subject.property.binary.running(&[&subject.property.key.path]);
+        // libtest would keep all that millions of examples print.
+        command.arg("--nocapture").stdout(Stdio::null()).stderr(Stdio::piped());
+        // Ctrl-C must reach the tool alone, which then lets each worker save its corpus.
+        command.env(fuzz::VARIABLE, board.path()).process_group(0);
+        let mut child = command.spawn().context("cannot start a test binary")?;
+        let (stderr, tail) = (child.stderr.take().expect("stderr is piped"), Arc::default());
+        let lines = Arc::clone(&tail);
+        std::thread::spawn(move || drain(stderr, &lines, &warnings));
+        Ok(Self {
+            subject: index,
+            task,
+            board,
+            started: Instant::now(),
+            turn_began: None,
+            loading: Duration::ZERO,
+            child,
+            tail,
+            seen: Counts::default(),
+            stuck: Duration::ZERO,
+            killed_for_hang: false,
+        })
+    }
+
+    /// What it has done in the `tick` since the last look. It is killed if it is past the `timeout`.
+    pub fn look(&mut self, tick: Duration, timeout: Option<Duration>) -> Counts {
+        let [runs, valid, gains] =
+            [Cell::Runs, Cell::Valid, Cell::Gains].map(|c| self.board.get(c));
+        let old = std::mem::replace(&mut self.seen, Counts { runs, valid, gains });
+        let is_stuck = runs == old.runs && self.is_in_example();
+        self.stuck = if is_stuck { self.stuck + tick } else { Duration::ZERO };
+        if timeout.is_some_and(|timeout| self.stuck > timeout) {
+            self.killed_for_hang = self.child.kill().is_ok();
+        }
+        if self.turn_began.is_none() && self.board.stage() == Stage::Fuzzing {
+            (self.turn_began, self.loading) = (Some(Instant::now()), self.started.elapsed());
+        }
+        Counts { runs: runs - old.runs, valid: valid - old.valid, gains: gains - old.gains }
+    }
+
+    fn is_in_example(&self) -> bool {
+        self.board.get(Cell::Input) != 0
+    }
+
+    /// It ends after its current example, or once it has shrunk its failure.
+    pub fn stop(&self) {
+        self.board.set(Cell::Stop, 1);
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        self.board.get(Cell::Stop) != 0
+    }
+
+    pub fn status(&mut self) -> Result<Option<ExitStatus>> {
+        self.child.try_wait().context("cannot wait for a worker")
+    }
+
+    /// The result of a worker that has exited. The board stays if it has an input to check.
+    pub fn end(self, status: ExitStatus) -> Result<End> {
+        let end = match self.board.stage() {
+            Stage::Done => End::Done,
+            Stage::Failed => End::Failed(self.board.report()?),
+            Stage::Skipped => End::Skipped(self.board.report()?),
+            Stage::Starting if status.success() => End::Skipped("it is built for the host".into()),
+            _ if self.killed_for_hang => return Ok(End::Hung),
+            _ => {
+                let tail = self.tail.lock().expect("draining does not panic");
+                let tail: String = tail.iter().map(String::as_str).collect();
+                End::Died(format!("{status}\n{tail}").trim_end().to_owned())
+            }
+        };
+        if !self.is_in_example() {
+            self.board.remove();
+        }
+        Ok(end)
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+fn drain(stderr: ChildStderr, tail: &Mutex<VecDeque<String>>, warnings: &Sender<String>) {
+    let (mut stderr, mut bytes) = (BufReader::new(stderr), Vec::new());
+    while stderr.by_ref().take(TAIL.1).read_until(b'\n', &mut bytes).is_ok_and(|len| len > 0) {
+        let line = String::from_utf8_lossy(&bytes).into_owned();
+        bytes.clear();
+        if let Some(warning) = line.strip_prefix("hypo: warning: ") {
+            let _ = warnings.send(warning.trim_end().to_owned());
+        }
+        let mut tail = tail.lock().expect("nothing panics with the lock");
+        if tail.len() == TAIL.0 {
+            tail.pop_front();
+        }
+        tail.push_back(line);
+    }
+}

@@ -1,0 +1,86 @@
+//! This program as cargo's `RUSTC_WRAPPER`, which adds the instrumentation.
+
+use std::env;
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+/// Holds the path of the runtime's object file, and makes this program a wrapper.
+pub const RUNTIME: &str = "HYPO_INTERNAL_RUNTIME";
+
+/// Holds the user's own wrapper, such as sccache.
+pub const NEXT: &str = "HYPO_INTERNAL_WRAPPER";
+
+/// The profile gives this to the crates that are to be instrumented. Cargo knows nothing of what a
+/// wrapper adds, but it does rebuild a crate whose profile has changed.
+const MARK: &str = "codegen-units=1";
+
+const OWN_CRATES: [&str; 3] = ["hypo", "hypo_core", "hypo_strategies"];
+
+const LLVM_ARGUMENTS: [&str; 6] = [
+    "-sanitizer-coverage-level=3",
+    "-sanitizer-coverage-inline-8bit-counters",
+    "-sanitizer-coverage-trace-compares",
+    // Else `a && b` often becomes one branch, and meeting only `a` shows no progress.
+    "-simplifycfg-branch-fold-threshold=0",
+    // Else a short `memcmp` is expanded after the comparisons have been instrumented.
+    "-max-loads-per-memcmp=0",
+    "-max-loads-per-memcmp-opt-size=0",
+];
+
+/// Becomes rustc, and never returns, if cargo started this program as its wrapper.
+pub fn wrap_rustc_if_asked() {
+    let Some(runtime) = env::var_os(RUNTIME) else { return };
+    let next = env::var_os(NEXT).filter(|next| !next.is_empty());
+    let mut arguments: Vec<OsString> = next.into_iter().chain(env::args_os().skip(1)).collect();
+    arguments.extend(additions(&arguments, runtime));
+    let error = Command::new(&arguments[0]).args(&arguments[1..]).exec();
+    eprintln!("error: cannot run {}: {error}", arguments[0].display());
+    std::process::exit(1);
+}
+
+fn additions(arguments: &[OsString], runtime: OsString) -> Vec<OsString> {
+    let has = |wanted: &str| arguments.iter().any(|argument| argument == wanted);
+    let is_crate = |name: &str| arguments.windows(2).any(|pair| pair == ["--crate-name", name]);
+    // Build scripts, procedural macros and what they use are built with no target.
+    if !has("--target") {
+        return Vec::new();
+    }
+    let mut added = Vec::new();
+    if is_crate("hypo_core") {
+        added.push("--cfg=hypo_instrumented".to_owned());
+    }
+    if has(MARK) && !OWN_CRATES.into_iter().any(is_crate) {
+        added.push("-Cpasses=sancov-module".to_owned());
+        added.extend(LLVM_ARGUMENTS.map(|argument| format!("-Cllvm-args={argument}")));
+    }
+    let compares =
+        ["cmp", "const_cmp"].map(|kind| [1, 2, 4, 8].map(|n| format!("trace_{kind}{n}")));
+    let callbacks = compares.as_flattened().iter().map(String::as_str);
+    let callbacks = callbacks.chain(["trace_switch", "8bit_counters_init"]);
+    let wraps: String = callbacks.map(|name| format!(",--wrap=__sanitizer_cov_{name}")).collect();
+    added.push(format!("-Clink-arg=-Wl,--wrap=memcmp,--wrap=bcmp{wraps}"));
+    let mut object = OsString::from("-Clink-arg=");
+    object.push(runtime);
+    added.into_iter().map(OsString::from).chain([object]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn added(arguments: &str) -> String {
+        let arguments: Vec<OsString> = arguments.split(' ').map(OsString::from).collect();
+        format!("{:?}", additions(&arguments, "runtime.o".into()))
+    }
+
+    #[test]
+    fn only_marked_crates_of_the_target_are_instrumented() {
+        assert_eq!(added("rustc --crate-name build_script_build -C codegen-units=1"), "[]");
+        assert!(added("rustc --crate-name mine --target t -C codegen-units=1").contains("sancov-"));
+        let dependency = added("rustc --crate-name theirs --target t -C codegen-units=16");
+        assert!(!dependency.contains("sancov-") && dependency.contains("runtime.o"));
+        let engine = added("rustc --crate-name hypo_core --target t -C codegen-units=1");
+        assert!(!engine.contains("sancov-") && engine.contains("hypo_instrumented"));
+    }
+}

@@ -1,0 +1,14 @@
+//! What an instrumented test binary can tell about the code that an example ran.
+//!
+//! The compiler's callbacks are in a small object file that `cargo hypo fuzz` links into everything
+//! it builds (`cargo-hypo/src/fuzz/runtime.rs`), so programs that do not use hypo still link.
+#![allow(unsafe_code)]
+
+mod compares;
+mod counters;
+mod mapping;
+mod runtime;
+
+pub(crate) use compares::{ByteCompare, Compare, Site, Trace};
+pub(crate) use counters::Counters;
+pub(crate) use mapping::Mapping;
