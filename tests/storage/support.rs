@@ -36,7 +36,8 @@ impl Root {
     pub fn command_through(&self, program: &Path, args: &[&str], filter: &str) -> Command {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars_os() {
-            if name == "CI" || name.to_string_lossy().starts_with("HYPO_") {
+            let is_of = |tool| name.to_string_lossy().starts_with(tool);
+            if name == "CI" || is_of("HYPO_") || is_of("NEXTEST") {
                 command.env_remove(name);
             }
         }

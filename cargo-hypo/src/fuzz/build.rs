@@ -16,7 +16,7 @@ use crate::workspace::{self, Workspace};
 const PROFILE: &str = "hypo-fuzz";
 
 /// `codegen-units` tells the wrapper what to instrument. `"*"` is all but the workspace.
-const SETTINGS: [&str; 9] = [
+const SETTINGS: [&str; 10] = [
     "inherits='dev'",
     "opt-level=3",
     "debug='line-tables-only'",
@@ -26,17 +26,16 @@ const SETTINGS: [&str; 9] = [
     "lto=false",
     "codegen-units=1",
     "package.'*'.codegen-units=16",
+    "package.'*'.debug=false",
 ];
 
 /// The test binaries, with the workspace and the `extra` crates instrumented.
 pub fn instrumented(workspace: &Workspace, extra: &[String]) -> Result<Vec<Arc<Binary>>> {
-    let extra = dependencies(workspace, extra)?;
-    let extra = extra.iter().map(|spec| format!("package.'{spec}'.codegen-units=1"));
-    let settings: Vec<String> = SETTINGS.into_iter().map(str::to_owned).chain(extra).collect();
+    let host = output(rustc().args(["--print", "host-tuple"]))?;
+    let settings = settings(workspace, host.trim(), extra)?;
     // Cargo would not link again for a new runtime.
     let folder = workspace.metadata.target_directory.join(PROFILE).join(env!("CARGO_PKG_VERSION"));
     let runtime = compile_runtime(folder.as_std_path())?;
-    let host = output(rustc().args(["--print", "host-tuple"]))?;
     let tool = env::current_exe().context("cannot find this program's own file")?;
     suite::build(workspace, &|cargo| {
         for setting in &settings {
@@ -56,20 +55,23 @@ pub fn instrumented(workspace: &Workspace, extra: &[String]) -> Result<Vec<Arc<B
     })
 }
 
-/// Cargo's `name@version` for each version of each named crate. It would only warn of a wrong name.
-fn dependencies(workspace: &Workspace, names: &[String]) -> Result<Vec<String>> {
-    if names.is_empty() {
-        return Ok(Vec::new());
-    }
+/// The keys of the profile. Of a package that is not there, cargo would only warn.
+fn settings(workspace: &Workspace, host: &str, extra: &[String]) -> Result<Vec<String>> {
+    let mut options = vec![format!("--filter-platform={host}")];
+    options.extend((!extra.is_empty()).then(|| "--all-features".to_owned()));
     let mut command = MetadataCommand::new();
-    command.current_dir(workspace.root()).other_options(["--all-features".to_owned()]);
-    let packages = workspace::metadata(&command)?.packages;
-    let mut specs = Vec::new();
-    for name in names {
-        let known = specs.len();
+    let packages =
+        workspace::metadata(command.current_dir(workspace.root()).other_options(options))?.packages;
+    let for_each_version = |name: &str, setting: &str| -> Vec<String> {
         let named = packages.iter().filter(|p| p.name.replace('_', "-") == name.replace('_', "-"));
-        specs.extend(named.map(|package| format!("{}@{}", package.name, package.version)));
-        if specs.len() == known {
+        named.map(|p| format!("package.'{}@{}'.{setting}", p.name, p.version)).collect()
+    };
+    let mut settings = SETTINGS.map(str::to_owned).to_vec();
+    // Optimising SQLite fully would take longer than all the rest of hypo.
+    settings.extend(for_each_version("libsqlite3-sys", "opt-level=1"));
+    for name in extra {
+        let marks = for_each_version(name, "codegen-units=1");
+        if marks.is_empty() {
             let names = packages.iter().map(|package| package.name.as_str());
             let nearest = names.min_by_key(|known| strsim::damerau_levenshtein(known, name));
             bail!(
@@ -77,8 +79,9 @@ fn dependencies(workspace: &Workspace, names: &[String]) -> Result<Vec<String>> 
                 nearest.unwrap_or_default()
             );
         }
+        settings.extend(marks);
     }
-    Ok(specs)
+    Ok(settings)
 }
 
 fn compile_runtime(folder: &Path) -> Result<PathBuf> {

@@ -65,7 +65,7 @@ impl Worker {
         let board = subject.folder.new_board().with_context(cannot_write)?;
         board.set(Cell::Task, task as u64);
         board.set(Cell::EarlierRuns, subject.runs);
-        let mut command = subject.property.binary.running(&[&subject.property.key.path]);
+        let mut command = subject.property.command();
         // libtest would keep all that millions of examples print.
         command.arg("--nocapture").stdout(Stdio::null()).stderr(Stdio::piped());
         // Ctrl-C must reach the tool alone, which then lets each worker save its corpus.

@@ -79,7 +79,7 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
 /// Runs the property in a process of its own, so that a crash costs no other its results.
 fn observe(property: &Property) -> Result<Run<'_>> {
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let mut command = property.binary.running(&[&property.key.path]);
+    let mut command = property.command();
     command.env("HYPO_OBSERVE", folder.path()).env("RUST_BACKTRACE", "0");
     let answer = suite::ask(command, &Request::Run, None)?;
     Ok(Run {

@@ -7,6 +7,7 @@ mod environment;
 mod replay;
 
 use std::path::PathBuf;
+use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -37,6 +38,15 @@ pub struct Property {
     pub timeout: Option<Duration>,
     /// The file that holds its examples, even where this run's settings turn it off.
     pub database: PathBuf,
+}
+
+impl Property {
+    /// A command that runs this test alone. Its report repeats `--include-ignored`, if that is given.
+    pub fn command(&self) -> Command {
+        let mut command = self.binary.command();
+        command.args(["--exact", &self.key.path]).args(self.ignored.then_some("--include-ignored"));
+        command
+    }
 }
 
 /// The TEST argument.

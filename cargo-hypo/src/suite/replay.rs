@@ -72,8 +72,7 @@ pub fn replay(property: &Property, row: &Row) -> Result<Replay> {
     let limits =
         [property.timeout.map(|timeout| timeout + START_UP), row.fatal.then_some(SHORT_WAIT)];
     let limit = limits.into_iter().flatten().min();
-    let answer =
-        ask(property.binary.running(&[&property.key.path]), &Request::Replay(buffer), limit)?;
+    let answer = ask(property.command(), &Request::Replay(buffer), limit)?;
     if let Some(input) = answer.of_kind("input").last() {
         let text = |field: &str| input[field].as_str().unwrap_or_default().to_owned();
         // What a body drew before it crashed is lost, and then the stored text says more.

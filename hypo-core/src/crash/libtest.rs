@@ -6,7 +6,17 @@
 use std::sync::OnceLock;
 
 /// With these, libtest runs the tests that are named and no other, one after another.
-pub(crate) const FLAGS: [&str; 3] = ["--exact", "--include-ignored", "--test-threads=1"];
+pub(crate) fn flags() -> &'static [&'static str] {
+    &FLAGS[..FLAGS.len() - usize::from(!runs_ignored())]
+}
+
+/// The most that [`flags`] gives.
+pub(crate) const FLAGS: [&str; 3] = ["--exact", "--test-threads=1", "--include-ignored"];
+
+/// Whether this process was asked for tests that are marked `#[ignore]`.
+pub(crate) fn runs_ignored() -> bool {
+    std::env::args_os().any(|argument| argument == "--ignored" || argument == "--include-ignored")
+}
 
 /// Then the path of the property whose examples to run.
 pub(crate) const WORKER: &str = "hypo worker ";

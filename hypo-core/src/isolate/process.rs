@@ -68,7 +68,7 @@ impl Worker {
 fn spawn(names: &[String]) -> io::Result<(Process, Output)> {
     let (reader, writer) = io::pipe()?;
     let mut command = Command::new(std::env::current_exe()?);
-    command.args(libtest::FLAGS).arg("--nocapture").args(names);
+    command.args(libtest::flags()).arg("--nocapture").args(names);
     command.arg(format!("{}{}", libtest::WORKER, names[0]));
     child::detach(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(writer));
     let output = Output::drain(reader)?;

@@ -6,6 +6,7 @@ pub mod values;
 use std::fmt::Write;
 
 use crate::buffer::Buffer;
+use crate::crash::libtest;
 use crate::exec::{Cause, Fault, Outcome, Verdict};
 use crate::property::{Property, Shape};
 use crate::search::{Finding, Shrinking};
@@ -103,9 +104,7 @@ impl Report<'_> {
     pub(crate) fn replay(&self) -> String {
         let identity = &self.property.identity;
         let text = self.buffer.to_replay(identity.key().hash());
-        let ignored =
-            std::env::args_os().any(|arg| arg == "--ignored" || arg == "--include-ignored");
-        let tail = if ignored { " -- --include-ignored" } else { "" };
+        let tail = if libtest::runs_ignored() { " -- --include-ignored" } else { "" };
         format!("Replay it: HYPO_REPLAY={text} cargo test {}{tail}", identity.cargo_arguments())
     }
 

@@ -7,7 +7,7 @@ use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
-use crate::crash::libtest::{FLAGS, RESCUE};
+use crate::crash::libtest::{FLAGS, RESCUE, flags};
 
 /// The most tests that one rescue takes on.
 pub(super) const MOST_TESTS: usize = 256;
@@ -31,7 +31,7 @@ impl Relaunch {
         Some(Self {
             command: [program]
                 .into_iter()
-                .chain(FLAGS.into_iter().flat_map(CString::new))
+                .chain(flags().iter().copied().flat_map(CString::new))
                 .collect(),
             folder: std::env::current_dir().ok().and_then(c_path),
             temporary: c_path(std::env::temp_dir().join(format!("hypo-{}", std::process::id())))?,

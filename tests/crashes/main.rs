@@ -1,0 +1,12 @@
+//! Examples that end their process, or never end. Each test runs some of `subjects` in a child.
+#![cfg(all(any(target_os = "linux", target_os = "macos"), feature = "database"))]
+
+mod causes;
+mod interrupted;
+mod isolate;
+mod subjects;
+mod suite;
+#[allow(dead_code)]
+#[path = "../storage/support.rs"]
+mod support;
+mod threads;

@@ -1,0 +1,163 @@
+//! Properties that crash from `n = 1000` on, and tests that stand beside them.
+
+use std::hint::black_box;
+use std::io::Write;
+use std::process;
+use std::time::Duration;
+
+use hypo::prelude::*;
+
+fn descend(depth: u64) -> u64 {
+    if black_box(true) { descend(depth + 1) + black_box(1) } else { depth }
+}
+
+#[allow(unsafe_code)]
+fn write_nowhere() {
+    // SAFETY: none. The fault is the point.
+    unsafe { std::ptr::without_provenance_mut::<u8>(black_box(8)).write_volatile(1) }
+}
+
+struct PanicsOnDrop;
+
+impl Drop for PanicsOnDrop {
+    fn drop(&mut self) {
+        panic!("the guard panics too");
+    }
+}
+
+fn panic_twice() {
+    let _guard = PanicsOnDrop;
+    panic!("the assertion fails");
+}
+
+fn spin() {
+    while black_box(true) {}
+}
+
+macro_rules! crashing {
+    ($($name:ident: $crash:expr;)*) => {$(
+        #[given]
+        #[settings(timeout = Duration::from_millis(700))]
+        #[ignore = "other tests run it"]
+        fn $name(n: u32, _padding: Vec<u8>) {
+            if n >= 1000 {
+                let _ = $crash;
+            }
+        }
+    )*};
+}
+
+crashing! {
+    overflows: descend(0);
+    aborts: process::abort();
+    exits_well: process::exit(0);
+    exits_badly: process::exit(3);
+    allocates: black_box(Vec::<u8>::with_capacity(isize::MAX as usize));
+    segfaults: write_nowhere();
+    panics_twice: panic_twice();
+    hangs: spin();
+    sleeps: std::thread::park_timeout(Duration::from_secs(3600));
+    thread_overflows: std::thread::spawn(|| descend(0)).join();
+    thread_panics: std::thread::spawn(|| panic!("said by the thread")).join().unwrap();
+}
+
+#[given]
+#[ignore = "other tests run it"]
+fn draws(data: &mut Data) {
+    if data.draw(st::integers::<u32>()) >= 1000 {
+        process::abort();
+    }
+}
+
+#[given]
+#[example(n = 1234)]
+#[ignore = "other tests run it"]
+fn pinned(n: u32) {
+    if n == 1234 {
+        process::abort();
+    }
+}
+
+#[given]
+#[ignore = "other tests run it"]
+fn prints(n: u32) {
+    println!("printed for {n}.");
+    assert!(n < 1000);
+}
+
+#[derive(Default)]
+struct Tower(u32);
+
+#[state_machine]
+#[ignore = "other tests run it"]
+impl Tower {
+    #[rule]
+    fn rest(&mut self, _seconds: u8) {}
+
+    #[rule]
+    fn build(&mut self) {
+        self.0 += 1;
+        if self.0 == 2 {
+            descend(0);
+        }
+    }
+}
+
+/// Tells of its first failure, and then never finishes an example.
+#[given]
+#[ignore = "other tests run it"]
+fn stalls(n: u32) {
+    static FAILURES: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
+    let has_failed = FAILURES.load(std::sync::atomic::Ordering::SeqCst) > 0;
+    if has_failed && std::env::var_os("STALL").is_some() {
+        println!("stalled");
+        std::thread::sleep(Duration::from_secs(3600));
+    }
+    if n >= 1000 {
+        FAILURES.fetch_add(1, std::sync::atomic::Ordering::SeqCst);
+        panic!("too large");
+    }
+}
+
+/// With one thread, libtest runs these in the order of their names.
+mod among_others {
+    use super::*;
+
+    fn log(name: &str) {
+        let mut file = std::fs::File::options().create(true).append(true).open("log").unwrap();
+        writeln!(file, "{name}").unwrap();
+    }
+
+    #[test]
+    #[ignore = "other tests run it"]
+    fn a_before() {
+        log("before");
+    }
+
+    crashing! {
+        b_crashes: process::abort();
+    }
+
+    #[test]
+    #[ignore = "other tests run it"]
+    fn c_after() {
+        log("after");
+    }
+}
+
+mod blameless {
+    use super::*;
+
+    #[given]
+    #[ignore = "other tests run it"]
+    fn a_holds(_n: u32) {
+        std::thread::sleep(Duration::from_millis(3));
+    }
+
+    #[test]
+    #[ignore = "other tests run it"]
+    fn b_aborts_by_itself() {
+        std::thread::sleep(Duration::from_millis(50));
+        process::abort();
+    }
+}
