@@ -50,6 +50,23 @@ impl<'a> Trial<'a> {
         Ok(())
     }
 
+    /// Gives the copy of `package` a test target, and tells the path to [`write`](Self::write) it at.
+    pub fn add_test(&self, package: &Package, name: &str) -> Result<PathBuf> {
+        let real = package.manifest_path.canonicalize()?;
+        let (copy, file) = (self.in_copy(&real)?, format!("{name}.rs"));
+        let mut manifest: DocumentMut = files::read(&copy)?.parse()?;
+        // The package may have turned off the discovery of tests.
+        let tests = manifest.entry("test").or_insert(toml_edit::array());
+        let target = [("name", name), ("path", &file)];
+        match tests.as_array_mut() {
+            Some(inline) => inline.push(toml_edit::InlineTable::from_iter(target)),
+            None => (tests.as_array_of_tables_mut().context("`test` in Cargo.toml is no list")?)
+                .push(toml_edit::Table::from_iter(target)),
+        }
+        fs::write(copy, manifest.to_string())?;
+        Ok(real.with_file_name(file))
+    }
+
     /// The errors of `cargo check TARGETS` on one package. `Err` if cargo failed for another cause.
     pub fn check(&self, package: &Package, targets: &[&str]) -> Result<Vec<Fault>> {
         let spinner = progress::spinner("Checking");

@@ -1,4 +1,14 @@
-//! Each command, run on temporary projects.
+//! Each command, run on temporary projects. The ignored tests need Redis or Chromium: `.ci/run`
+//! installs those, and runs them.
 
+mod codemod;
+mod database;
+#[cfg(target_os = "linux")]
+mod fuzz;
+mod git;
+mod pin;
+mod report;
 mod selection;
+#[cfg(target_os = "linux")]
+mod shared;
 mod support;

@@ -1,0 +1,80 @@
+//! Finds the crates that the paths start with, and the package whose tests can use them.
+
+use anyhow::{Context, Result, bail};
+use cargo_metadata::{Metadata, MetadataCommand, Package, Target};
+
+use super::api::Api;
+use super::cfg;
+use crate::tree::Tree;
+use crate::workspace::{self, Workspace};
+
+/// The package that the file is for, the crates' public items, and the paths without `crate::`.
+pub fn load(workspace: &Workspace, paths: &[String]) -> Result<(Package, Api, Vec<String>)> {
+    let members = workspace.metadata.workspace_packages();
+    let first = crate_of(&paths[0]);
+    let owner = members.into_iter().find(|member| library(member).is_some_and(|l| l.name == first));
+    let host = owner.or(workspace.packages.first()).context("the workspace has no package")?;
+    let mut command = MetadataCommand::new();
+    command.manifest_path(&host.manifest_path);
+    let metadata =
+        workspace::metadata(command.other_options(workspace.selection.feature_args_for(host)))?;
+
+    let (mut tree, mut whole_paths) = (Tree::default(), Vec::new());
+    for path in paths {
+        let (name, package) = find(&metadata, host, &crate_of(path))?;
+        whole_paths.push(format!("{name}{}", path.find("::").map_or("", |at| &path[at..])));
+        if tree.libraries.contains_key(&name) {
+            continue;
+        }
+        let (target, features) =
+            (library(package).expect("it was found by its library"), features(&metadata, package));
+        let is_2015 = target.edition == cargo_metadata::Edition::E2015;
+        let root = tree.add_crate(target.src_path.as_std_path(), is_2015, &|item| {
+            cfg::active(item, &features)
+        });
+        if let Some(unread) = tree.unread.pop() {
+            return Err(unread.error);
+        }
+        tree.libraries
+            .insert(name, root.with_context(|| format!("cannot read {}", target.src_path))?);
+    }
+    let hypo = metadata.packages.iter().find(|package| package.name == "hypo-test");
+    let integrations = hypo.map(|hypo| features(&metadata, hypo)).unwrap_or_default();
+    Ok((host.clone(), Api::new(tree, integrations), whole_paths))
+}
+
+fn crate_of(path: &str) -> String {
+    path.split("::").next().unwrap_or_default().replace('-', "_")
+}
+
+fn library(package: &Package) -> Option<&Target> {
+    package.targets.iter().find(|target| target.is_lib() || target.is_rlib())
+}
+
+/// A library that `host`'s tests can name, and that name.
+fn find<'a>(metadata: &'a Metadata, host: &Package, name: &str) -> Result<(String, &'a Package)> {
+    let own = library(host).map(|target| (target.name.clone(), &metadata[&host.id]));
+    let nodes = metadata.resolve.iter().flat_map(|resolve| &resolve.nodes);
+    let dependencies = nodes.filter(|node| node.id == host.id).flat_map(|node| &node.deps);
+    let dependencies =
+        dependencies.map(|dependency| (dependency.name.clone(), &metadata[&dependency.pkg]));
+    let known: Vec<_> =
+        own.clone().into_iter().chain(dependencies).filter(|(_, p)| library(p).is_some()).collect();
+    let found =
+        if name == "crate" { own } else { known.iter().find(|(known, _)| known == name).cloned() };
+    let Some(found) = found else {
+        let names: Vec<&str> = known.iter().map(|(name, _)| name.as_str()).collect();
+        bail!(
+            "`{name}` is no library that the tests of {} can use; start the path with one of: {}",
+            host.name,
+            names.join(", ")
+        );
+    };
+    Ok(found)
+}
+
+fn features(metadata: &Metadata, package: &Package) -> Vec<String> {
+    let nodes = metadata.resolve.iter().flat_map(|resolve| &resolve.nodes);
+    let features = nodes.filter(|node| node.id == package.id).flat_map(|node| &node.features);
+    features.map(ToString::to_string).collect()
+}

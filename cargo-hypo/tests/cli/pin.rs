@@ -1,0 +1,55 @@
+//! `pin`.
+
+use crate::support::Project;
+
+#[test]
+fn a_failure_is_pinned_once_and_no_other_byte_changes() {
+    let source = "\u{feff}use hypo::prelude::*;\r\nmod inner {\r\n\tuse super::*;\r\n\t// é stays\r\n\t#[given]\r\n\tfn small(n: u32) { assert!(n < 4242) }\r\n}";
+    let project = Project::new("pinned");
+    project.write("tests/p.rs", source).cargo(&["test"]).fails();
+    project.hypo(&["pin", "--dry-run"]).succeeds().says("#[example(n = 4242)]").says("Would pin 1");
+    assert_eq!(project.read("tests/p.rs"), source);
+
+    project.hypo(&["pin", "--comment", "ticket 7"]).succeeds().says("Pinned 1 example");
+    let pinned = source.replace("\tfn", "\t#[example(n = 4242)] // ticket 7\r\n\tfn");
+    assert_eq!(project.read("tests/p.rs"), pinned);
+    project.hypo(&["pin"]).succeeds().says("Nothing to pin");
+    project.cargo(&["test"]).fails().says("Falsifying explicit example");
+}
+
+#[test]
+fn what_has_no_literal_is_pinned_by_its_buffer_and_a_comment_stays_one() {
+    let source = "use hypo::prelude::*;
+mod hidden {
+    #[derive(Debug, hypo::Arbitrary)]
+    pub struct Level(pub u8);
+}
+
+#[given]
+fn out_of_scope(level: hidden::Level) { assert!(level.0 < 3) }
+
+#[derive(Default)]
+struct Counter(u8);
+
+#[state_machine]
+impl Counter {
+    #[rule]
+    fn add(&mut self) { self.0 += 1; assert!(self.0 < 2) }
+}
+";
+    let project = Project::new("buffered");
+    project.write("tests/p.rs", source).cargo(&["test"]).fails();
+    project.hypo(&["pin", "--comment", "a\ncompile_error!(\"b\"); */"]).succeeds();
+    assert_eq!(project.read("tests/p.rs").matches("#[example_buffer(").count(), 2);
+    let output = project.cargo(&["test"]).fails();
+    assert_eq!(output.stdout.matches("Falsifying explicit example").count(), 2, "{output}");
+}
+
+#[test]
+fn a_file_that_does_not_parse_is_left_alone() {
+    let source = "#[hypo::given] fn small(n: u32) { assert!(n < 5) }";
+    let project = Project::new("unparsed");
+    project.write("tests/p.rs", source).cargo(&["test"]).fails();
+    project.append("tests/p.rs", " fn").hypo(&["pin"]).fails();
+    assert_eq!(project.read("tests/p.rs"), format!("{source} fn"));
+}

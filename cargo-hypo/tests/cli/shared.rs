@@ -1,0 +1,87 @@
+//! `fuzz --shared`, against a server of the test's own on loopback.
+
+use std::net::TcpListener;
+use std::process::{Child, Command, Stdio};
+
+use redis::Commands;
+
+use crate::fuzz::{Fuzzing, PASSING, corpus_size, eventually};
+use crate::support::{Project, run};
+
+struct Server {
+    process: Child,
+    address: String,
+}
+
+fn free_port() -> u16 {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+impl Server {
+    fn start(port: u16) -> Self {
+        let mut command = Command::new("redis-server");
+        command.args(["--bind", "127.0.0.1", "--save", "", "--port", &port.to_string()]);
+        let process = command.stdout(Stdio::null()).spawn().unwrap();
+        let server = Self { process, address: format!("redis://127.0.0.1:{port}") };
+        eventually("the server starts", || server.keys().is_ok());
+        server
+    }
+
+    fn keys(&self) -> redis::RedisResult<Vec<String>> {
+        redis::Client::open(&*self.address)?.keys("hypo:*")
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+#[test]
+#[ignore = "needs Redis"]
+fn a_failure_reaches_the_database_of_a_machine_that_could_not_find_it() {
+    // No comparison leads to the input: a file system look-up decides.
+    let tests = r#"
+        #[hypo::given]
+        fn secret(n: u64) {
+            if std::path::Path::new("lucky").exists() && n > 1 << 40 && n % 1013 == 7 {
+                panic!();
+            }
+            assert!(!std::path::Path::new(&format!("{n}.bad")).exists());
+        }"#;
+    let server = Server::start(free_port());
+    let project = Project::new("exchanged");
+    project.write("tests/p.rs", tests).write("lucky", "");
+    let fuzz = || {
+        run(project.command("cargo-hypo").args(["fuzz", "--time=5m", "--shared", &server.address]))
+    };
+    let found = fuzz().fails().stdout;
+    let n = found.split("n = ").nth(1).unwrap().split(',').next().unwrap();
+
+    std::fs::remove_dir_all(project.path(".hypo")).unwrap();
+    std::fs::rename(project.path("lucky"), project.path(&format!("{n}.bad"))).unwrap();
+    fuzz().fails().says(&format!("n = {n},"));
+    project.cargo(&["test"]).fails().says("Replayed from the database");
+}
+
+#[test]
+#[ignore = "needs Redis"]
+fn losing_the_server_is_a_warning_and_it_is_filled_again() {
+    let port = free_port();
+    let server = Server::start(port);
+    let project = Project::new("outage");
+    let fuzzing =
+        Fuzzing::start(project.write("tests/p.rs", PASSING), &["--shared", &server.address]);
+    eventually("the corpus is sent", || !server.keys().unwrap().is_empty());
+    drop(server);
+    eventually("it warns", || project.read("log").contains("hypo: warning: cannot use the server"));
+    let server = Server::start(port);
+    eventually("it catches up", || !server.keys().unwrap().is_empty());
+    assert!(fuzzing.interrupt());
+
+    std::fs::remove_dir_all(project.path(".hypo")).unwrap();
+    project.hypo(&["fuzz", "--time", "0s", "--shared", &server.address]).succeeds();
+    assert!(corpus_size(&project) > 0);
+}
