@@ -7,7 +7,7 @@ use syn::{
     Expr, GenericArgument, GenericParam, Generics, Item, Type, TypeParamBound, WherePredicate,
 };
 
-use super::api::Api;
+use super::api::{Api, trait_of};
 use super::types::Ty;
 use crate::tree::{self, ItemId, Meaning, Namespace};
 
@@ -129,17 +129,46 @@ impl<'a> Scope<'a> {
                 ("IntoIterator", Some(item)) => Ty::named("Vec", [item]),
                 ("RangeBounds", Some(end)) => Ty::named("std::ops::Range", [end]),
                 ("Display" | "ToString", _) => Ty::plain("String"),
-                ("Read" | "BufRead", _) => Ty::Slice(Box::new(Ty::plain("u8"))).borrowed(false),
+                ("Read" | "BufRead" | "Seek", _) => Ty::named("std::io::Cursor", [Ty::bytes()]),
                 ("Write", _) if bound.path.segments.iter().any(|s| s.ident == "fmt") => {
                     Ty::plain("String")
                 }
                 ("Write", _) => Ty::bytes(),
                 ("BuildHasher", _) => Ty::plain("std::hash::RandomState"),
-                _ => return Ty::Opaque(format!("impl {}", opaque(bound))),
+                _ => match self.implementor(&bound.path) {
+                    Some(ty) => ty,
+                    None => return Ty::Opaque(format!("impl {}", opaque(bound))),
+                },
             };
             chosen.get_or_insert(ty);
         }
         chosen.unwrap_or_else(|| Ty::plain("i32"))
+    }
+
+    /// The first type for which the crate implements one of its own traits.
+    fn implementor(&self, bound: &syn::Path) -> Option<Ty> {
+        let tree = &self.api.tree;
+        let meaning =
+            |module, path| tree.resolve(module, &[], &tree::segments(path), Namespace::Type);
+        let wanted =
+            meaning(self.module, bound).filter(|meaning| matches!(meaning, Meaning::Item(..)))?;
+        let mut types = tree.items().filter_map(|(id, item)| {
+            let Item::Impl(block) = item else { return None };
+            let path = trait_of(block).filter(|path| tree::last(path) == tree::last(bound))?;
+            let is_plain = parameters(&block.generics).next().is_none()
+                && tree::arguments(path).next().is_none();
+            // Reading a generic type of the crate could lead back to this bound.
+            let is_simple = match &*block.self_ty {
+                Type::Path(ty) => match meaning(id.module, &ty.path)? {
+                    Meaning::Item(id, _) => generics_of(tree.item(id))?.params.is_empty(),
+                    _ => true,
+                },
+                _ => true,
+            };
+            (is_plain && is_simple && meaning(id.module, path).as_ref() == Some(&wanted))
+                .then(|| Self::new(self.api, id.module).read(&block.self_ty))
+        });
+        types.find(|ty| !matches!(ty, Ty::Opaque(_)) && !ty.is("RangeFull") && *ty == ty.owned())
     }
 
     pub fn read(&self, ty: &Type) -> Ty {
@@ -215,12 +244,17 @@ impl<'a> Scope<'a> {
             return (!is_itself).then(|| inside.read(&alias.ty));
         }
         let arguments = parameters(generics).map(|name| inside.names[&name].clone()).collect();
-        Some(Ty::Local {
-            id,
-            path: self.api.paths.get(&id)?.clone(),
-            lifetimes: generics.lifetimes().count(),
-            arguments,
-        })
+        let is_default = |parameter: &&GenericParam| {
+            let GenericParam::Type(syn::TypeParam { ident, default: Some((_, default)), .. }) =
+                parameter
+            else {
+                return false;
+            };
+            inside.read(default) == inside.names[&ident.to_string()]
+        };
+        let defaulted = generics.params.iter().rev().take_while(is_default).count();
+        let (path, lifetimes) = (self.api.paths.get(&id)?.clone(), generics.lifetimes().count());
+        Some(Ty::Local { id, path, lifetimes, arguments, defaulted })
     }
 }
 

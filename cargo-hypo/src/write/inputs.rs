@@ -81,8 +81,11 @@ impl Inputs {
         ty: &Ty,
     ) -> Result<String, Obstacle> {
         let name = self.exact(values, name, &ty.owned())?;
-        let is_mutated =
-            ty.is_mutable() || (ty.is("Option") && ty.parts().iter().any(Ty::is_mutable));
+        let is_mutated = match ty.parts() {
+            [inner] if ty.is("Option") => inner.is_mutable(),
+            [inner] => ty.is_mutable() && !inner.is("Cursor"),
+            _ => false,
+        };
         self.all.last_mut().expect("it was just added").is_mutated = is_mutated;
         Ok(name)
     }
@@ -132,6 +135,7 @@ impl Inputs {
             self.all.iter().map(|input| or_any(input.strategy.clone(), &input.ty)).collect();
         let patterns: Vec<String> = self.all.iter().map(Input::pattern).collect();
         let (source, pattern) = match (&strategies[..], &patterns[..]) {
+            ([], _) if method == "map" => return Some(format!("st::from_fn(|_| {expression})")),
             ([], _) => ("st::just(())".to_owned(), "()".to_owned()),
             ([only], [pattern]) if only.starts_with(['0', '(']) => {
                 (format!("st::of({only})"), pattern.clone())
@@ -153,9 +157,10 @@ impl Input {
 /// The argument for a parameter of type `ty`, from `owner`, a value of its owned type.
 pub fn pass(owner: &str, ty: &Ty) -> String {
     match (ty, ty.parts()) {
+        (Ty::Borrowed { mutable: true, .. }, [reader]) if reader.is("Cursor") => {
+            format!("&mut {}", pass(owner, reader))
+        }
         (Ty::Borrowed { mutable: true, .. }, _) => format!("&mut {owner}"),
-        // A generic parameter gets no coercion from `&Vec<T>`.
-        (Ty::Borrowed { .. }, [Ty::Slice(_)]) => format!("&{owner}[..]"),
         (Ty::Borrowed { .. }, _) => format!("&{owner}"),
         (_, [held @ Ty::Borrowed { inner, mutable }]) if ty.is("Option") => {
             let method = if held.owned() == **inner {
@@ -165,6 +170,7 @@ pub fn pass(owner: &str, ty: &Ty) -> String {
             };
             format!("{owner}.{}()", method[usize::from(*mutable)])
         }
+        _ if ty.is("Cursor") => format!("std::io::Cursor::new({owner})"),
         _ if ty.is("Cow") => format!("{owner}.into()"),
         _ => owner.to_owned(),
     }

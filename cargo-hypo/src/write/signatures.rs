@@ -132,11 +132,8 @@ pub fn instance(api: &Api, id: ItemId) -> Option<Ty> {
             scope.choose(&block.generics);
             scope.read(&block.self_ty)
         });
-    fn is_nameable(ty: &Ty) -> bool {
-        !matches!(ty, Ty::Opaque(_)) && ty.parts().iter().all(is_nameable)
-    }
     let candidates = implemented.chain(declared).filter(|ty| matches!(ty, Ty::Local { .. }));
-    candidates.max_by_key(|ty| (is_nameable(ty), methods(api, ty).len()))
+    candidates.max_by_key(|ty| (ty.is_nameable(), methods(api, ty).len()))
 }
 
 /// Inside `block`, if it applies to `ty`.
@@ -154,9 +151,13 @@ fn scope_of<'a>(api: &'a Api, module: usize, block: &syn::ItemImpl, ty: &Ty) -> 
     // A block with bounds that the arguments may not meet would choose others.
     let mut own_choice = Scope::new(api, module);
     own_choice.choose(&block.generics);
+    let Ty::Local { id, .. } = ty else { return None };
+    let defaults = Scope::new(api, id.module).local(*id, &[])?;
     let is_met = |name: &String| {
         let wanted = &own_choice.names[name];
-        wanted.is("i32") || scope.names.get(name).is_none_or(|given| given == wanted)
+        let is_default = |given: &Ty| !given.is("i32") && defaults.parts().contains(given);
+        wanted.is("i32")
+            || scope.names.get(name).is_none_or(|given| given == wanted || is_default(given))
     };
     generic.iter().all(is_met).then_some(())?;
     scope.choose(&block.generics);
@@ -220,11 +221,24 @@ fn read(
         Some("it is unsafe")
     } else if signature.asyncness.is_some() {
         Some("it is async; put #[tokio::test] beside #[given] on a test of your own")
-    } else if needs_types && chosen().any(|ty| matches!(ty, Ty::Opaque(_))) {
+    } else if has_odd_bounds(signature)
+        || owner.is_some_and(|owner| !owner.is_nameable())
+        || (needs_types && chosen().any(|ty| matches!(ty, Ty::Opaque(_))))
+    {
         Some("no type is known to meet its bounds; write a wrapper with concrete types")
     } else {
         None
     };
     let (owner, has_receiver) = (owner.cloned(), signature.receiver().is_some());
     Callable { path, owner, parameters, has_receiver, output, obstacle, form: Form::Call(callee) }
+}
+
+/// Whether it has a bound such as `&T: IntoIterator` or `Self: Contains<T>`, which no choice heeds.
+fn has_odd_bounds(signature: &Signature) -> bool {
+    signature.generics.where_clause.iter().flat_map(|clause| &clause.predicates).any(|predicate| {
+        let syn::WherePredicate::Type(predicate) = predicate else { return false };
+        let Type::Path(ty) = &predicate.bounded_ty else { return true };
+        let is_sized = |bound: &syn::TypeParamBound| matches!(bound, syn::TypeParamBound::Trait(b) if b.path.is_ident("Sized"));
+        ty.path.is_ident("Self") && !predicate.bounds.iter().all(is_sized)
+    })
 }

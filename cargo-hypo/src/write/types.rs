@@ -17,6 +17,8 @@ pub enum Ty {
         path: String,
         lifetimes: usize,
         arguments: Vec<Ty>,
+        /// How many of the last arguments are defaults. A test may have no name for those.
+        defaulted: usize,
     },
     Borrowed {
         mutable: bool,
@@ -78,6 +80,15 @@ impl Ty {
         }
     }
 
+    fn written(&self) -> &[Self] {
+        let defaulted = if let Self::Local { defaulted, .. } = self { *defaulted } else { 0 };
+        &self.parts()[..self.parts().len() - defaulted]
+    }
+
+    pub fn is_nameable(&self) -> bool {
+        !matches!(self, Self::Opaque(_)) && self.written().iter().all(Self::is_nameable)
+    }
+
     pub fn is(&self, name: &str) -> bool {
         matches!(self, Self::Foreign { .. }) && self.name() == name
     }
@@ -110,7 +121,7 @@ impl Ty {
                 ("Path", _) => Self::plain("std::path::PathBuf"),
                 ("OsStr", _) => Self::plain("std::ffi::OsString"),
                 ("CStr", _) => Self::plain("std::ffi::CString"),
-                ("Cow", [inner]) => inner.owned(),
+                ("Cow" | "Cursor", [inner]) => inner.owned(),
                 ("Option", [inner @ Self::Borrowed { .. }]) => {
                     Self::named("Option", [inner.owned()])
                 }
@@ -149,7 +160,9 @@ impl Ty {
     pub fn in_expression(&self) -> String {
         match self {
             Self::Local { path, arguments, .. } if arguments.is_empty() => path.clone(),
-            Self::Local { path, arguments, .. } => format!("{path}::<{}>", list(arguments)),
+            Self::Local { path, arguments, defaulted: 0, .. } => {
+                format!("{path}::<{}>", list(arguments))
+            }
             _ => format!("<{self}>"),
         }
     }
@@ -183,7 +196,7 @@ impl fmt::Display for Ty {
             Self::Const(text) | Self::Opaque(text) => return f.write_str(text),
         };
         let lifetimes = std::iter::repeat_n("'static".to_owned(), lifetimes);
-        let arguments = list(lifetimes.chain(self.parts().iter().map(Self::to_string)));
+        let arguments = list(lifetimes.chain(self.written().iter().map(Self::to_string)));
         if arguments.is_empty() { f.write_str(path) } else { write!(f, "{path}<{arguments}>") }
     }
 }

@@ -55,10 +55,11 @@ impl<'a> Values<'a> {
             )
         };
         let parts = match ty {
+            _ if !ty.is_nameable() => return Err(unknown()),
             Ty::Local { id, .. } if self.derives_hypo(*id) => return Ok(None),
             Ty::Local { .. } => return self.helper(ty).map(|name| Some(format!("{name}()"))),
             Ty::Const(_) => return Ok(None),
-            Ty::Opaque(_) | Ty::Borrowed { .. } | Ty::Slice(_) => return Err(unknown()),
+            Ty::Borrowed { .. } | Ty::Slice(_) => return Err(unknown()),
             Ty::Foreign { path, .. } if !is_std(path, ty.name()) => {
                 let feature = path.split("::").next().unwrap_or_default().replace("num_", "num-");
                 if !INTEGRATIONS.split(' ').any(|known| known == feature) {
@@ -121,9 +122,13 @@ impl<'a> Values<'a> {
         if ways.is_empty() {
             ways = self.constructors(ty, false);
         }
-        if ways.is_empty() {
-            ways = self.constructors(ty, true);
-            note = "// If few random inputs are accepted, the health check says so: then narrow them.\n";
+        let is_constant = |way: &String| way.starts_with("st::from_fn(|_|");
+        if ways.iter().all(is_constant) && ways.len() < 2 {
+            let fallible = self.constructors(ty, true);
+            if !fallible.is_empty() {
+                note = "// If few random inputs are accepted, the health check says so: then narrow them.\n";
+            }
+            ways.extend(fallible);
         }
         self.open.pop();
         let body = match &ways[..] {

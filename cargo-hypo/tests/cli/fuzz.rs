@@ -34,7 +34,7 @@ fn aborts(n: u32) { if fuzzed::is_rare(n) { std::process::abort() } }
 
 #[given]
 #[settings(timeout = std::time::Duration::from_secs(1))]
-fn hangs(n: u32) { while fuzzed::is_rare(n) {} }
+fn hangs(n: u32) { if fuzzed::is_rare(n) { loop { std::thread::park() } } }
 
 #[given]
 fn rejects(_n: u64) { assume(false) }

@@ -12,3 +12,4 @@ mod selection;
 #[cfg(target_os = "linux")]
 mod shared;
 mod support;
+mod write;
