@@ -1,4 +1,29 @@
-//! Property-based testing in the manner of Hypothesis.
+//! Property-based testing in the manner of Python's Hypothesis.
+//!
+//! Put [`#[given]`](macro@given) on a function and run `cargo test`. hypo generates awkward inputs,
+//! shrinks a failure to the simplest one, stores it to replay on every later run, and prints an
+//! [`#[example(..)]`](macro@example) line to pin it.
+//!
+//! ```test_harness
+//! use hypo::prelude::*;
+//!
+//! #[given]
+//! #[example(text = "ß")]
+//! fn upper_case_is_never_shorter(text: &str) {
+//!     assert!(text.to_uppercase().chars().count() >= text.chars().count());
+//! }
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | choose the inputs | [`st`], [`#[composite]`](macro@composite), [`#[derive(Arbitrary)]`](macro@Arbitrary), [`Data`] |
+//! | keep an input | [`#[example]`](macro@example), [`#[examples]`](macro@examples), [`#[example_buffer]`](macro@example_buffer) |
+//! | steer and watch the search | [`assume`], [`target`], [`event`], [`note!`] |
+//! | test code that has state | [`#[state_machine]`](macro@state_machine) |
+//! | change how tests run | [`#[settings]`](macro@settings), [`register_profile!`], [`Settings`] |
+//! | search without a test | [`find`], [`check`] |
+//!
+//! The manual is in the package's `docs` folder.
 
 #[doc(hidden)]
 #[path = "private/mod.rs"]
@@ -11,9 +36,82 @@ pub use hypo_core::{
     BoxedStrategy, Data, Failure, HealthCheck, IntoStrategy, Phase, Settings, Strategy, Verbosity,
     assume, check, event, find, target, target_labelled,
 };
+/// `#[strategy(..)]` on a field may use the named fields before it, and `#[weight(n)]` makes a
+/// variant more or less likely.
+///
+/// ```
+/// use hypo::prelude::*;
+///
+/// #[derive(Arbitrary)]
+/// enum Shape {
+///     #[weight(3)]
+///     Line { #[strategy(1..=9)] length: u8 },
+///     Group(Vec<Shape>),
+/// }
+///
+/// let shapes = st::any::<Shape>().samples(50);
+/// assert!(!shapes.iter().any(|shape| matches!(shape, Shape::Line { length: 0 })));
+/// ```
+///
+pub use hypo_macros::Arbitrary;
+/// The function's first parameter is a [`Data`] to draw from, which its callers leave out.
+///
+/// ```
+/// use hypo::prelude::*;
+///
+/// #[composite]
+/// fn interval(data: &mut Data, max: u32) -> (u32, u32) {
+///     let start = data.draw(0..=max);
+///     (start, data.draw(start..=max))
+/// }
+///
+/// assert!(interval(10).samples(50).iter().all(|(start, end)| start <= end));
+/// ```
+///
+pub use hypo_macros::composite;
+/// Each parameter is generated: by the strategy named for it, else by its type's default one. A
+/// panic or an `Err` fails the test.
+///
+/// ```test_harness
+/// use hypo::prelude::*;
+///
+/// #[given(xs = st::vecs(st::integers()).size(1..), i = 0..xs.len())]
+/// #[settings(max_examples = 500)]
+/// fn swapping_twice_changes_nothing(xs: Vec<u8>, i: usize) {
+///     let mut swapped = xs.clone();
+///     swapped.swap(0, i);
+///     swapped.swap(i, 0);
+///     assert_eq!(swapped, xs);
+/// }
+/// ```
+///
+pub use hypo_macros::given;
+/// hypo calls the `#[rule]` methods in random orders, and every `#[invariant]` after each step.
+///
+/// ```test_harness
+/// use hypo::prelude::*;
+///
+/// #[derive(Default)]
+/// struct Text { text: String, chars: usize }
+///
+/// #[state_machine]
+/// impl Text {
+///     #[rule]
+///     fn push(&mut self, c: char) { self.text.push(c); self.chars += 1; }
+///
+///     #[rule]
+///     #[precondition(self.chars > 0)]
+///     fn pop(&mut self) { self.text.pop(); self.chars -= 1; }
+///
+///     #[invariant]
+///     fn is_counted(&self) { assert_eq!(self.text.chars().count(), self.chars); }
+/// }
+/// ```
+///
+pub use hypo_macros::state_machine;
 pub use hypo_macros::{
-    Arbitrary, composite, example, example_buffer, examples, fixture, given, init, invariant,
-    precondition, register_profile, reproduce_failure, rule, seed, settings, state_machine,
+    example, example_buffer, examples, fixture, init, invariant, precondition, register_profile,
+    reproduce_failure, rule, seed, settings,
 };
 pub use hypo_strategies::{Arbitrary, st};
 

@@ -1,5 +1,4 @@
-//! The attributes and derive of hypo. Use them through the `hypo-test` package, where they are
-//! documented.
+//! The attributes and derive of hypo. Use them through the `hypo-test` package.
 //!
 //! Each macro parses its input into a model, checking it as it goes, and then expands the model.
 //! The expansions name nothing but `hypo::__private` and the standard library.
@@ -37,20 +36,20 @@ attributes! {
     /// Makes the rules of an `impl` block into a test.
     state_machine => machine::state_machine,
 
-    /// Pins one input.
+    /// Pins one input: `#[example(a = vec![], b = 0)]`, or by position. It runs before any other.
     example => |arguments, item| attributes::defer("example", &arguments, item),
-    /// Pins a list of inputs.
+    /// Pins a list of inputs: `#[examples([(1, 2), (3, 4)])]`, or any `IntoIterator` of them.
     examples => |arguments, item| attributes::defer("examples", &arguments, item),
-    /// Pins the buffer of a report.
+    /// Pins an input that has no Rust literal: `#[example_buffer("TEXT")]`, from its report.
     example_buffer => |arguments, item| attributes::defer("example_buffer", &arguments, item),
-    /// Runs one buffer and nothing else.
+    /// Runs one buffer, which must fail, and nothing else: `#[reproduce_failure("TEXT")]`.
     reproduce_failure => |arguments, item| attributes::defer("reproduce_failure", &arguments, item),
-    /// Fixes the seed of the random search.
+    /// Fixes the seed of the random search: `#[seed(123)]`.
     seed => |arguments, item| attributes::defer("seed", &arguments, item),
-    /// Changes the settings of one test.
+    /// Changes the settings of one test: `#[settings(max_examples = 1000, deadline = None)]`.
     settings => |arguments, item| attributes::defer("settings", &arguments, item),
 
-    /// Gives a parameter a value that is not generated.
+    /// Gives a parameter a value that is not generated: `#[fixture(Server::start())] server: &Server`.
     fixture => |_, item| attributes::stray("fixture", "a parameter of a `#[given]` function", item),
     /// Marks a step that a state machine may take.
     rule => |_, item| attributes::stray("rule", machine::PLACE, item),
@@ -73,7 +72,7 @@ pub fn arbitrary(item: TokenStream) -> TokenStream {
     derive::arbitrary(item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
-/// Defines a profile of settings in code.
+/// Defines a profile of settings in code: `register_profile!("nightly", max_examples = 10_000)`.
 #[proc_macro]
 pub fn register_profile(input: TokenStream) -> TokenStream {
     options::register_profile(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
