@@ -5,6 +5,7 @@
 
 mod assemble;
 mod convert;
+mod deadline;
 mod imports;
 mod library;
 mod migration;
@@ -84,6 +85,12 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
         }
         changes += migration.files.len();
         finish(&migration, args.check)?;
+        if let (Some(workspace), Some(manifest)) = (&workspace, &package.manifest)
+            && !args.check
+            && !migration.files.is_empty()
+        {
+            deadline::lift(workspace, manifest)?;
+        }
     }
     if changes == 0 && unread == 0 {
         progress::status("Finished", "with nothing to change");

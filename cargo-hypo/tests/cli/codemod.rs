@@ -79,6 +79,7 @@ fn converted_tests_keep_their_comments_and_verdicts() {
     project.cargo(&["test", "--test", "p"]).succeeds().says("1 passed").never_says("warning");
     project.cargo(&["test", "--test", "q"]).fails().says("n = 9,").says("1 passed; 1 failed");
     project.hypo(&["codemod", "--check"]).succeeds();
+    assert!(project.read("hypo.toml").ends_with("deadline = \"off\"\n"));
 }
 
 #[test]
