@@ -7,8 +7,9 @@ use crate::workspace::{Workspace, package_root};
 use crate::{files, progress};
 
 const PROFILE: &str = "\
-# These tests were written with no limit on the time of an example. hypo's default is 200 ms.
+# These tests were written with no limit on the time to draw or to run an example.
 [profile.default]
+suppress_health_check = [\"too_slow\"]
 deadline = \"off\"
 ";
 
