@@ -172,6 +172,7 @@ impl List {
     }
 
     /// Ends the last element's span, draws a flag, and opens the next element's span if it is true.
+    #[inline(never)]
     fn flag(&mut self, data: &mut Data) -> bool {
         if self.in_element {
             data.close();

@@ -77,15 +77,21 @@ pub fn integer<T: Integer>(data: &mut Data, lo: T, hi: T) -> T {
 }
 
 /// An integer from `lo` to `hi`. The simplest is `origin`, which must lie between them.
-#[inline]
+#[inline(always)]
 pub fn integer_near(data: &mut Data, lo: i128, hi: i128, origin: i128) -> i128 {
     let span = hi.wrapping_sub(lo) as u128;
     if data.fast && span <= u64::MAX as u128 && !matches!(data.sampler.mood, Mood::Ending) {
-        let word = data.sampler.word(lo as u64, span as u64, origin as u64);
-        data.tally(word);
+        let word = random_word(data, lo as u64, span as u64, origin as u64);
         return lo.wrapping_add(word.wrapping_sub(lo as u64) as i128);
     }
     integer_hinted(data, lo, hi, origin, &[])
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn random_word(data: &mut Data, lo: u64, span: u64, origin: u64) -> u64 {
+    let word = data.sampler.word(lo, span, origin);
+    data.tally(word);
+    word
 }
 
 /// The same choice as [`integer_near`], but often one of `hints` or next to one.

@@ -51,6 +51,8 @@ pub fn generate(search: &mut Search<'_>) -> Result<Option<String>, Abort> {
         return Ok(None);
     }
     if !phase.cover_domain()? {
+        // Prefixes overruled the plans so far, and the first of them features the best literals.
+        phase.next.index = 1;
         while phase.goes_on() {
             phase.step()?;
         }

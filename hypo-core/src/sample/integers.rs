@@ -1,6 +1,9 @@
 //! Integers of ranges that hold at most 2⁶⁴ values.
 //!
 //! A value is a *word*: its low 64 bits. Arithmetic wraps, so one code serves every type.
+//!
+//! A branch on random bits is mispredicted half the time, which costs more than all the rest of a
+//! draw. So the common kinds compute each candidate and pick one by index.
 
 use super::rng::scale;
 use super::{Mood, Sampler, literals};
@@ -141,7 +144,7 @@ impl Sampler {
     pub(crate) fn word(&mut self, lo: u64, span: u64, origin: u64) -> u64 {
         let word = if span < NARROW {
             self.narrow(lo, span)
-        } else if self.literals.kinds & literals::NUMBERS != 0 {
+        } else if self.literals.kinds & if span == 255 { literals::NUMBERS } else { literals::INTEGERS } != 0 {
             self.word_near_literals(lo, span, origin)
         } else {
             self.word_of(self.integer_mix(span), lo, span, origin)
@@ -157,6 +160,7 @@ impl Sampler {
         &MIXES[(self.mix_base.wrapping_add(span.wrapping_mul(self.mix_spread)) >> 59) as usize]
     }
 
+    #[inline]
     fn narrow(&mut self, lo: u64, span: u64) -> u64 {
         // Such a draw may be what decides whether a hand-written strategy recurses.
         if let Mood::Diving = self.mood {
@@ -166,6 +170,7 @@ impl Sampler {
     }
 
     /// A word of one of the kinds of `mix`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn word_of(&mut self, mix: &Mix, lo: u64, span: u64, origin: u64) -> u64 {
         let bits = self.rng.next();
         // The low four bits pick the kind, the next two a sign and evenness, and the rest a value.
@@ -183,18 +188,17 @@ impl Sampler {
                 return self.around(origin, size, bits, lo, span);
             }
             Tiny => return self.around(origin, bits >> 62, bits, lo, span),
-            Edge => match bits >> 61 {
-                0 | 1 => return lo,
-                2 if lo != origin => return lo,
-                2..=4 => return lo.wrapping_add(span),
-                5 => return origin,
-                _ => return self.around(origin, (bits >> 8 & 3 != 0) as u64, bits, lo, span),
-            },
+            Edge => {
+                let beside = self.around(origin, (bits >> 8 & 3 != 0) as u64, bits, lo, span);
+                let hi = lo.wrapping_add(span);
+                let either = if lo == origin { hi } else { lo };
+                return [lo, lo, either, hi, hi, origin, beside, beside][(bits >> 61) as usize];
+            }
             Border => {
-                let distance = bits >> if bits & 0x300 == 0 { 56 } else { 62 };
+                let distance = bits >> [56, 62, 62, 62][bits as usize >> 8 & 3];
                 // Next to an end that is the origin, values are small, and have their own kinds.
-                let low = bits & 16 == 0 && lo != origin;
-                lo.wrapping_add(if low { distance } else { span.wrapping_sub(distance) })
+                let is_low = (bits & 16 == 0) & (lo != origin);
+                lo.wrapping_add([span.wrapping_sub(distance), distance][is_low as usize])
             }
             Power => return self.signed(power(bits, span), bits, lo, span, origin),
             Round => return self.signed(round(bits, span), bits, lo, span, origin),
@@ -208,13 +212,20 @@ impl Sampler {
             Near if self.recent.sight.integers > 0 => self.near(bits, lo, span),
             Step => match self.recent.last_integer(span) {
                 Some(last) => last.wrapping_add(self.stride(span)),
-                None => return self.word_of(&FRESH, lo, span, origin),
+                None => return self.word_by_call(&FRESH, lo, span, origin),
             },
             Spelled if span == 255 && lo == 0 => return self.spelled_byte() as u64,
-            Spelled => return self.word_of(&BROAD, lo, span, origin),
-            Same | Near => return self.word_of(&FRESH, lo, span, origin),
+            Spelled => return self.word_by_call(&BROAD, lo, span, origin),
+            Same | Near => return self.word_by_call(&FRESH, lo, span, origin),
         };
-        if word.wrapping_sub(lo) <= span { word } else { self.word_of(&FRESH, lo, span, origin) }
+        if word.wrapping_sub(lo) <= span { word } else { self.word_by_call(&FRESH, lo, span, origin) }
+    }
+
+    /// Inlined, this would make a loop of `word_of`, and the optimiser would then prepare every
+    /// kind before each draw.
+    #[inline(never)]
+    pub(super) fn word_by_call(&mut self, mix: &Mix, lo: u64, span: u64, origin: u64) -> u64 {
+        self.word_of(mix, lo, span, origin)
     }
 
     #[inline(always)]
@@ -226,11 +237,8 @@ impl Sampler {
     /// Whether a value gets a minus sign. In some examples none does, and in a few all do.
     #[inline(always)]
     fn negative(&self, bits: u64) -> bool {
-        match self.style >> 2 & 15 {
-            0..=3 => false,
-            4 => true,
-            _ => bits & 16 != 0,
-        }
+        let manner = self.style >> 2 & 15;
+        (manner == 4) | ((manner > 4) & (bits & 16 != 0))
     }
 
     /// The word at `distance` from `origin`, on a side that has room for it.
@@ -238,10 +246,10 @@ impl Sampler {
     fn around(&mut self, origin: u64, distance: u64, bits: u64, lo: u64, span: u64) -> u64 {
         let below = origin.wrapping_sub(lo);
         let fits_above = distance <= span.wrapping_sub(below);
-        if distance <= below && (!fits_above || self.negative(bits)) {
-            origin.wrapping_sub(distance)
-        } else if fits_above {
-            origin.wrapping_add(distance)
+        let goes_down = (distance <= below) & (!fits_above | self.negative(bits));
+        if goes_down | fits_above {
+            let sign = (goes_down as u64).wrapping_neg();
+            origin.wrapping_add((distance ^ sign).wrapping_sub(sign))
         } else {
             self.uniform(lo, span)
         }
@@ -256,25 +264,27 @@ impl Sampler {
         }
     }
 
+    #[inline(never)]
     fn pattern(&mut self, bits: u64, span: u64) -> u64 {
         let width = 64 - span.leading_zeros() as u64;
         let (low, random) = (u64::MAX >> (63 - scale(bits, width)), self.rng.next());
-        match bits >> 8 & 7 {
-            0 | 1 => random & !low,
-            2 => random | low,
-            3 => !low,
-            4 => low ^ u64::MAX >> (63 - scale(random, width)),
-            5 => 1 << scale(bits, width) | 1 << scale(random, width),
-            6 => (random & 0xff).wrapping_mul(0x0101_0101_0101_0101),
-            _ => (random & 0x0101_0101_0101_0101).wrapping_mul(0xff),
-        }
+        [
+            random & !low,
+            random & !low,
+            random | low,
+            !low,
+            low ^ u64::MAX >> (63 - scale(random, width)),
+            1 << scale(bits, width) | 1 << scale(random, width),
+            (random & 0xff).wrapping_mul(0x0101_0101_0101_0101),
+            (random & 0x0101_0101_0101_0101).wrapping_mul(0xff),
+        ][bits as usize >> 8 & 7]
     }
 
+    #[inline(never)]
     fn near(&mut self, bits: u64, lo: u64, span: u64) -> u64 {
         let earlier = self.recent.integer(&mut self.rng, span);
         let distance = match bits >> 8 & 15 {
-            0..=5 => 1,
-            6..=8 => 2 + scale(bits, 3),
+            manner @ 0..=8 => 1 + (manner > 5) as u64 * (1 + scale(bits, 3)),
             9 => bits >> 58,
             10 => 1 << scale(bits, 64 - span.leading_zeros() as u64),
             11 => return earlier ^ 1 << scale(bits, 64 - span.leading_zeros() as u64),
@@ -284,10 +294,11 @@ impl Sampler {
             14 => return earlier.wrapping_mul(2 + (bits >> 62)),
             _ => self.recent.integer(&mut self.rng, span),
         };
-        if bits & 16 == 0 { earlier.wrapping_add(distance) } else { earlier.wrapping_sub(distance) }
+        earlier.wrapping_add([distance, distance.wrapping_neg()][bits as usize >> 4 & 1])
     }
 
     /// Runs of steps are sorted, and often consecutive.
+    #[inline(never)]
     fn stride(&mut self, span: u64) -> u64 {
         let size = match self.style >> 8 & 7 {
             0..=3 => 1,
@@ -303,22 +314,16 @@ impl Sampler {
 /// `word`, or less often one of its neighbours.
 #[inline(always)]
 pub(super) fn nudge(word: u64, bits: u64) -> u64 {
-    match bits >> 12 & 7 {
-        0..=3 => word,
-        4 | 5 => word.wrapping_sub(1),
-        6 if bits & 0x8000 == 0 => word.wrapping_sub(1),
-        _ => word.wrapping_add(1),
-    }
+    static STEPS: [i8; 16] = [0, 0, 0, 0, -1, -1, -1, 1, 0, 0, 0, 0, -1, -1, 1, 1];
+    word.wrapping_add(STEPS[bits as usize >> 12 & 15] as u64)
 }
 
 #[inline(always)]
 fn power(bits: u64, span: u64) -> u64 {
     let width = 64 - span.leading_zeros() as u64;
-    let mut exponent = TYPE_WIDTHS[scale(bits << 16, TYPE_WIDTHS.len() as u64) as usize];
-    if exponent >= width || bits & 0x100 == 0 {
-        exponent = scale(bits, width);
-    }
-    nudge(1 << exponent, bits)
+    let of_type = TYPE_WIDTHS[scale(bits << 16, TYPE_WIDTHS.len() as u64) as usize];
+    let is_any = (of_type >= width) | (bits & 0x100 == 0);
+    nudge(1 << [of_type, scale(bits, width)][is_any as usize], bits)
 }
 
 fn round(bits: u64, span: u64) -> u64 {

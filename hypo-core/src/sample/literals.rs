@@ -33,6 +33,8 @@ pub(super) struct Sweep {
     pub(super) kinds: u8,
     /// The types that the package may have.
     pub(super) available: u8,
+    /// The index of the example by which every list has had its sweeps.
+    swept: u64,
     root: Option<PathBuf>,
     found: Option<&'static Literals>,
 }
@@ -40,7 +42,7 @@ pub(super) struct Sweep {
 impl Sweep {
     pub(super) fn new(root: Option<PathBuf>) -> Self {
         let available = if root.is_some() { NUMBERS | FLOATS } else { 0 };
-        Self { kinds: 0, available, root, found: None }
+        Self { kinds: 0, available, swept: u64::MAX, root, found: None }
     }
 
     #[inline(always)]
@@ -53,7 +55,10 @@ impl Sweep {
 
     fn scan(&mut self) -> &'static Literals {
         let root = self.root.as_deref().expect("no kind of literal is available without a root");
-        self.found.insert(literals::of_package(root))
+        let found @ Literals { integers, floats, strings, bytes } = literals::of_package(root);
+        let longest = integers.len().max(floats.len()).max(strings.len()).max(bytes.len());
+        self.swept = SHORT_RUN + 4 * SWEEPS * longest as u64;
+        self.found.insert(found)
     }
 }
 
@@ -65,6 +70,21 @@ struct Featured {
 }
 
 impl Sampler {
+    /// The types of literal that the example may use. Whether it does is decided at its draws.
+    #[inline(always)]
+    pub(super) fn literal_kinds(&mut self) -> u8 {
+        // An example must not depend on whether an earlier one has had the source scanned.
+        if self.index >= SHORT_RUN && self.literals.available != 0 {
+            self.literals.found();
+        }
+        let is_due = if self.index < self.literals.swept {
+            self.index & 1 == 1
+        } else {
+            self.index & 3 == 1 && self.style >> 40 & 3 == 0
+        };
+        if is_due { self.literals.available } else { 0 }
+    }
+
     /// The literal of `kind` that this example features, of `count`.
     fn featured(&mut self, kind: u8, count: usize) -> Option<Featured> {
         let (turn, count) = (self.index / 4, count as u64);
@@ -130,7 +150,7 @@ impl Sampler {
         {
             return value as u64;
         }
-        self.word_of(self.integer_mix(span), lo, span, origin)
+        self.word_by_call(self.integer_mix(span), lo, span, origin)
     }
 
     /// Whether the bytes or characters of the current collection spell a literal.

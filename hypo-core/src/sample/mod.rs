@@ -115,7 +115,7 @@ impl Sampler {
         self.even = false;
         self.recent.sight = recent::Sight::NONE;
         self.recursion.reset();
-        self.literals.kinds = if plan.index & 1 == 1 { self.literals.available } else { 0 };
+        self.literals.kinds = self.literal_kinds();
     }
 
     #[inline(always)]

@@ -19,6 +19,9 @@ impl Room {
 /// How far beyond their least size the collections of an example go.
 const REACHES: [usize; 16] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 40, 80, 130, 130, 160, 270, 320];
 
+/// A quarter of the examples fill a collection this long with plain uniform numbers.
+const LONG: usize = 32;
+
 /// The first examples are small, so that a shallow bug is met in a form that is quick to shrink.
 const WARM_UP: u64 = 8;
 
@@ -45,7 +48,10 @@ impl Sampler {
         if self.literals.kinds != 0 && size.min != size.max {
             len = self.length_near_literals(size, len);
         }
-        if self.setting(Aspect::Echoes, 4) == 0
+        if len >= LONG && self.style >> 56 & 3 == 0 {
+            // Trees and tables only split and grow on many distinct values.
+            (self.mix_base, self.mix_spread) = (0, 0);
+        } else if self.setting(Aspect::Echoes, 4) == 0
             && matches!(self.mood, Mood::Free)
             && self.featured_bytes().is_none()
         {

@@ -66,7 +66,7 @@ impl Sampler {
             }
             (Kind::Step, Some(earlier)) => Some(earlier.wrapping_add(1)),
             (Kind::Same | Kind::Near | Kind::Step, None) if self.rng.one_in(2) => None,
-            _ => range.at(above, self.word_of(mix, 0, u64::MAX, 0).into()),
+            _ => range.at(above, self.word_by_call(mix, 0, u64::MAX, 0).into()),
         }
     }
 
