@@ -2,6 +2,10 @@
 //!
 //! `cargo test --example async_queue`
 
+fn main() {
+    println!("This example is a set of tests: cargo test --example async_queue -- --nocapture");
+}
+
 #[cfg(test)]
 mod tests {
     use hypo::prelude::*;
@@ -24,8 +28,4 @@ mod tests {
         }
         assert_eq!(received, messages);
     }
-}
-
-fn main() {
-    println!("This example is a set of tests: cargo test --example async_queue -- --nocapture");
 }

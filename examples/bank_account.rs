@@ -2,6 +2,10 @@
 //!
 //! `cargo test --example bank_account -- --nocapture`
 
+fn main() {
+    println!("This example is a set of tests: cargo test --example bank_account -- --nocapture");
+}
+
 #[cfg(test)]
 mod tests {
     use hypo::prelude::*;
@@ -67,8 +71,4 @@ mod tests {
         state.withdraw(1);
         state.matches_model();
     }
-}
-
-fn main() {
-    println!("This example is a set of tests: cargo test --example bank_account -- --nocapture");
 }

@@ -2,6 +2,10 @@
 //!
 //! `cargo test --example data_layer --features sql -- --nocapture`
 
+fn main() {
+    println!("This example is a set of tests: cargo test --example data_layer --features sql");
+}
+
 #[cfg(test)]
 mod tests {
     use hypo::prelude::*;
@@ -46,8 +50,4 @@ mod tests {
         let customers = rows.iter().filter(|row| row.table() == "customers").count();
         assert_eq!(spending(&load(&rows).unwrap()).unwrap().len(), customers);
     }
-}
-
-fn main() {
-    println!("This example is a set of tests: cargo test --example data_layer --features sql");
 }

@@ -2,6 +2,10 @@
 //!
 //! `cargo test --example derive -- --nocapture`
 
+fn main() {
+    println!("This example is a set of tests: cargo test --example derive -- --nocapture");
+}
+
 #[cfg(test)]
 mod tests {
     use hypo::prelude::*;
@@ -53,8 +57,4 @@ mod tests {
         let (before, after) = text.split_at(cursor);
         assert_eq!([before, after].concat(), text);
     }
-}
-
-fn main() {
-    println!("This example is a set of tests: cargo test --example derive -- --nocapture");
 }

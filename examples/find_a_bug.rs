@@ -2,6 +2,10 @@
 //!
 //! `cargo test --example find_a_bug -- --nocapture`
 
+fn main() {
+    println!("This example is a set of tests: cargo test --example find_a_bug -- --nocapture");
+}
+
 #[cfg(test)]
 mod tests {
     use hypo::prelude::*;
@@ -29,8 +33,4 @@ mod tests {
         let fraction = Rational64::new(numerator, denominator);
         assert_eq!(fraction.to_string().parse(), Ok(fraction));
     }
-}
-
-fn main() {
-    println!("This example is a set of tests: cargo test --example find_a_bug -- --nocapture");
 }

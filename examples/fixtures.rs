@@ -2,6 +2,10 @@
 //!
 //! `cargo test --example fixtures`
 
+fn main() {
+    println!("This example is a set of tests: cargo test --example fixtures -- --nocapture");
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeMap;
@@ -47,8 +51,4 @@ mod tests {
         fields.insert(0, first);
         assert_eq!(Vec::from_iter(fields.join(separator).split(separator)), fields);
     }
-}
-
-fn main() {
-    println!("This example is a set of tests: cargo test --example fixtures -- --nocapture");
 }

@@ -3,6 +3,10 @@
 //!
 //! `cargo test --example roaring_machine -- --nocapture`
 
+fn main() {
+    println!("This example is a set of tests: cargo test --example roaring_machine -- --nocapture");
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
@@ -59,8 +63,4 @@ mod tests {
             assert_eq!(Vec::from_iter(&self.bitmap), Vec::from_iter(self.model.iter().copied()));
         }
     }
-}
-
-fn main() {
-    println!("This example is a set of tests: cargo test --example roaring_machine -- --nocapture");
 }

@@ -29,6 +29,7 @@ pub mod sections;
 mod seed;
 pub mod settings;
 pub mod shrink;
+mod sorting;
 mod statistics;
 mod stop;
 pub mod strategy;

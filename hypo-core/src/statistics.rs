@@ -7,6 +7,7 @@ use std::time::Duration;
 use crate::exec::{Outcome, Verdict};
 use crate::report::counted;
 use crate::settings::Phase;
+use crate::sorting;
 
 /// The most events and reasons that are counted apart. A label may be made from a value.
 const MAX_LABELS: usize = 10_000;
@@ -92,7 +93,7 @@ impl Statistics {
 
     fn shares(&self, text: &mut String, heading: &str, counts: &BTreeMap<String, u64>) {
         let mut counts: Vec<_> = counts.iter().collect();
-        counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        sorting::sort_by_key(&mut counts, |&(_, count)| std::cmp::Reverse(count));
         if !counts.is_empty() {
             let _ = writeln!(text, "  {heading}:");
         }

@@ -4,6 +4,8 @@ use std::collections::{HashSet, VecDeque};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use crate::sorting;
+
 use toml::de::{DeTable, DeValue};
 
 /// The root of the workspace that the package belongs to, which may be the package's own root.
@@ -78,7 +80,7 @@ fn expand(pattern: &Path) -> Vec<PathBuf> {
             .collect();
     }
     paths.retain(|path| path.join("Cargo.toml").is_file());
-    paths.sort();
+    sorting::sort(&mut paths);
     paths
 }
 

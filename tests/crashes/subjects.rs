@@ -41,7 +41,7 @@ macro_rules! crashing {
         #[ignore = "other tests run it"]
         fn $name(n: u32, _padding: Vec<u8>) {
             if n >= 1000 {
-                let _ = $crash;
+                $crash;
             }
         }
     )*};
@@ -52,12 +52,12 @@ crashing! {
     aborts: process::abort();
     exits_well: process::exit(0);
     exits_badly: process::exit(3);
-    allocates: black_box(Vec::<u8>::with_capacity(isize::MAX as usize));
+    allocates: black_box(&Vec::<u8>::with_capacity(isize::MAX as usize));
     segfaults: write_nowhere();
     panics_twice: panic_twice();
     hangs: spin();
     sleeps: std::thread::park_timeout(Duration::from_secs(3600));
-    thread_overflows: std::thread::spawn(|| descend(0)).join();
+    thread_overflows: std::thread::spawn(|| descend(0)).join().unwrap();
     thread_panics: std::thread::spawn(|| panic!("said by the thread")).join().unwrap();
 }
 

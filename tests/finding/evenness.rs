@@ -48,7 +48,7 @@ fn share_where<T: Arbitrary>(condition: fn(&T) -> bool) -> f64 {
 fn common_assumptions_keep_many_examples() {
     assert!(share_where(|(a, b): &(i32, i32)| a != b) > 0.8);
     assert!(share_where(|(a, b): &(String, String)| a != b) > 0.8);
-    assert!(share_where(|a: &u64| a % 2 == 0) > 0.35);
+    assert!(share_where(|a: &u64| a.is_multiple_of(2)) > 0.35);
     assert!(share_where(|a: &i64| *a < 0) > 0.25);
     assert!(share_where(|xs: &Vec<f64>| xs.iter().all(|x| x.is_finite())) > 0.6);
     assert!(share_where(|xs: &Vec<u8>| xs.len() > 2) > 0.6);

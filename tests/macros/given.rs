@@ -29,7 +29,7 @@ fn strategies_copy_and_clone_earlier_parameters(n: usize, xs: Vec<u8>, x: u8) {
     assert!(xs.len() == n && xs.contains(&x));
 }
 
-#[given(n = 1..4, text = st::from_regex(&format!("a{{{n}}}")))]
+#[given(n = 1..4, text = st::from_regex(format!("a{{{n}}}")))]
 fn a_format_string_reads_an_earlier_parameter(n: usize, text: &str) {
     assert_eq!(text, "a".repeat(n));
 }

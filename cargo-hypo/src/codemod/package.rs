@@ -110,7 +110,7 @@ fn needs_test(attr: &Attribute) -> bool {
     match text::words(&text)[..] {
         ["cfg" | "cfg_attr", "(", "test", ..] => true,
         ["cfg" | "cfg_attr", "(", "all", ref rest @ ..] => {
-            rest.windows(3).any(|w| w[1] == "test" && w[0] != "(" || w[1] == "test" && w[2] == ",")
+            rest.windows(3).any(|w| w[1] == "test" && (w[0] != "(" || w[2] == ","))
         }
         _ => false,
     }

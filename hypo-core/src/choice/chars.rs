@@ -3,6 +3,7 @@
 use std::ops::{Bound, RangeBounds};
 use std::sync::Arc;
 
+use crate::sorting;
 use crate::stop::{Site, invalid};
 
 const SURROGATES: u32 = 0x800;
@@ -74,7 +75,7 @@ impl CharSet {
     }
 
     fn union(mut ranges: Vec<(char, char)>) -> Option<Self> {
-        ranges.sort_unstable();
+        sorting::sort(&mut ranges);
         let mut runs: Vec<Run> = Vec::new();
         let mut count = 0;
         for (first, last) in ranges {

@@ -188,15 +188,17 @@ impl FloatRange {
 
 /// The simplest number from `near` to `far`, both positive.
 fn simplest_between(near: f64, far: f64) -> f64 {
+    if near >= far {
+        return near;
+    }
     let mut unit = 1.0;
-    while near < far {
+    loop {
         let value = (near / unit).ceil() * unit;
         if value <= far {
             return value;
         }
         unit /= 2.0;
     }
-    near
 }
 
 /// How many binary digits a finite `value` has after the point.

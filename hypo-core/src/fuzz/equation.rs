@@ -37,7 +37,7 @@ impl<E> Equation<'_, E> {
             return (0..1 << self.bits).try_for_each(|x| self.at(x).map(drop));
         }
         self.bitwise()?;
-        self.from_the_low_bit()?;
+        self.bit_by_bit()?;
         self.bisect()
     }
 
@@ -100,7 +100,7 @@ impl<E> Equation<'_, E> {
     }
 
     /// Any mix of sums, products and xors: a bit of the result depends on no higher bit.
-    fn from_the_low_bit(&mut self) -> Result<(), End<E>> {
+    fn bit_by_bit(&mut self) -> Result<(), End<E>> {
         let (mut x, (a, b)) = self.start;
         let mut right = (a ^ b).trailing_zeros();
         for bit in 0..self.bits {

@@ -106,7 +106,8 @@ impl Solver {
         let again = self.rng.next();
         goals.retain(|goal| {
             goal.compare.a != goal.compare.b
-                && (!lab.corpus.has(goal.feature) || (again ^ u64::from(goal.feature)) % 16 == 0)
+                && (!lab.corpus.has(goal.feature)
+                    || (again ^ u64::from(goal.feature)).is_multiple_of(16))
         });
         goals.sort_by_key(|goal| goal.feature);
         goals.dedup_by_key(|goal| goal.feature);

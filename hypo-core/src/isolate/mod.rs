@@ -117,7 +117,7 @@ impl Isolated {
         let hung = loop {
             match worker.receive() {
                 Ok(Reply::Beat) => {}
-                Ok(Reply::Progress(progress)) => mirror.apply(progress),
+                Ok(Reply::Progress(progress)) => mirror.apply(*progress),
                 Ok(Reply::Noted(note)) => mirror.outcome.remarks.notes.push(note),
                 Ok(Reply::Panicked(fault)) => panics.push(fault),
                 Ok(Reply::Done(done)) => {

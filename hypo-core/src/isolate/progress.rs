@@ -59,7 +59,7 @@ fn apply<T>(list: &mut Vec<T>, (kept, mut added): Splice<T>) {
 }
 
 impl Mirror {
-    pub(super) fn apply(&mut self, progress: Box<Progress>) {
+    pub(super) fn apply(&mut self, progress: Progress) {
         let Outcome { record, shown, exact, reached_body, .. } = &mut self.outcome;
         let (kept, added) = progress.constraints;
         record.constraints.truncate(kept);

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::lexer::{self, Token};
 use super::strip::{Link, strip};
+use crate::sorting;
 
 /// A file, and the folder that holds the files of its modules.
 type Module = (PathBuf, PathBuf);
@@ -34,7 +35,7 @@ fn default_entry_files(root: &Path) -> Vec<PathBuf> {
             .map(|path| if path.is_dir() { path.join("main.rs") } else { path })
             .filter(|path| path.extension().is_some_and(|extension| extension == "rs"))
             .collect();
-    binaries.sort();
+    sorting::sort(&mut binaries);
     [vec![src.join("lib.rs"), src.join("main.rs")], binaries].concat()
 }
 

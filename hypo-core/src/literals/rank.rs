@@ -3,7 +3,7 @@
 //! A literal's cost is roughly the logarithm of the odds against its being a special case that
 //! random values would miss.
 
-use std::collections::BTreeMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Literals;
 use super::value::Value;
@@ -36,7 +36,7 @@ pub(super) struct Ranking {
     found: Vec<(Value, Place)>,
     /// The number of literals in each crowd.
     crowds: Vec<u32>,
-    constants: BTreeMap<Vec<u8>, usize>,
+    constants: HashMap<Vec<u8>, usize>,
     /// For each constant, whether the code compares it with something.
     compared: Vec<bool>,
 }
@@ -69,13 +69,15 @@ impl Ranking {
 
     pub fn finish(self) -> Literals {
         // Costs are small, so buckets sort them, and keep the order of the source among equals.
-        let mut buckets: BTreeMap<u32, Vec<&Value>> = BTreeMap::new();
+        let mut buckets: Vec<Vec<&Value>> = Vec::new();
         for (value, place) in &self.found {
-            buckets.entry(self.cost(place) + ordinariness(value)).or_default().push(value);
+            let cost = (self.cost(place) + ordinariness(value)) as usize;
+            buckets.resize_with(buckets.len().max(cost + 1), Vec::new);
+            buckets[cost].push(value);
         }
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = HashSet::new();
         let mut literals = Literals::default();
-        for value in buckets.into_values().flatten() {
+        for value in buckets.into_iter().flatten() {
             let Literals { integers, floats, strings, bytes } = &mut literals;
             match value {
                 Value::Integer(n) if integers.len() < MOST && seen.insert(value) => {

@@ -3,7 +3,7 @@
 /// Longer strings are prose or data, not keywords.
 const LONGEST: usize = 128;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Value {
     Integer(i128),
     /// The bits of an `f64`.

@@ -10,6 +10,7 @@ use crate::property::{Property, Shape};
 use crate::report::Report;
 use crate::search::{Abort, Search, Shrinking};
 use crate::settings::{Config, Phase, Verbosity};
+use crate::sorting;
 use crate::{sections, seed, terminal};
 
 /// The run whose text is reported.
@@ -146,7 +147,7 @@ impl<'a> Session<'a> {
         }
         let findings = &self.search.findings;
         let mut order: Vec<usize> = (0..findings.len()).collect();
-        order.sort_by(|&a, &b| findings[a].record.compare(&findings[b].record));
+        sorting::sort_by(&mut order, |&a, &b| findings[a].record.compare(&findings[b].record));
         let mut failed = Failed::error(String::new());
         if order.len() > 1 {
             failed.report = format!("hypo found {} distinct failures.", order.len());

@@ -99,7 +99,7 @@ impl Sampler {
         let identity = match echo.pattern.repeats {
             _ if place == echo.odd => self.rng.next(),
             Repeats::Few(count) => scale(bits, count),
-            Repeats::Sometimes(rate) if bits % rate == 0 => scale(bits, place),
+            Repeats::Sometimes(rate) if bits.is_multiple_of(rate) => scale(bits, place),
             Repeats::Runs(len) => {
                 echo.run += (scale(bits, len) == 0) as u64;
                 echo.run

@@ -144,7 +144,10 @@ impl Sampler {
     pub(crate) fn word(&mut self, lo: u64, span: u64, origin: u64) -> u64 {
         let word = if span < NARROW {
             self.narrow(lo, span)
-        } else if self.literals.kinds & if span == 255 { literals::NUMBERS } else { literals::INTEGERS } != 0 {
+        } else if self.literals.kinds
+            & if span == 255 { literals::NUMBERS } else { literals::INTEGERS }
+            != 0
+        {
             self.word_near_literals(lo, span, origin)
         } else {
             self.word_of(self.integer_mix(span), lo, span, origin)
@@ -218,7 +221,11 @@ impl Sampler {
             Spelled => return self.word_by_call(&BROAD, lo, span, origin),
             Same | Near => return self.word_by_call(&FRESH, lo, span, origin),
         };
-        if word.wrapping_sub(lo) <= span { word } else { self.word_by_call(&FRESH, lo, span, origin) }
+        if word.wrapping_sub(lo) <= span {
+            word
+        } else {
+            self.word_by_call(&FRESH, lo, span, origin)
+        }
     }
 
     /// Inlined, this would make a loop of `word_of`, and the optimiser would then prepare every

@@ -135,7 +135,7 @@ impl Sampler {
             self.restyle(turn);
             self.literals.kinds = 0;
             self.recursion.diver = false;
-            self.even = refusals % 4 == 0 || refusals > 16;
+            self.even = refusals.is_multiple_of(4) || refusals > 16;
             if self.even {
                 (self.mix_base, self.mix_spread) = (0, 0);
             }

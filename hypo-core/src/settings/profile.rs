@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use super::config::Change;
 use super::names::unknown;
 use super::{HealthCheck, Settings, invalid};
+use crate::sorting;
 
 /// What `register_profile!` submits.
 pub struct Profile {
@@ -29,7 +30,7 @@ pub(super) fn changes(name: &str, package_root: &Path) -> Result<Vec<Change>, St
     let layers = [built_in(), registered()?, from_file(package_root)?].concat();
     let mut names: Vec<&str> = layers.iter().map(|(name, _)| name.as_str()).collect();
     if !names.contains(&name) {
-        names.sort_unstable();
+        sorting::sort(&mut names);
         names.dedup();
         return Err(invalid(unknown("profile", name, &names), "the variable HYPO_PROFILE"));
     }
@@ -44,7 +45,7 @@ fn built_in() -> Layers {
 
 fn registered() -> Result<Layers, String> {
     let mut profiles: Vec<&Profile> = inventory::iter::<Profile>.into_iter().collect();
-    profiles.sort_by_key(|profile| (profile.file, profile.line));
+    sorting::sort_by_key(&mut profiles, |profile| (profile.file, profile.line));
     let layer = |profile: &Profile| Ok((profile.name.to_owned(), (profile.settings)().changes()?));
     profiles.into_iter().map(layer).collect()
 }

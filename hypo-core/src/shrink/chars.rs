@@ -9,6 +9,7 @@ use super::search::descend;
 use super::shrinker::Worth;
 use super::values::Attempt;
 use crate::choice::{CharSet, Choice};
+use crate::sorting;
 
 /// The first digits, letters, controls and spaces, and the first of each width in UTF-8.
 const LANDMARKS: [char; 10] =
@@ -54,7 +55,7 @@ fn first_failing(
     attempt: &mut Attempt<'_>,
 ) -> Option<char> {
     others.retain(|&other| set.contains(other) && set.rank(other) < set.rank(c));
-    others.sort_by_key(|&other| set.rank(other));
+    sorting::sort_by_key(&mut others, |&other| set.rank(other));
     others.dedup();
     others.into_iter().find(|&other| attempt(Choice::Char(other), Worth::Simpler).fails())
 }

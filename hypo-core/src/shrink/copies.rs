@@ -12,6 +12,7 @@ use super::search::{Pace, sweep};
 use super::shrinker::Shrinker;
 use super::subject::{Candidate, Subject, Trial};
 use crate::choice::{Record, SpanKind, Token};
+use crate::sorting;
 
 /// Runs `shrink` on each value that occurs more than once, with its copies following it.
 pub fn as_one(s: &mut Shrinker<'_>, shrink: fn(Record, &mut dyn Subject)) {
@@ -37,7 +38,7 @@ fn first_copies(base: &Example, from: usize) -> Option<Vec<usize>> {
     let size = |&index: &usize| base.nodes[index].tokens.len();
     let mut spans: Vec<usize> = (from..base.nodes.len()).filter(is_worth).collect();
     // Hashing only spans of a shared size spares the levels of a deep value.
-    spans.sort_by_key(size);
+    sorting::sort_by_key(&mut spans, size);
     let mut copies: HashMap<&[Token], Vec<usize>> = HashMap::new();
     for &span in spans.chunk_by(|a, b| size(a) == size(b)).filter(|alike| alike.len() > 1).flatten()
     {
@@ -121,7 +122,7 @@ pub fn delete_in_step(s: &mut Shrinker<'_>) {
     let lists = (0..base.nodes.len()).filter(|&node| base.nodes[node].is(SpanKind::List));
     let mut lists: Vec<Vec<usize>> = lists.map(|list| base.children(list)).collect();
     lists.retain(|elements| base.has_optional_element(elements));
-    lists.sort_by_key(|elements| std::cmp::Reverse(elements.len()));
+    sorting::sort_by_key(&mut lists, |elements| std::cmp::Reverse(elements.len()));
     let gains = s.gains;
     for alike in lists.chunk_by(|a, b| a.len() == b.len()).filter(|alike| alike.len() > 1) {
         let mut sets = vec![alike.iter().collect::<Vec<_>>()];

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::example::Example;
 use crate::choice::{Choice, Token};
+use crate::sorting;
 
 /// A candidate in the making. All positions are those of the example that it started from.
 #[derive(Clone)]
@@ -59,7 +60,7 @@ impl<'a> Draft<'a> {
         if self.splices.is_empty() {
             return source;
         }
-        self.splices.sort_by_key(|(range, _)| (range.start, range.end));
+        sorting::sort_by_key(&mut self.splices, |(range, _)| (range.start, range.end));
         let (mut tokens, mut at) = (Vec::with_capacity(source.len()), 0);
         for (range, with) in self.splices.drain(..) {
             if range.start >= at {

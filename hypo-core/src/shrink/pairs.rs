@@ -12,6 +12,7 @@ use super::example::Example;
 use super::shrinker::{Shrinker, Worth};
 use super::values;
 use crate::choice::{Choice, Constraint};
+use crate::sorting;
 
 /// How many of the values that follow are tried as partners.
 const PARTNERS: usize = 4;
@@ -43,7 +44,7 @@ fn each_pair(s: &mut Shrinker<'_>, visit: fn(&mut Shrinker<'_>, &Pair<'_>) -> bo
         let mut partners: Vec<usize> = later.clone().next_back().into_iter().collect();
         partners.extend(later.clone().take(2));
         partners.extend(later.filter(|&slot| !base.is_simplest(slot)).take(PARTNERS));
-        partners.sort_unstable_by(|a, b| b.cmp(a));
+        sorting::sort_by(&mut partners, |a, b| b.cmp(a));
         partners.dedup();
         partners.into_iter().any(|partner| {
             let (value, range) = (base.choice(partner), base.constraint(partner));

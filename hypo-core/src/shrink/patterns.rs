@@ -158,9 +158,9 @@ fn strides(room: u128) -> Vec<u128> {
 fn prime_factors(mut n: u128) -> Vec<u128> {
     let mut factors = Vec::new();
     for prime in 2..=n.isqrt().min(1 << 12) {
-        if n % prime == 0 {
+        if n.is_multiple_of(prime) {
             factors.push(prime);
-            while n % prime == 0 {
+            while n.is_multiple_of(prime) {
                 n /= prime;
             }
         }
@@ -199,7 +199,7 @@ fn with_lower_digits(n: u128) -> Vec<u128> {
     edits.extend(places().map(|unit| n - n / unit % 10 * unit));
     edits.extend(places().map(|unit| n.saturating_sub(unit)));
     // One less in a digit, and one more in the last that has room: the same sum of digits.
-    if let Some(last) = places().filter(|unit| n / unit % 10 < 9).last() {
+    if let Some(last) = places().rfind(|unit| n / unit % 10 < 9) {
         edits.extend(places().filter(|&unit| unit > last).map(|unit| n - (unit - last)));
     }
     edits

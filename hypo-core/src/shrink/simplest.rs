@@ -9,6 +9,7 @@ use super::example::{Example, Node};
 use super::search::{Pace, sweep};
 use super::shrinker::Shrinker;
 use crate::choice::{Choice, Constraint, SpanKind};
+use crate::sorting;
 
 /// Keeps the shape and drops every value. Identical elements are then cheap to delete.
 pub fn reset_all(s: &mut Shrinker<'_>) {
@@ -109,7 +110,7 @@ fn rename(s: &mut Shrinker<'_>, slack: u128) {
     s.each_class(|s, base, class, slots| {
         let mut sorted: Vec<(i128, usize)> =
             slots.iter().map(|&slot| (position(base.choice(slot)), slot)).collect();
-        sorted.sort_unstable();
+        sorting::sort(&mut sorted);
         let mut equals: Vec<_> = sorted.chunk_by(|a, b| a.0 == b.0).collect();
         let is_small = |&slot: &usize| base.rank(slot) <= slack * equals.len() as u128;
         if class == Class::Bool || equals.len() < 2 || slots.iter().all(is_small) {
@@ -121,7 +122,7 @@ fn rename(s: &mut Shrinker<'_>, slack: u128) {
         for (equal, nth) in equals.iter().zip(0..) {
             equal.iter().for_each(|&(_, slot)| _ = in_order.set(slot, counted(least, nth)));
         }
-        equals.sort_unstable_by_key(|equal| equal[0].1);
+        sorting::sort_by_key(&mut equals, |equal| equal[0].1);
         let mut as_met = Draft::of(base);
         for (equal, nth) in equals.iter().zip(0..) {
             equal.iter().for_each(|&(_, slot)| _ = as_met.set_rank(slot, nth));

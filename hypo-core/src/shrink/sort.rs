@@ -9,6 +9,7 @@ use super::draft::Draft;
 use super::example::Example;
 use super::search::grow;
 use super::shrinker::Shrinker;
+use crate::sorting;
 
 /// The most siblings among which every exchange is tried.
 const FEW: usize = 12;
@@ -60,7 +61,9 @@ fn arranges(s: &mut Shrinker<'_>, base: &Example, siblings: &[usize], order: &[u
 pub fn sort(s: &mut Shrinker<'_>) {
     each_unsorted(s, |s, base, siblings| {
         let mut sorted = siblings.to_vec();
-        sorted.sort_by(|&a, &b| base.order(&base.nodes[a].slots, &base.nodes[b].slots));
+        sorting::sort_by(&mut sorted, |&a, &b| {
+            base.order(&base.nodes[a].slots, &base.nodes[b].slots)
+        });
         arranges(s, base, siblings, &sorted)
             || (1..siblings.len()).any(|next| {
                 let (rest, moved) = (&siblings[next - 1..], siblings[next - 1]);

@@ -11,6 +11,7 @@ use super::example::Example;
 use super::shrinker::{Shrinker, Worth};
 use super::values;
 use crate::choice::Choice;
+use crate::sorting;
 
 /// The most equal values of which each pair is tried too.
 const FEW: usize = 5;
@@ -118,7 +119,7 @@ fn each_group(
         let (base, gains) = (s.best(), s.gains);
         let mut groups = groups(&base);
         groups.retain(|group| group.len() > 1 && group[0] >= from);
-        groups.sort_unstable();
+        sorting::sort(&mut groups);
         for group in groups {
             if s.gains == gains && !s.stalled() {
                 visit(s, &base, &group);
@@ -145,10 +146,10 @@ fn equal_groups(base: &Example) -> Vec<Vec<usize>> {
 fn close_groups(base: &Example) -> Vec<Vec<usize>> {
     let size = |slot: usize| Some((signed(base.choice(slot))?.abs(), slot));
     let mut sizes: Vec<(f64, usize)> = base.unsettled().into_iter().filter_map(size).collect();
-    sizes.sort_by(|a, b| a.0.total_cmp(&b.0));
+    sorting::sort_by(&mut sizes, |a, b| a.0.total_cmp(&b.0));
     let groups = sizes.chunk_by(|a, b| (b.0 - a.0) * 8.0 < a.0).map(|close| {
         let mut group: Vec<usize> = close.iter().map(|&(_, slot)| slot).collect();
-        group.sort_unstable();
+        sorting::sort(&mut group);
         group
     });
     groups.filter(|group| group.iter().any(|&i| base.choice(i) != base.choice(group[0]))).collect()

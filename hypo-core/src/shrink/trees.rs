@@ -11,6 +11,7 @@ use super::flat::{self, Part};
 use super::search::{Pace, sweep};
 use super::shrinker::Shrinker;
 use crate::choice::{Label, SpanKind};
+use crate::sorting;
 
 /// Parts in preorder, and the nearest parts of its own kind inside each.
 struct Forest {
@@ -27,7 +28,7 @@ impl Forest {
                 parts.push(Part { tokens: node.tokens.clone(), slots: node.slots.clone(), kind });
             }
         }
-        parts.sort_by_key(|part| part.tokens.start);
+        sorting::sort_by_key(&mut parts, |part| part.tokens.start);
         let mut children = vec![Vec::new(); parts.len()];
         let mut open: HashMap<Label, Vec<usize>> = HashMap::new();
         for (index, part) in parts.iter().enumerate() {

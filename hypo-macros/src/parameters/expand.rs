@@ -37,6 +37,8 @@ pub fn in_scope<'a>(
                 #(let #names = #private::Probe::of(#names).hypo_copy();)*
             },
         });
+        // A name with an underscore needs no use, and clippy objects to one.
+        let all = all.iter().filter(|name| !name.to_string().starts_with('_'));
         bind.extend(quote!(#(let _ = &#all;)*));
     }
     if bind.is_empty() {

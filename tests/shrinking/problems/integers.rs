@@ -9,7 +9,7 @@ pub fn problems() -> Vec<Problem> {
     let (u32, i64, u64) = (st::integers::<u32>, st::integers::<i64>, st::integers::<u64>);
     let digit_sum =
         |x: &u32| x.to_string().bytes().map(|digit| u32::from(digit - b'0')).sum::<u32>();
-    let is_prime = |x: u32| x > 1 && (2..=x.isqrt()).all(|d| x % d != 0);
+    let is_prime = |x: u32| x > 1 && (2..=x.isqrt()).all(|d| !x.is_multiple_of(d));
     let assumed_odd = |x: &u32| {
         assume(x % 2 == 1);
         *x > 5000

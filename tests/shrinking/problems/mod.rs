@@ -65,7 +65,7 @@ pub fn judged<S: Strategy<Value: Debug> + 'static>(
     is_minimum: impl Fn(&S::Value) -> bool + 'static,
 ) -> Problem {
     let run = move |seed| {
-        let settings = Settings::default().max_examples(10_000).seed(seed);
+        let settings = Settings::default().max_examples(10_000).seed(seed).source_literals(false);
         let (mut found, mut calls) = (false, 0);
         let value = hypo::find(&settings, &strategy, |value: &S::Value| {
             calls += u64::from(found);

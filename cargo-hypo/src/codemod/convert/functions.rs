@@ -194,10 +194,8 @@ impl Rewriter<'_> {
     /// The names and types of a property's parameters, and its return type, if this file has them.
     fn declaration(&self, property: &Expr) -> Option<(Vec<Input>, ReturnType)> {
         let Expr::Path(path) = property else { return None };
-        let inner = self
-            .functions
-            .iter()
-            .rfind(|signature| tree::last(&path.path) == signature.ident.to_string());
+        let inner =
+            self.functions.iter().rfind(|signature| signature.ident == tree::last(&path.path));
         let signature = inner.or_else(|| match self.own_item(property)? {
             (id, syn::Item::Fn(function))
                 if std::ptr::eq(self.tree.source(id.module), self.source) =>
