@@ -35,6 +35,9 @@ pub(super) struct Sweep {
     pub(super) available: u8,
     /// The index of the example by which every list has had its sweeps.
     swept: u64,
+    /// The last answer of `featured`, and the example, style and type that it was for. It takes
+    /// three divisions, which is too much for each element of a list.
+    memo: Option<(u64, u64, u8, Featured)>,
     root: Option<PathBuf>,
     found: Option<&'static Literals>,
 }
@@ -42,7 +45,7 @@ pub(super) struct Sweep {
 impl Sweep {
     pub(super) fn new(root: Option<PathBuf>) -> Self {
         let available = if root.is_some() { NUMBERS | FLOATS } else { 0 };
-        Self { kinds: 0, available, swept: u64::MAX, root, found: None }
+        Self { kinds: 0, available, swept: u64::MAX, memo: None, root, found: None }
     }
 
     #[inline(always)]
@@ -86,7 +89,21 @@ impl Sampler {
     }
 
     /// The literal of `kind` that this example features, of `count`.
+    #[inline(always)]
     fn featured(&mut self, kind: u8, count: usize) -> Option<Featured> {
+        if let Some((index, style, known, featured)) = self.literals.memo
+            && index == self.index
+            && style == self.style
+            && known & self.literals.kinds == kind
+        {
+            return Some(featured);
+        }
+        let featured = self.find_featured(kind, count)?;
+        self.literals.memo = Some((self.index, self.style, kind, featured));
+        Some(featured)
+    }
+
+    fn find_featured(&mut self, kind: u8, count: usize) -> Option<Featured> {
         let (turn, count) = (self.index / 4, count as u64);
         let place = if count == 0 || self.literals.kinds & kind == 0 {
             None
@@ -119,7 +136,9 @@ impl Sampler {
             (_, 5 | 6) => self.rng.index(4),
             _ => self.rng.index(list.len()),
         };
-        Some((&list[(rank + offset) % list.len()], sweep > 1 && self.rng.one_in(2)))
+        let at =
+            if rank + offset < list.len() { rank + offset } else { (rank + offset) % list.len() };
+        Some((&list[at], sweep > 1 && self.rng.one_in(2)))
     }
 
     pub(super) fn integer_literal(&mut self) -> Option<i128> {
