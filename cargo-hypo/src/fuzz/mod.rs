@@ -62,7 +62,7 @@ pub struct Args {
     /// A Redis or Valkey server through which to exchange corpus and failures
     #[arg(long, value_name = "redis://HOST")]
     shared: Option<String>,
-    /// Fuzz the #[ignore] properties too
+    /// Fuzz the `#[ignore]` properties too
     #[arg(long)]
     include_ignored: bool,
 }

@@ -35,7 +35,7 @@ pub struct Args {
     /// The page to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Run the #[ignore] properties too
+    /// Run the `#[ignore]` properties too
     #[arg(long)]
     include_ignored: bool,
 }
