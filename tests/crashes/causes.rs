@@ -47,6 +47,15 @@ causes! {
 }
 
 #[test]
+fn a_hang_that_grows_with_a_number_loses_all_else() {
+    let (passed, output) = run(&mut Root::new().command("subjects::takes_as_long_as_it_is_told"));
+    assert!(!passed, "{output}");
+    assert_has(&output, &["a hang", "padding = [0, 0, 0],"]);
+    let n = output.split("n = ").nth(1).and_then(|rest| rest.split(',').next()).unwrap();
+    assert!(n.parse::<u32>().unwrap() >= 1900, "{output}");
+}
+
+#[test]
 fn what_the_body_drew_is_known() {
     is_reported("draws", &["Draw 1: 1000", "#[example_buffer("]);
 }

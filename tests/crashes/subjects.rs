@@ -61,6 +61,16 @@ crashing! {
     thread_panics: std::thread::spawn(|| panic!("said by the thread")).join().unwrap();
 }
 
+/// Under the shorter limit, this shrinks to an input that is only slow.
+#[given(padding = st::vecs(st::integers()).size(0..=20))]
+#[settings(timeout = Duration::from_secs(2), max_shrink_time = Duration::from_secs(2), seed = 1)]
+#[ignore = "other tests run it"]
+fn takes_as_long_as_it_is_told(n: u32, padding: Vec<u8>) {
+    if n > 50 && padding.len() > 2 {
+        std::thread::sleep(Duration::from_millis(n.into()));
+    }
+}
+
 #[given]
 #[ignore = "other tests run it"]
 fn draws(data: &mut Data) {

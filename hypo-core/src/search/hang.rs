@@ -31,4 +31,13 @@ impl Search<'_> {
         self.listener.retracted(index, finding);
         false
     }
+
+    /// Makes `record` the hang at `index`, if it is simpler and hangs for the whole timeout.
+    pub(super) fn settle_for(&mut self, index: usize, record: Record) {
+        let known = &mut self.findings[index].record;
+        if record.compare(known).is_lt() {
+            let start = std::mem::replace(known, record);
+            self.confirm_hang(index, start);
+        }
+    }
 }

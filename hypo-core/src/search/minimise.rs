@@ -6,7 +6,7 @@ use super::{Search, Shrinking};
 use crate::exec::{Input, Outcome, Verdict, Want};
 use crate::property::Shape;
 use crate::settings::Phase;
-use crate::shrink::{Candidate, Subject, Trial, Tried, shrink};
+use crate::shrink::{Candidate, Subject, Trial, Tried, prune, shrink};
 
 /// How often shrinking a hang may end at an example that is only slow.
 const MISTAKES: usize = 5;
@@ -19,6 +19,8 @@ impl Search<'_> {
     pub fn minimise(&mut self) {
         let mut started = Instant::now();
         let mut mistakes = 0;
+        // A loop to a huge number shrinks to one that is only slow. This is then the hang to report.
+        let mut pruned = None;
         while let Some(index) = self
             .findings
             .iter()
@@ -31,18 +33,26 @@ impl Search<'_> {
                 None
             };
             let limit = self.config.max_shrink_time;
+            let is_hang = self.findings[index].fault.is_hang();
             let mut bug = Bug { search: self, index, started, limit, cut_short: false };
-            shrink(start.clone(), &mut bug);
+            let mut best = start.clone();
+            if is_hang && pruned.is_none() {
+                best = pruned.insert(prune(best, &mut bug)).clone();
+            }
+            shrink(best, &mut bug);
             let mut cut_short = bug.cut_short;
             let confirming = Instant::now();
             let stands = self.confirm_hang(index, start);
-            started += confirming.elapsed();
             if !stands {
                 mistakes += 1;
                 cut_short |= mistakes >= MISTAKES;
-                if !cut_short {
-                    continue;
+                if cut_short && let Some(pruned) = pruned.take() {
+                    self.settle_for(index, pruned);
                 }
+            }
+            started += confirming.elapsed();
+            if !stands && !cut_short {
+                continue;
             }
             let shrinking = if cut_short { Shrinking::OutOfTime } else { Shrinking::Finished };
             self.findings[index].shrinking = shrinking;

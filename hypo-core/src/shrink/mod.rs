@@ -102,6 +102,17 @@ pub fn shrink(start: Record, subject: &mut dyn Subject) -> Record {
     run_passes(start, subject, TIERS)
 }
 
+/// As [`shrink`], but a value is dropped, reset or left as it is: none is lowered part of the way.
+pub fn prune(start: Record, subject: &mut dyn Subject) -> Record {
+    let mut s = Shrinker::new(start, subject);
+    for pass in [trees::hoist, delete::hastily, simplest::reset_each, delete::carefully] {
+        if s.begin_pass() {
+            pass(&mut s);
+        }
+    }
+    s.into_best()
+}
+
 fn run_passes(start: Record, subject: &mut dyn Subject, tiers: &[&[Pass]]) -> Record {
     let mut s = Shrinker::new(start, subject);
     for pass in OPENING {

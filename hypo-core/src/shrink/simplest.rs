@@ -34,14 +34,23 @@ pub fn may_steer(base: &Example, slot: usize) -> bool {
         }
 }
 
+/// Leaves a few values, and those that seem needed, to the value passes.
 pub fn reset_blocks(s: &mut Shrinker<'_>) {
+    reset(s, 3, Pace::hasty);
+}
+
+pub fn reset_each(s: &mut Shrinker<'_>) {
+    reset(s, 0, |_| Pace::CAREFUL);
+}
+
+fn reset(s: &mut Shrinker<'_>, few: usize, pace: fn(usize) -> Pace) {
     let base = s.best();
     let mut slots = base.unsettled();
     slots.retain(|&slot| !may_steer(&base, slot));
     // The sweep starts at the end, and it is the earliest values that count most.
     slots.reverse();
-    if slots.len() > 3 {
-        sweep(s, slots.len(), Pace::hasty(slots.len()), &|_| false, &mut |s, blocks| {
+    if slots.len() > few {
+        sweep(s, slots.len(), pace(slots.len()), &|_| false, &mut |s, blocks| {
             let mut draft = Draft::of(&base);
             for block in blocks {
                 slots[block.clone()].iter().for_each(|&slot| _ = draft.set_rank(slot, 0));
