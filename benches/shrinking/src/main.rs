@@ -23,7 +23,7 @@ impl Score {
     }
 
     fn mean(&self, of: fn(&Run) -> f64) -> f64 {
-        self.runs.iter().map(|(_, run)| of(run)).sum::<f64>() / self.runs.len().max(1) as f64
+        self.runs.iter().fold(0.0, |sum, (_, run)| sum + of(run)) / self.runs.len().max(1) as f64
     }
 
     fn percent(&self) -> f64 {
