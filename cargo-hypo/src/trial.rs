@@ -39,6 +39,11 @@ impl<'a> Trial<'a> {
         Ok(trial)
     }
 
+    /// Whether every check has all features on, by the user's choice.
+    pub fn has_all_features(&self) -> bool {
+        self.workspace.selection.all_features
+    }
+
     /// Sets the copy's version of a file of the workspace.
     pub fn write(&self, path: &Path, text: &str) -> Result<()> {
         let copy = self.in_copy(path)?;
@@ -67,13 +72,13 @@ impl<'a> Trial<'a> {
         Ok(real.with_file_name(file))
     }
 
-    /// The errors of `cargo check TARGETS` on one package. `Err` if cargo failed for another cause.
-    pub fn check(&self, package: &Package, targets: &[&str]) -> Result<Vec<Fault>> {
+    /// The errors of `cargo check OPTIONS` on one package. `Err` if cargo failed for another cause.
+    pub fn check(&self, package: &Package, options: &[&str]) -> Result<Vec<Fault>> {
         let spinner = progress::spinner("Checking");
         spinner.set_message(package.name.to_string());
         let manifest = self.in_copy(&package.manifest_path.canonicalize()?)?;
         let mut cargo = workspace::cargo();
-        cargo.args(["check", "--keep-going", "--message-format=json"]).args(targets);
+        cargo.args(["check", "--keep-going", "--message-format=json"]).args(options);
         cargo.arg("--manifest-path").arg(manifest);
         cargo.arg("--target-dir").arg(&self.workspace.metadata.target_directory);
         cargo.args(self.workspace.selection.feature_args_for(package));

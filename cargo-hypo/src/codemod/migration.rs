@@ -19,6 +19,8 @@ pub struct Migration<'a> {
     pub files: Vec<NewFile>,
     refused: HashMap<usize, Problem>,
     cautious: bool,
+    /// How often the compiler has rejected the result.
+    rounds: usize,
 }
 
 const TARGETS: [&str; 2] = ["--tests", "--examples"];
@@ -31,7 +33,7 @@ impl<'a> Migration<'a> {
         // A file that does not parse may need any import.
         let cautious = tree.unread.iter().any(|unread| unread.is_submodule);
         let (fates, files, refused) = Default::default();
-        let mut migration = Self { package, units, fates, files, refused, cautious };
+        let mut migration = Self { package, units, fates, files, refused, cautious, rounds: 0 };
         for index in 0..migration.units.len() {
             let unit = &migration.units[index];
             if !package.covers(&tree.source(unit.module).path) {
@@ -44,24 +46,59 @@ impl<'a> Migration<'a> {
         Ok(migration)
     }
 
-    /// Leaves only what compiles. The inner error says why nothing could be checked.
+    /// Leaves only what compiles, also behind the package's features. Gives a warning for each part
+    /// that could not be checked.
     pub fn verify(
         &mut self,
         trial: &Trial,
         manifest: &cargo_metadata::Package,
+    ) -> Result<Vec<String>> {
+        let name = &manifest.name;
+        if let Err(cause) = self.verify_with(trial, manifest, None)? {
+            return Ok(vec![format!("the result for {name} is not checked, as {cause}")]);
+        }
+        let features: Vec<_> = manifest.features.keys().filter(|f| *f != "default").collect();
+        if features.is_empty() || trial.has_all_features() {
+            return Ok(Vec::new());
+        }
+        let (mut warnings, rounds) = (Vec::new(), self.rounds);
+        // Features may exclude one another, and one may need a nightly compiler.
+        if self.verify_with(trial, manifest, Some("--all-features"))?.is_err() {
+            for feature in features {
+                let option = format!("--features={feature}");
+                if let Err(cause) = self.verify_with(trial, manifest, Some(&option))? {
+                    warnings.push(format!("{name} is not checked with `{option}`, as {cause}"));
+                }
+            }
+        }
+        if self.rounds > rounds
+            && let Err(cause) = self.verify_with(trial, manifest, None)?
+        {
+            warnings.push(format!("the result for {name} is not checked, as {cause}"));
+        }
+        Ok(warnings)
+    }
+
+    /// For the chosen features and those of `option`. The inner error says why nothing was checked.
+    fn verify_with(
+        &mut self,
+        trial: &Trial,
+        manifest: &cargo_metadata::Package,
+        option: Option<&str>,
     ) -> Result<Result<(), String>> {
         let mut is_first = true;
         while !self.files.is_empty() {
-            let faults = match self.check(trial, manifest, &self.files) {
+            let faults = match self.check(trial, manifest, option, &self.files) {
                 Ok(faults) if faults.is_empty() => break,
                 Ok(faults) => faults,
                 Err(error) => return Ok(Err(format!("cargo failed: {error:#}"))),
             };
             if std::mem::take(&mut is_first)
-                && let Some(fault) = self.check(trial, manifest, &[])?.first()
+                && let Some(fault) = self.check(trial, manifest, option, &[])?.first()
             {
                 return Ok(Err(format!("its tests did not compile before: {}", fault.message)));
             }
+            self.rounds += 1;
             self.back_off(&faults);
             self.plan()?;
         }
@@ -82,6 +119,7 @@ impl<'a> Migration<'a> {
         &self,
         trial: &Trial,
         manifest: &cargo_metadata::Package,
+        option: Option<&str>,
         files: &[NewFile],
     ) -> Result<Vec<Fault>> {
         for (index, source) in self
@@ -96,8 +134,9 @@ impl<'a> Migration<'a> {
             trial.write(&source.path, new.map_or(&source.text, |file| &file.text))?;
         }
         let what = if files.is_empty() { "as it was" } else { "as converted" };
-        progress::status("Checking", format_args!("{} {what}", manifest.name));
-        trial.check(manifest, &TARGETS)
+        let with = option.map(|option| format!(", with {option}")).unwrap_or_default();
+        progress::status("Checking", format_args!("{} {what}{with}", manifest.name));
+        trial.check(manifest, &[&TARGETS, option.as_slice()].concat())
     }
 
     fn plan(&mut self) -> Result<()> {

@@ -75,11 +75,8 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
                     Some(trial) => trial,
                     none => none.insert(Trial::new(workspace)?),
                 };
-                if let Err(cause) = migration.verify(trial, manifest)? {
-                    eprintln!(
-                        "warning: the result for {} is not checked, as {cause}",
-                        manifest.name
-                    );
+                for warning in migration.verify(trial, manifest)? {
+                    eprintln!("warning: {warning}");
                 }
             }
         }

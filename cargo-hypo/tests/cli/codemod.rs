@@ -50,6 +50,19 @@ proptest! {
 }
 ";
 
+/// Only the compiler can tell that hypo has no strategy for the type.
+const GATED: &str = "#![cfg(feature = \"extra\")]
+use proptest::prelude::*;
+
+proptest! {
+    #[test]
+    fn stays(sink in any::<std::io::Sink>()) { prop_assert_eq!(size_of_val(&sink), 0); }
+
+    #[test]
+    fn goes(n in 0..9) { prop_assert!(n < 9); }
+}
+";
+
 fn project(name: &str) -> Project {
     let project = Project::new(name);
     let proptest =
@@ -91,6 +104,21 @@ fn what_cannot_be_converted_is_listed_and_keeps_working() {
         .says(&format!("tests/p.rs:{}: left `stays`", line.unwrap() + 1))
         .says("1 property converted");
     project.cargo(&["test", "--test", "p"]).succeeds().says("2 passed");
+}
+
+#[test]
+fn tests_behind_a_feature_keep_working_even_if_another_feature_is_broken() {
+    let project = project("gated");
+    project.append("Cargo.toml", "[features]\nextra = []\nbroken = []\n");
+    project.write("src/lib.rs", "#[cfg(feature = \"broken\")]\ncompile_error!(\"needs nightly\");");
+    project
+        .write("tests/p.rs", GATED)
+        .hypo(&["codemod"])
+        .succeeds()
+        .says("left `stays`: converted, it would not compile")
+        .says("1 property converted")
+        .says("not checked with `--features=broken`");
+    project.cargo(&["test", "--test", "p", "--features=extra"]).succeeds().says("2 passed");
 }
 
 #[test]
