@@ -54,8 +54,9 @@ impl<'a> Migration<'a> {
         manifest: &cargo_metadata::Package,
     ) -> Result<Vec<String>> {
         let name = &manifest.name;
+        let unchecked = |cause: String| format!("the result for {name} is not checked, as {cause}");
         if let Err(cause) = self.verify_with(trial, manifest, None)? {
-            return Ok(vec![format!("the result for {name} is not checked, as {cause}")]);
+            return Ok(vec![unchecked(cause)]);
         }
         let features: Vec<_> = manifest.features.keys().filter(|f| *f != "default").collect();
         if features.is_empty() || trial.has_all_features() {
@@ -74,7 +75,7 @@ impl<'a> Migration<'a> {
         if self.rounds > rounds
             && let Err(cause) = self.verify_with(trial, manifest, None)?
         {
-            warnings.push(format!("the result for {name} is not checked, as {cause}"));
+            warnings.push(unchecked(cause));
         }
         Ok(warnings)
     }

@@ -50,6 +50,9 @@ const OPENING: &[Pass] = &[
     copies_as_one,
 ];
 
+/// The passes of [`prune`].
+const PRUNING: &[Pass] = &[trees::hoist, delete::hastily, simplest::reset_each, delete::carefully];
+
 /// Run until none gains. A later tier is costlier, and runs only when the earlier ones are done.
 const TIERS: &[&[Pass]] = &[
     &[
@@ -99,23 +102,23 @@ const TIERS: &[&[Pass]] = &[
 
 /// The simplest failing example that can be reached from `start`, which fails.
 pub fn shrink(start: Record, subject: &mut dyn Subject) -> Record {
-    run_passes(start, subject, TIERS)
+    run_passes(start, subject, OPENING, TIERS)
 }
 
 /// As [`shrink`], but a value is dropped, reset or left as it is: none is lowered part of the way.
 pub fn prune(start: Record, subject: &mut dyn Subject) -> Record {
-    let mut s = Shrinker::new(start, subject);
-    for pass in [trees::hoist, delete::hastily, simplest::reset_each, delete::carefully] {
-        if s.begin_pass() {
-            pass(&mut s);
-        }
-    }
-    s.into_best()
+    run_passes(start, subject, PRUNING, &[])
 }
 
-fn run_passes(start: Record, subject: &mut dyn Subject, tiers: &[&[Pass]]) -> Record {
+/// Runs `opening` once, and then `tiers` until none gains.
+fn run_passes(
+    start: Record,
+    subject: &mut dyn Subject,
+    opening: &[Pass],
+    tiers: &[&[Pass]],
+) -> Record {
     let mut s = Shrinker::new(start, subject);
-    for pass in OPENING {
+    for pass in opening {
         if s.begin_pass() {
             pass(&mut s);
         }
@@ -136,5 +139,5 @@ fn run_passes(start: Record, subject: &mut dyn Subject, tiers: &[&[Pass]]) -> Re
 
 /// Each level of copies inside copies is at most half the size, so this recursion is shallow.
 fn copies_as_one(s: &mut Shrinker<'_>) {
-    copies::as_one(s, |start, copies| _ = run_passes(start, copies, &TIERS[..3]));
+    copies::as_one(s, |start, copies| _ = run_passes(start, copies, OPENING, &TIERS[..3]));
 }
