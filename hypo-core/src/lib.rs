@@ -43,8 +43,6 @@ pub use run::check::{Failure, ShrinkError, check, find, shrink};
 pub use run::fuzz;
 pub use run::protocol;
 pub use util::sorting::sort_by;
-#[cfg(all(feature = "sqlite", not(target_family = "wasm")))]
-pub use util::sqlite;
 
 /// What the macros tell the engine about a test, and the calls that its closure makes.
 pub mod property {

@@ -9,8 +9,6 @@ pub(crate) mod sanitizer;
 pub(crate) mod seen;
 pub(crate) mod sorting;
 pub(crate) mod spawn;
-#[cfg(all(feature = "sqlite", not(target_family = "wasm")))]
-pub mod sqlite;
 pub(crate) mod stack;
 pub(crate) mod terminal;
 pub(crate) mod threads;

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::{fmt, io};
 
+use rusqlite::ErrorCode;
+
 use super::schema::FORMAT;
-use crate::util::sqlite::{self, code};
 
 /// Why a database cannot be used. It reads as sentences that name the file and the remedy.
 #[derive(Debug)]
@@ -26,14 +27,19 @@ pub(super) enum Cause {
     Other(String),
 }
 
-impl From<sqlite::Error> for Cause {
-    fn from(error: sqlite::Error) -> Self {
-        match error.code {
-            code::NOTADB => Self::NotSqlite,
-            code::CORRUPT => Self::Damaged,
-            code::BUSY | code::LOCKED => Self::Locked,
-            code::FULL => Self::Full,
-            code::READONLY | code::CANTOPEN | code::PERM => Self::Denied,
+impl From<rusqlite::Error> for Cause {
+    fn from(error: rusqlite::Error) -> Self {
+        let rusqlite::Error::SqliteFailure(failure, _) = &error else {
+            return Self::Other(error.to_string());
+        };
+        match failure.code {
+            ErrorCode::NotADatabase => Self::NotSqlite,
+            ErrorCode::DatabaseCorrupt => Self::Damaged,
+            ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked => Self::Locked,
+            ErrorCode::DiskFull => Self::Full,
+            ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied => {
+                Self::Denied
+            }
             _ => Self::Other(error.to_string()),
         }
     }

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
+use rusqlite::types::ToSql;
+use rusqlite::{Connection, OpenFlags, params};
+
 use super::error::Cause;
 use super::{DatabaseError, Row, TestKey, row, schema};
 use crate::choice::buffer::MAX_BYTES;
-use crate::util::sqlite::{Access, Cell, Connection};
 
 /// A database file, which need not exist yet.
 #[derive(Clone, Debug)]
@@ -29,12 +31,12 @@ impl Database {
 
     /// Every example, oldest first.
     pub fn rows(&self) -> Result<Vec<Row>, DatabaseError> {
-        self.read("TRUE", &[])
+        self.read("TRUE", params![])
     }
 
     /// One test's examples, oldest first.
     pub fn rows_of(&self, key: &TestKey) -> Result<Vec<Row>, DatabaseError> {
-        self.read("test_hash = ?1", &[Cell::text(&row::hash_text(key))])
+        self.read("test_hash = ?1", params![row::hash_text(key)])
     }
 
     /// Adds all the rows or none, and tells how many were new.
@@ -49,18 +51,18 @@ impl Database {
     ) -> Result<T, DatabaseError> {
         let connection = self.begin_to_write().map_err(|cause| self.error(cause))?;
         let result = work(&Edit { database: self, connection: &connection })?;
-        connection.run("COMMIT").map_err(|error| self.error(error.into()))?;
+        connection.execute_batch("COMMIT").map_err(|error| self.error(error.into()))?;
         Ok(result)
     }
 
-    fn read(&self, condition: &str, parameters: &[Cell]) -> Result<Vec<Row>, DatabaseError> {
+    fn read(&self, condition: &str, parameters: &[&dyn ToSql]) -> Result<Vec<Row>, DatabaseError> {
         let read = || {
             if !self.exists()? {
                 return Ok(Vec::new());
             }
             // Only a connection that may write can roll back what a killed writer left.
-            let connection = self.open(Access::Write)?;
-            connection.run("BEGIN")?;
+            let connection = self.open(OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+            connection.execute_batch("BEGIN")?;
             if !schema::is_present(&connection, &self.file)? {
                 return Ok(Vec::new());
             }
@@ -83,18 +85,21 @@ impl Database {
         if let (false, Some(folder)) = (self.exists()?, self.file.parent()) {
             fs::create_dir_all(folder)?;
         }
-        let connection = self.open(Access::Create)?;
+        let connection =
+            self.open(OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE)?;
         // People remove an example because it is private, and then commit the file.
-        connection.run("PRAGMA secure_delete = ON")?;
+        connection.query_row("PRAGMA secure_delete = ON", params![], |_| Ok(()))?;
         // A transaction that reads first and then asks to write fails at once if another writes.
-        connection.run("BEGIN IMMEDIATE")?;
+        connection.execute_batch("BEGIN IMMEDIATE")?;
         schema::prepare_to_write(&connection, &self.file)?;
         Ok(connection)
     }
 
-    fn open(&self, access: Access) -> Result<Connection, Cause> {
+    fn open(&self, flags: OpenFlags) -> Result<Connection, Cause> {
         // A relative path could be taken for a URI or for `:memory:`.
-        Ok(Connection::open(&std::path::absolute(&self.file)?, access, self.wait)?)
+        let connection = Connection::open_with_flags(std::path::absolute(&self.file)?, flags)?;
+        connection.busy_timeout(self.wait)?;
+        Ok(connection)
     }
 
     fn error(&self, cause: Cause) -> DatabaseError {
@@ -112,23 +117,20 @@ impl Edit<'_> {
     /// Adds the row and returns `true`. If its test has that buffer already, adds only what that row lacks.
     pub fn add(&self, row: &Row) -> Result<bool, DatabaseError> {
         let Row { test_hash, key, buffer, created_at, shrunk, fatal, shown } = row;
-        let (hash, buffer, shown) = (Cell::text(test_hash), Cell::Blob(buffer), Cell::text(shown));
-        let (shrunk, fatal) = (Cell::Integer((*shrunk).into()), Cell::Integer((*fatal).into()));
-        let created_at = created_at.as_deref().map_or(Cell::Null, Cell::text);
-        let (package, target) = (Cell::text(&key.package), Cell::text(&key.target));
+        let TestKey { package, target, path } = key;
         self.changes_a_row(
             "UPDATE examples SET shrunk = max(shrunk, ?3), fatal = max(fatal, ?4),
                  shown = CASE shown WHEN '' THEN ?5 ELSE shown END
              WHERE test_hash = ?1 AND buffer = ?2
                  AND (shrunk < ?3 OR fatal < ?4 OR shown = '' AND ?5 != '')",
-            &[hash, buffer, shrunk, fatal, shown],
+            params![test_hash, buffer, shrunk, fatal, shown],
         )?;
         self.changes_a_row(
             "INSERT INTO examples
                  (test_hash, buffer, shrunk, fatal, created_at, package, target, test, shown)
              SELECT ?1, ?2, ?3, ?4, ifnull(?5, strftime('%Y-%m-%dT%H:%M:%SZ', 'now')), ?6, ?7, ?8, ?9
              WHERE NOT EXISTS (SELECT 1 FROM examples WHERE test_hash = ?1 AND buffer = ?2)",
-            &[hash, buffer, shrunk, fatal, created_at, package, target, Cell::text(&key.path), shown],
+            params![test_hash, buffer, shrunk, fatal, created_at, package, target, path, shown],
         )
     }
 
@@ -136,7 +138,7 @@ impl Edit<'_> {
     pub fn remove(&self, row: &Row) -> Result<(), DatabaseError> {
         self.changes_a_row(
             &format!("DELETE FROM examples WHERE test_hash = ?1 AND {} = ?2", buffer_column()),
-            &[Cell::text(&row.test_hash), Cell::Blob(&row.buffer)],
+            params![row.test_hash, row.buffer],
         )
         .map(drop)
     }
@@ -144,35 +146,42 @@ impl Edit<'_> {
     /// The row of this test that holds these bytes.
     pub(super) fn find(&self, key: &TestKey, buffer: &[u8]) -> Result<Option<Row>, DatabaseError> {
         let (condition, hash) = ("test_hash = ?1 AND buffer = ?2", row::hash_text(key));
-        let rows = select(self.connection, condition, &[Cell::text(&hash), Cell::Blob(buffer)]);
+        let rows = select(self.connection, condition, params![hash, buffer]);
         Ok(rows.map_err(|cause| self.database.error(cause))?.pop())
     }
 
-    fn changes_a_row(&self, sql: &str, parameters: &[Cell]) -> Result<bool, DatabaseError> {
-        self.connection.change(sql, parameters).map_err(|error| self.database.error(error.into()))
+    fn changes_a_row(&self, sql: &str, parameters: &[&dyn ToSql]) -> Result<bool, DatabaseError> {
+        let changed = self.connection.execute(sql, parameters);
+        Ok(changed.map_err(|error| self.database.error(error.into()))? > 0)
     }
 }
 
-/// SQLite lets any column hold any type, and one odd row must not hide the others.
+/// SQLite lets any column hold any type. Text of the wrong type reads as empty, so that one odd row
+/// does not hide the others.
 fn select(
     connection: &Connection,
     condition: &str,
-    parameters: &[Cell],
+    parameters: &[&dyn ToSql],
 ) -> Result<Vec<Row>, Cause> {
     let sql = format!(
         "SELECT test_hash, package, target, test, created_at, {}, shrunk IS TRUE, fatal IS TRUE, shown
          FROM examples WHERE {condition} ORDER BY created_at, rowid",
         buffer_column()
     );
-    Ok(connection.query(&sql, parameters, |found| Row {
-        test_hash: found.text(0),
-        key: TestKey { package: found.text(1), target: found.text(2), path: found.text(3) },
-        created_at: Some(found.text(4)),
-        buffer: if let Cell::Blob(bytes) = found.cell(5) { bytes.to_vec() } else { Vec::new() },
-        shrunk: found.is_true(6),
-        fatal: found.is_true(7),
-        shown: found.text(8),
-    })?)
+    let mut statement = connection.prepare(&sql)?;
+    let rows = statement.query_map(parameters, |found| {
+        let text = |column: usize| found.get::<_, String>(column).unwrap_or_default();
+        Ok(Row {
+            test_hash: text(0),
+            key: TestKey { package: text(1), target: text(2), path: text(3) },
+            created_at: Some(text(4)),
+            buffer: found.get(5)?,
+            shrunk: found.get(6)?,
+            fatal: found.get(7)?,
+            shown: text(8),
+        })
+    })?;
+    Ok(rows.collect::<Result<_, _>>()?)
 }
 
 /// The buffer as bytes. One that is over the limit is cut just past it.

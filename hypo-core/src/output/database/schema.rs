@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use rusqlite::{Connection, params};
+
 use super::error::Cause;
-use crate::util::sqlite::Connection;
 
 /// The value of `PRAGMA user_version`.
 pub(super) const FORMAT: i64 = 1;
@@ -27,13 +28,7 @@ CREATE INDEX examples_of_test ON examples (test_hash);
 ///
 /// Call this in a transaction: its lock keeps the file's length still.
 pub(super) fn is_present(connection: &Connection, file: &Path) -> Result<bool, Cause> {
-    let number = |query: &str| -> Result<i64, Cause> {
-        connection
-            .query(query, &[], |found| found.integer(0))?
-            .pop()
-            .flatten()
-            .ok_or(Cause::Damaged)
-    };
+    let number = |query| connection.query_row(query, params![], |row| row.get::<_, i64>(0));
     let format = number("PRAGMA user_version")?;
     if format > FORMAT {
         return Err(Cause::Newer(format));
@@ -56,8 +51,9 @@ pub(super) fn is_present(connection: &Connection, file: &Path) -> Result<bool, C
 /// Makes the tables if the file is new, and otherwise makes sure that it is whole.
 pub(super) fn prepare_to_write(connection: &Connection, file: &Path) -> Result<(), Cause> {
     if !is_present(connection, file)? {
-        return Ok(connection.run(&format!("{TABLES} PRAGMA user_version = {FORMAT};"))?);
+        return Ok(connection.execute_batch(&format!("{TABLES} PRAGMA user_version = {FORMAT};"))?);
     }
-    let verdict = connection.query("PRAGMA quick_check(1)", &[], |found| found.text(0))?;
-    if verdict == ["ok"] { Ok(()) } else { Err(Cause::Damaged) }
+    let check: String =
+        connection.query_row("PRAGMA quick_check(1)", params![], |row| row.get(0))?;
+    if check == "ok" { Ok(()) } else { Err(Cause::Damaged) }
 }

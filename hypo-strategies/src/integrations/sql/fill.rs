@@ -111,7 +111,7 @@ pub(super) fn probe(rows: &Rows) {
 
 impl<'a> Filling<'a> {
     fn begin(rows: &'a Rows) -> Self {
-        rows.schema.connection.run("BEGIN").expect("no transaction is open");
+        rows.schema.connection.execute_batch("BEGIN").expect("no transaction is open");
         let stored = rows.schema.tables.iter().map(|table| table.seeded.clone()).collect();
         Self { rows, stored }
     }
@@ -145,23 +145,23 @@ impl<'a> Filling<'a> {
         let connection = &self.rows.schema.connection;
         let insert = |verb: &str| {
             let sql = format!("{verb} {} RETURNING *", row.target_and_values());
-            connection.query(&sql, &[], schema::values)
+            schema::all_values(connection, &sql)
         };
         // `OR ABORT` overrules the table's `ON CONFLICT REPLACE`, which would drop an earlier row.
         let mut inserted = insert("INSERT OR ABORT");
         // But it overrules what triggers say too, so a conflict elsewhere is left to them.
         let own_conflict = format!("constraint failed: {}.", table.name);
         if inserted.as_ref().is_err_and(|error| !error.to_string().contains(&own_conflict))
-            && connection.in_transaction()
+            && !connection.is_autocommit()
         {
-            connection.run("SAVEPOINT plain").map_err(|error| error.to_string())?;
+            connection.execute_batch("SAVEPOINT plain").map_err(|error| error.to_string())?;
             inserted = insert("INSERT");
             let undo = if inserted.is_err() { "ROLLBACK TO plain;" } else { "" };
             // It fails only after a rollback.
-            let _ = connection.run(&format!("{undo} RELEASE plain"));
+            let _ = connection.execute_batch(&format!("{undo} RELEASE plain"));
         }
         // A trigger's `RAISE(ROLLBACK)` takes the earlier rows with it.
-        hypo_core::assume(connection.in_transaction());
+        hypo_core::assume(!connection.is_autocommit());
         let stored = inserted.map_err(|error| error.to_string())?.pop();
         self.stored[index].push(stored.ok_or("a trigger ignored it")?);
         Ok(row)
@@ -179,8 +179,8 @@ impl<'a> Filling<'a> {
             let passes = column.own_checks.as_ref().is_none_or(|checks| {
                 let (value, name) = (value.literal(), quoted(&column.name));
                 let sql = format!("SELECT {checks} FROM (SELECT {value} AS {name})");
-                let verdict = self.rows.schema.connection.query(&sql, &[], |row| row.integer(0));
-                !matches!(verdict.as_deref(), Ok([Some(0)]))
+                let result = schema::all_values(&self.rows.schema.connection, &sql);
+                !result.is_ok_and(|rows| rows == [[Value::Integer(0)]])
             });
             (passes || tries == VALUE_TRIES).then_some(value)
         })
@@ -244,6 +244,6 @@ impl<'a> Filling<'a> {
 impl Drop for Filling<'_> {
     fn drop(&mut self) {
         // The rollback can fail only if a trigger has rolled back already.
-        let _ = self.rows.schema.connection.run("ROLLBACK");
+        let _ = self.rows.schema.connection.execute_batch("ROLLBACK");
     }
 }

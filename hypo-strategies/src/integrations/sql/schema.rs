@@ -1,9 +1,9 @@
 //! Reads the tables, columns and foreign keys of a schema, and puts parents before children.
 
 use std::path::Path;
-use std::time::Duration;
 
-use hypo_core::sqlite::{self, Access, Cell, Connection, Found};
+use rusqlite::types::{FromSql, FromSqlResult, ToSql, ValueRef};
+use rusqlite::{Connection, OpenFlags, params};
 
 use super::checks;
 use super::row::{Value, quoted};
@@ -55,30 +55,32 @@ impl Schema {
     }
 
     pub(super) fn from_file(path: &Path) -> Result<Self, String> {
-        let statements: Vec<String> = Connection::open(path, Access::Read, Duration::from_secs(5))
-            .and_then(|file| file.query(DEFINITIONS, &[], |row| row.text(0)))
-            .map_err(|error| {
-                let path = path.display();
-                format!("cannot read the schema of {path} ({error}); name an SQLite database")
-            })?;
+        let statements: Vec<String> =
+            Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
+                .and_then(|file| query(&file, DEFINITIONS, params![], |row| row.get(0)))
+                .map_err(|error| {
+                    let path = path.display();
+                    format!("cannot read the schema of {path} ({error}); name an SQLite database")
+                })?;
         Self::from_statements(&statements)
     }
 
     fn from_statements(statements: &[impl AsRef<str>]) -> Result<Self, String> {
-        let refused = |error| format!("SQLite refuses the schema ({error}); correct its SQL");
-        let connection = Connection::open(Path::new(":memory:"), Access::Create, Duration::ZERO)
-            .map_err(refused)?;
+        let refused = |error: rusqlite::Error| {
+            // A syntax error quotes all the SQL from its statement on.
+            format!("SQLite refuses the schema ({:.300}); correct its SQL", error.to_string())
+        };
+        let connection = Connection::open_in_memory().map_err(refused)?;
         for sql in statements {
-            connection.run(sql.as_ref()).map_err(refused)?;
+            connection.execute_batch(sql.as_ref()).map_err(refused)?;
         }
-        if connection.in_transaction() {
-            connection.run("COMMIT").map_err(refused)?;
+        if !connection.is_autocommit() {
+            connection.execute_batch("COMMIT").map_err(refused)?;
         }
-        connection.run("PRAGMA foreign_keys = ON").map_err(refused)?;
+        connection.execute_batch("PRAGMA foreign_keys = ON").map_err(refused)?;
 
-        let read = |row: &Found| table(&connection, row.text(0), &row.text(1));
-        let tables = connection.query(OWN_TABLES, &[], read).map_err(refused)?;
-        let mut tables = tables.into_iter().collect::<Result<Vec<_>, _>>().map_err(refused)?;
+        let read = |row: &rusqlite::Row| table(&connection, row.get(0)?, &row.get::<_, String>(1)?);
+        let mut tables = query(&connection, OWN_TABLES, params![], read).map_err(refused)?;
         if tables.is_empty() {
             return Err("the schema has no table; give it a `CREATE TABLE`".into());
         }
@@ -89,22 +91,45 @@ impl Schema {
     }
 }
 
-pub(super) fn values(row: &Found) -> Vec<Value> {
-    let value = |index| match row.cell(index) {
-        Cell::Null => Value::Null,
-        Cell::Integer(n) => Value::Integer(n),
-        Cell::Real(x) => Value::Real(x),
-        Cell::Text(text) => Value::Text(String::from_utf8_lossy(text).into_owned()),
-        Cell::Blob(bytes) => Value::Blob(bytes.to_vec()),
-    };
-    (0..row.width()).map(value).collect()
+/// Runs one statement, and gives what `read` makes of each row of its result.
+fn query<T>(
+    connection: &Connection,
+    sql: &str,
+    parameters: &[&dyn ToSql],
+    read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
+) -> rusqlite::Result<Vec<T>> {
+    connection.prepare(sql)?.query_map(parameters, read)?.collect()
 }
 
-fn table(connection: &Connection, name: String, sql: &str) -> Result<Table, sqlite::Error> {
-    let described = connection.query(
+/// Runs one statement, and gives every column of every row of its result.
+pub(super) fn all_values(connection: &Connection, sql: &str) -> rusqlite::Result<Vec<Vec<Value>>> {
+    let mut statement = connection.prepare(sql)?;
+    let width = statement.column_count();
+    let read = |row: &rusqlite::Row| (0..width).map(|at| Ok(row.get::<_, Cell>(at)?.0)).collect();
+    statement.query_map(params![], read)?.collect()
+}
+
+/// Reads a [`Value`] without making rusqlite's trait a part of that type's public interface.
+struct Cell(Value);
+
+impl FromSql for Cell {
+    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
+        Ok(Self(match value {
+            ValueRef::Null => Value::Null,
+            ValueRef::Integer(n) => Value::Integer(n),
+            ValueRef::Real(x) => Value::Real(x),
+            ValueRef::Text(text) => Value::Text(String::from_utf8_lossy(text).into_owned()),
+            ValueRef::Blob(bytes) => Value::Blob(bytes.to_vec()),
+        }))
+    }
+}
+
+fn table(connection: &Connection, name: String, sql: &str) -> rusqlite::Result<Table> {
+    let described: Vec<(String, String, bool, bool)> = query(
+        connection,
         r#"SELECT name, type, NOT ("notnull" OR pk), hidden FROM pragma_table_xinfo(?1)"#,
-        &[Cell::text(&name)],
-        |row| (row.text(0), row.text(1), row.is_true(2), row.is_true(3)),
+        params![name],
+        |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?)),
     )?;
     let stored: Vec<String> = described.iter().map(|(name, ..)| name.clone()).collect();
     let checks = checks::of_table(sql);
@@ -117,11 +142,11 @@ fn table(connection: &Connection, name: String, sql: &str) -> Result<Table, sqli
         .collect();
     if checks::has_keyword(sql, "autoincrement") {
         const KEY: &str = "SELECT name FROM pragma_table_info(?1) WHERE pk";
-        let key = connection.query(KEY, &[Cell::text(&name)], |row| row.text(0))?;
+        let key: Vec<String> = query(connection, KEY, params![name], |row| row.get(0))?;
         columns.iter_mut().for_each(|column| column.counts_up = key.contains(&column.name));
     }
     let all = format!("SELECT * FROM {} NOT INDEXED", quoted(&name));
-    let seeded = connection.query(&all, &[], values)?;
+    let seeded = all_values(connection, &all)?;
     Ok(Table { name, columns, stored, references: Vec::new(), seeded })
 }
 
@@ -135,9 +160,9 @@ fn references(
         SELECT seq = 0, "table", "from", coalesce(
             "to", (SELECT name FROM pragma_table_info(link."table") WHERE pk = link.seq + 1), '')
         FROM pragma_foreign_key_list(?1) AS link ORDER BY id DESC, seq"#;
-    let read = |row: &Found| (row.is_true(0), row.text(1), row.text(2), row.text(3));
-    let links =
-        connection.query(KEYS, &[Cell::text(&child.name)], read).map_err(|e| e.to_string())?;
+    let read = |row: &rusqlite::Row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?));
+    let links: Vec<(bool, String, String, String)> =
+        query(connection, KEYS, params![child.name], read).map_err(|error| error.to_string())?;
 
     let mut references: Vec<Reference> = Vec::new();
     for (starts_key, parent_name, from, to) in links {
