@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use hypo_core::database::{Database, Row};
+use hypo_core::cli::database::{Database, Row};
 
 use crate::suite::Property;
 use crate::workspace::{Workspace, database_file};

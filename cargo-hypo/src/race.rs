@@ -36,7 +36,7 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
     use std::io::{self, Write};
 
     use anyhow::ensure;
-    use hypo_core::protocol::Request;
+    use hypo_core::cli::protocol::Request;
 
     use crate::instrument::{self, Purpose};
     use crate::suite::{self, Property};

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Result, anyhow, bail};
 use cargo_metadata::{Metadata, MetadataCommand, Package};
-use hypo_core::settings::Config;
+use hypo_core::cli::Config;
 
 /// The options that every command takes as cargo does.
 #[derive(clap::Args, Clone, Default)]

@@ -34,24 +34,29 @@ pub use draw::data::Data;
 pub use draw::remarks::{assume, cover, event, target, target_labelled};
 pub use draw::strategy::{self, BoxedStrategy, IntoStrategy, Strategy};
 pub use exec::choices_of;
-pub use output::database;
-pub use output::sizes::ExampleSizes;
-pub use process::child::Child;
-pub use process::stopwatch::Stopwatch;
 pub use run::check::{Failure, ShrinkError, check, find, shrink};
-#[cfg(all(unix, any(feature = "fuzz", hypo_instrumented)))]
-pub use run::fuzz;
-pub use run::protocol;
-pub use util::sorting::sort_by;
+
+/// All that `cargo hypo` needs from the engine.
+#[doc(hidden)]
+pub mod cli {
+    pub use crate::choice::{Choice, buffer};
+    pub use crate::config::settings::Config;
+    pub use crate::output::database;
+    pub use crate::output::sizes::ExampleSizes;
+    pub use crate::process::child::Child;
+    pub use crate::process::stopwatch::Stopwatch;
+    #[cfg(all(unix, any(feature = "fuzz", hypo_instrumented)))]
+    pub use crate::run::fuzz;
+    pub use crate::run::protocol;
+}
 
 /// What the macros tell the engine about a test, and the calls that its closure makes.
 pub mod property {
     pub use crate::config::{Identity, Pin, PinInput, Property, Shape};
     pub use crate::draw::Steps;
     pub use crate::draw::example::{
-        argument, end_field, end_step, in_fixture, pinned, retract_line, returned_error,
-        show_argument, show_line, showing, start_body, start_field, start_step, step_argument,
-        with_stack,
+        argument, end_field, in_fixture, pinned, retract_line, returned_error, show_argument,
+        show_line, showing, start_body, start_field, step_argument, with_stack,
     };
     pub use crate::draw::printing::{ReturnedError, debug_text, note_text, printing};
     pub use crate::draw::program::{Machine, Program, Rule, run_program};

@@ -17,7 +17,6 @@ mod mentions;
 mod names;
 mod options;
 mod parameters;
-mod sorting;
 mod tokens;
 mod types;
 mod unparsed;

@@ -27,9 +27,8 @@ pub use hypo_core::draw::ending;
 pub use hypo_core::property::before_main;
 pub use hypo_core::property::{
     Identity, Machine, Pin, PinInput, Property, Race, ReturnedError, Rule, Shape, Steps, argument,
-    end_step, in_fixture, invert_argument, inverting, note, note_text, noting, pinned,
-    retract_line, returned_error, run, run_program, show_argument, showing, start_body, start_step,
-    step_argument,
+    in_fixture, invert_argument, inverting, note, note_text, noting, pinned, retract_line,
+    returned_error, run, run_program, show_argument, showing, start_body, step_argument,
 };
 pub use hypo_core::settings::{Profile, inventory};
 pub use hypo_core::strategy::{Choices, Inverted, Of};

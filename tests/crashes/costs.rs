@@ -55,7 +55,7 @@ fn a_hang_is_not_paid_for_by_each_row() {
         let mut command = root.command("costs::fails_or_hangs");
         run(command.env("HYPO_PHASES", "generate").env("HYPO_SEED", seed.to_string()));
     }
-    assert!(hypo_core::database::Database::at(&root.database()).rows().unwrap().len() > 3);
+    assert!(hypo_core::cli::database::Database::at(&root.database()).rows().unwrap().len() > 3);
     let (_, output) = run(root.command("costs::fails_or_hangs").env("HANG", "1"));
     assert_has(&output, &["n = 1000,", "timed out"]);
     // Once to find it, and once to confirm the shrunk input.

@@ -7,7 +7,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use hypo::prelude::*;
-use hypo_core::database::Database;
+use hypo_core::cli::database::Database;
 
 use crate::support::{Root, assert_has, run};
 

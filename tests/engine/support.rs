@@ -36,7 +36,9 @@ pub fn child(filter: &str, variables: &[(&str, &str)]) -> (bool, String) {
         .output()
         .unwrap();
     let text = [output.stdout, output.stderr].concat();
-    (output.status.success(), String::from_utf8(text).unwrap())
+    let text = String::from_utf8(text).unwrap();
+    assert!(!text.contains("running 0 tests"), "no test matches `{filter}`");
+    (output.status.success(), text)
 }
 
 /// A list that a property fills and its test reads.

@@ -7,7 +7,7 @@ use std::process::Stdio;
 use std::time::Duration;
 use std::{env, thread};
 
-use hypo_core::database::{Database, Row, Store};
+use hypo_core::cli::database::{Database, Row, Store};
 use rusqlite::Connection;
 
 use crate::store::{example, key};

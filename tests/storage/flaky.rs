@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Mutex;
 
 use hypo::prelude::*;
-use hypo_core::database::Database;
+use hypo_core::cli::database::Database;
 
 use crate::support::{Root, assert_has, run};
 

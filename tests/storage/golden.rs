@@ -3,7 +3,7 @@
 use std::fs;
 
 use hypo::prelude::*;
-use hypo_core::database::Database;
+use hypo_core::cli::database::Database;
 
 use crate::support::{Root, assert_has, run};
 

@@ -126,7 +126,7 @@ fn a_name_that_is_gone_is_an_error_in_a_pin() {
 #[cfg(feature = "database")]
 mod stored {
     use hypo_core::buffer::Buffer;
-    use hypo_core::database::Database;
+    use hypo_core::cli::database::Database;
 
     use super::*;
     use crate::support::{Root, run};

@@ -59,7 +59,7 @@ fn the_file_and_the_variables_set_everything_alike() {
         ("max_time", "\"1.5s\"", "1.5s", "Some(1.5s)"),
         ("deadline", "\"off\"", "off", "None"),
         ("timeout", "\"2m\"", "2m", "Some(120s)"),
-        ("time_limit", "\"3s\"", "3s", "Some(3s)"),
+        ("time_limit", "\"1h 30min\"", "1h30m", "Some(5400s)"),
         ("jobs", "3", "3", "3"),
         ("attempts", "7", "7", "7"),
         ("strict_panics", "true", "on", "true"),

@@ -4,7 +4,7 @@ use std::fs;
 
 use hypo_core::buffer::{Buffer, Section};
 use hypo_core::choice::Choice;
-use hypo_core::database::{Database, Store, Stored, TestKey};
+use hypo_core::cli::database::{Database, Store, Stored, TestKey};
 
 use crate::support::Root;
 

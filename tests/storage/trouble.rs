@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use hypo::prelude::*;
-use hypo_core::database::Store;
+use hypo_core::cli::database::Store;
 use rusqlite::Connection;
 
 use crate::store::{example, key};
@@ -177,6 +177,9 @@ fn a_garbage_row_is_skipped_and_kept() {
             altered(root, &format!("UPDATE examples SET buffer = {garbage}, created_at = 5"));
         let (_, output) = run(&mut root.command("trouble::child_fails_too"));
         assert_has(&output, &["xs = [\"\", \"\"],", "is skipped", "cargo hypo db rm", "Saved in"]);
-        assert_eq!(hypo_core::database::Database::at(&root.database()).rows().unwrap().len(), 2);
+        assert_eq!(
+            hypo_core::cli::database::Database::at(&root.database()).rows().unwrap().len(),
+            2
+        );
     }
 }

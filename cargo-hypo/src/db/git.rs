@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use hypo_core::buffer::Section;
-use hypo_core::choice::Choice;
-use hypo_core::database::{Database, Row};
+use hypo_core::cli::Choice;
+use hypo_core::cli::buffer::Section;
+use hypo_core::cli::database::{Database, Row};
 
 use super::rows::title;
 use crate::text::{shortened, visible};

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use hypo_core::database::{Database, Row};
+use hypo_core::cli::database::{Database, Row};
 
 use crate::files;
 use crate::text::{counted, visible};

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::{Result, bail, ensure};
-use hypo_core::database::{Database, TestKey};
+use hypo_core::cli::database::{Database, TestKey};
 
 use super::rows::{remove_all, title};
 use crate::databases::{self, Entry};

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use hypo_core::database::{Database, Row};
+use hypo_core::cli::database::{Database, Row};
 
 use crate::databases::Entry;
 use crate::suite::target_label;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::{Result, bail};
-use hypo_core::database::Row;
+use hypo_core::cli::database::Row;
 
 use super::git;
 use super::rows::title;

@@ -9,8 +9,8 @@ use std::mem::take;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use hypo_core::database::{Database, TestKey};
-use hypo_core::fuzz::CorpusFile;
+use hypo_core::cli::database::{Database, TestKey};
+use hypo_core::cli::fuzz::CorpusFile;
 use redis::Cmd;
 
 use super::target::Target;

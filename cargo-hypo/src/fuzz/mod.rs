@@ -1,4 +1,4 @@
-//! `cargo hypo fuzz`: builds the tests with coverage counters, and runs `hypo_core::fuzz` workers.
+//! `cargo hypo fuzz`: builds the tests with coverage counters, and runs `hypo_core::cli::fuzz` workers.
 
 pub mod history;
 

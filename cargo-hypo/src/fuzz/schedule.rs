@@ -8,7 +8,7 @@ use std::sync::mpsc::{Sender, channel};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
-use hypo_core::fuzz::Task;
+use hypo_core::cli::fuzz::Task;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use super::display::Display;

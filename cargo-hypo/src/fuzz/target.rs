@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use hypo_core::fuzz::{Field, Folder, Stage, Task};
+use hypo_core::cli::fuzz::{Field, Folder, Stage, Task};
 
 use super::history;
 use super::worker::{Counts, End, Worker};

@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
-use hypo_core::fuzz::{self, Field, Folder, SharedState, Stage, Task};
-use hypo_core::{Child, Stopwatch};
+use hypo_core::cli::fuzz::{self, Field, Folder, SharedState, Stage, Task};
+use hypo_core::cli::{Child, Stopwatch};
 
 use crate::suite::Property;
 

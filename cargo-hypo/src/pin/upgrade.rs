@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use hypo_core::buffer::Buffer;
+use hypo_core::cli::buffer::Buffer;
 use proc_macro2::TokenTree;
 
 use super::site;

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use hypo_core::protocol::Request;
+use hypo_core::cli::protocol::Request;
 
 use crate::files;
 use crate::suite::{self, Filter, Property};

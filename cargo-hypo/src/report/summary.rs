@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
-use hypo_core::ExampleSizes;
+use hypo_core::cli::ExampleSizes;
 use serde_json::Value;
 
 use crate::text::shortened;

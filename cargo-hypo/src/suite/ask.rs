@@ -1,4 +1,4 @@
-//! The tool's side of the protocol, which `hypo_core::protocol` describes.
+//! The tool's side of the protocol, which `hypo_core::cli::protocol` describes.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -7,8 +7,8 @@ use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use hypo_core::Child;
-use hypo_core::protocol::{self, Request};
+use hypo_core::cli::Child;
+use hypo_core::cli::protocol::{self, Request};
 use serde_json::Value;
 
 /// How much of the end of a binary's output is kept.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use hypo_core::database::TestKey;
-use hypo_core::protocol::{self, Request};
+use hypo_core::cli::database::TestKey;
+use hypo_core::cli::protocol::{self, Request};
 use serde_json::Value;
 
 use super::ask::ask;

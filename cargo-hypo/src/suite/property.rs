@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use hypo_core::database::TestKey;
+use hypo_core::cli::database::TestKey;
 
 use super::binaries::Binary;
 

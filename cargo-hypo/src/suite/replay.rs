@@ -4,9 +4,9 @@ use std::fmt;
 use std::time::Duration;
 
 use anyhow::Result;
-use hypo_core::buffer::Buffer;
-use hypo_core::database::Row;
-use hypo_core::protocol::Request;
+use hypo_core::cli::buffer::Buffer;
+use hypo_core::cli::database::Row;
+use hypo_core::cli::protocol::Request;
 
 use super::ask::ask;
 use super::property::Property;

@@ -3,7 +3,7 @@
 use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
 
-use hypo_core::fuzz::CorpusFile;
+use hypo_core::cli::fuzz::CorpusFile;
 use redis::Commands;
 
 use crate::fuzz::{Fuzzing, PASSING, corpus_size, eventually};

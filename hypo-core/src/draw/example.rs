@@ -164,7 +164,7 @@ fn start_body_slowly(data: &mut Data) -> bool {
 
 /// What the body does from here on has the whole deadline to itself.
 #[inline(always)]
-pub fn start_step(data: &mut Data) {
+pub(crate) fn start_step(data: &mut Data) {
     if let Some(clock) = &mut data.stage.clock {
         clock.start_step();
     }
@@ -172,7 +172,7 @@ pub fn start_step(data: &mut Data) {
 
 /// What the body does from here until [`start_step`] is not held to the deadline.
 #[inline(always)]
-pub fn end_step(data: &mut Data) {
+pub(crate) fn end_step(data: &mut Data) {
     if let Some(clock) = &mut data.stage.clock {
         clock.end_step();
     }

@@ -5,7 +5,7 @@
 use std::cmp::Ordering;
 
 /// As [`slice::sort_by`].
-pub fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
+pub(crate) fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
     let order = order(items.len(), &|a, b| compare(&items[a], &items[b]));
     arrange(order, &mut |a, b| items.swap(a, b));
 }

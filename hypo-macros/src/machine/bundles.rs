@@ -154,7 +154,9 @@ pub fn order(rules: &[Method], errors: &mut Errors) -> (Vec<Ident>, Vec<usize>) 
 /// Gives an error for each bundle that no rule produces, or else for one that cannot be `filled`.
 fn check(rules: &[Method], filled: &[Ident], errors: &mut Errors) {
     let products = rules.iter().filter_map(|rule| rule.bundles.produces.as_ref());
-    let known = crate::sorting::distinct(products.map(Ident::to_string).collect());
+    let mut known: Vec<String> = products.map(Ident::to_string).collect();
+    known.sort();
+    known.dedup();
     let needed = || rules.iter().flat_map(|rule| rule.bundles.needed());
     let mut unknown = Vec::new();
     for name in needed().filter(|name| !known.contains(&name.to_string())) {

@@ -11,13 +11,12 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Expr, FieldValue, Ident, Result, Token};
 
 use crate::names::private_at;
-use crate::sorting::sort_by;
 use crate::tokens::{is_punct, map_group};
 
 /// The number for a constructor such as `Kind::Small`, and its fields in the order of the tuple
 /// that `Construct` takes. A field without a name is known by its place.
 pub fn key<T>(constructor: &str, mut fields: Vec<(Option<String>, T)>) -> (u64, Vec<T>) {
-    sort_by(&mut fields, |a, b| a.0 < b.0);
+    fields.sort_by(|a, b| a.0.cmp(&b.0));
     let (names, fields): (Vec<_>, Vec<_>) = fields.into_iter().unzip();
     let mut hasher = DefaultHasher::new();
     (constructor, names).hash(&mut hasher);

@@ -91,6 +91,6 @@ fn by_names(
         };
         errors.at(&pair.left, message);
     }
-    crate::sorting::sort_by(&mut assigned, |a, b| a.0 < b.0);
+    assigned.sort_by_key(|(index, _)| *index);
     errors.or(assigned)
 }

@@ -139,7 +139,8 @@ pub fn show_with_scope(parameters: &[Parameter], is_nested: bool) -> TokenStream
         let (ty, code) = (&parameter.ty, parameter.expression());
         names.append(&mut type_names(quote!(#ty, #code)));
     }
-    let names = crate::sorting::distinct(names);
+    names.sort();
+    names.dedup();
     let slots = generated(parameters).into_iter().map(|parameter| &parameter.slot);
     quote! {
         if #private::showing(#data) {

@@ -103,7 +103,7 @@ fn hashed<'a, S>(
 ) -> Option<()> {
     let texts = items.map(|item| out.apart(Place::Argument, item).map(Verbatim));
     let mut texts = texts.collect::<Option<Vec<_>>>()?;
-    hypo_core::sort_by(&mut texts, |a, b| a.0.cmp(&b.0));
+    texts.sort_by(|a, b| a.0.cmp(&b.0));
     let is_default = type_name::<S>() == type_name::<RandomState>();
     let function = format!("{name}::{}", if is_default { "from" } else { "from_iter" });
     collection(&function, each(&texts), out)

@@ -14,7 +14,7 @@ use std::sync::mpsc::channel;
 use std::time::Duration;
 
 use anyhow::Result;
-use hypo_core::fuzz::{Stage, Task};
+use hypo_core::cli::fuzz::{Stage, Task};
 use lines::Lines;
 
 use super::target::Target;

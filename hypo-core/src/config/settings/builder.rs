@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::config::{Change, FOREVER};
-use super::{HealthCheck, Phase, Verbosity, invalid};
+use super::{HealthCheck, Phase, Verbosity, invalid, parse};
 
 /// Settings for `check` and `find`, with one method for each setting.
 ///
@@ -24,7 +24,8 @@ use super::{HealthCheck, Phase, Verbosity, invalid};
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Settings {
-    changes: Vec<(Change, &'static Location<'static>)>,
+    /// Each change, or why its text could not be read, with the place where it was asked for.
+    changes: Vec<(Result<Change, String>, &'static Location<'static>)>,
 }
 
 impl Settings {
@@ -166,16 +167,24 @@ impl Settings {
         self.with(Change::Observe(folder.into_path()))
     }
 
+    /// For the macros: sets the setting called `name` from text, as its `HYPO_` variable would.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn __from_text(mut self, name: &str, text: &str) -> Self {
+        self.changes.push((parse::change(name, text), Location::caller()));
+        self
+    }
+
     #[track_caller]
     fn with(mut self, change: Change) -> Self {
-        self.changes.push((change, Location::caller()));
+        self.changes.push((change.checked(), Location::caller()));
         self
     }
 
     /// What was set, in order, unless one of the values makes no sense.
     pub(super) fn changes(&self) -> Result<Vec<Change>, String> {
         (self.changes.iter())
-            .map(|(change, site)| change.clone().checked().map_err(|cause| invalid(cause, site)))
+            .map(|(change, site)| change.clone().map_err(|cause| invalid(cause, site)))
             .collect()
     }
 }
@@ -183,7 +192,14 @@ impl Settings {
 impl fmt::Debug for Settings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Settings ")?;
-        f.debug_list().entries(self.changes.iter().map(|(change, _)| change)).finish()
+        let mut list = f.debug_list();
+        for (change, _) in &self.changes {
+            match change {
+                Ok(change) => list.entry(change),
+                Err(mistake) => list.entry(mistake),
+            };
+        }
+        list.finish()
     }
 }
 

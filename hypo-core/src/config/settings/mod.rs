@@ -13,7 +13,6 @@ pub use builder::{OptionalPath, Settings};
 pub use config::Config;
 pub use inventory;
 pub use names::{HealthCheck, Phase, Verbosity};
-pub use parse::duration as parse_duration;
 pub use profile::Profile;
 
 /// The whole text of an error: what is wrong, and where it was said.

@@ -68,25 +68,11 @@ fn number<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
     value.ok_or_else(|| format!("`{text}` is not a whole number from 0 to {}", u64::MAX))
 }
 
-/// Reads a number with a unit, such as `500ms`, `1.5s`, `10m` or `2h`.
-pub fn duration(text: &str) -> Result<Duration, String> {
-    let wrong =
-        || format!("`{text}` is not a duration with a unit, such as `500ms`, `2s` or `10m`");
-    let (amount, unit) = text.split_at(text.find(char::is_alphabetic).ok_or_else(wrong)?);
-    let nanoseconds = match unit {
-        "ns" => 1.0,
-        "us" | "µs" => 1e3,
-        "ms" => 1e6,
-        "s" => 1e9,
-        "m" | "min" => 60e9,
-        "h" => 3600e9,
-        "d" => 86400e9,
-        _ => return Err(wrong()),
-    };
-    match amount.trim().replace('_', "").parse::<f64>() {
-        Ok(amount @ 0.0..) => Ok(Duration::from_nanos((amount * nanoseconds).round() as u64)),
-        _ => Err(wrong()),
-    }
+/// humantime's grammar, which the flags of `cargo hypo` have too.
+fn duration(text: &str) -> Result<Duration, String> {
+    humantime::parse_duration(&text.replace('_', "")).map_err(|_| {
+        format!("`{text}` is not a duration with a unit, such as `500ms`, `1.5s` or `1h30m`")
+    })
 }
 
 fn path(text: &str) -> Result<PathBuf, String> {
