@@ -26,6 +26,9 @@ mod phases;
 
 mod output;
 
+#[cfg(all(unix, any(feature = "fuzz", hypo_instrumented)))]
+mod fuzz;
+
 mod run;
 
 pub use choice::buffer;
@@ -45,9 +48,13 @@ pub mod cli {
     pub use crate::output::sizes::ExampleSizes;
     pub use crate::process::child::Child;
     pub use crate::process::stopwatch::Stopwatch;
-    #[cfg(all(unix, any(feature = "fuzz", hypo_instrumented)))]
-    pub use crate::run::fuzz;
     pub use crate::run::protocol;
+
+    /// The files through which `cargo hypo fuzz` talks to its workers.
+    #[cfg(all(unix, any(feature = "fuzz", hypo_instrumented)))]
+    pub mod fuzz {
+        pub use crate::fuzz::*;
+    }
 }
 
 /// What the macros tell the engine about a test, and the calls that its closure makes.

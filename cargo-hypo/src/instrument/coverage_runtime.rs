@@ -1,5 +1,5 @@
 //! The callbacks of LLVM's SanitizerCoverage, as one object file that is linked into every program
-//! of a fuzzing build. `hypo_core::coverage::runtime` declares the same two structs.
+//! of a fuzzing build. `hypo_core::fuzz::coverage::runtime` declares the same two structs.
 //!
 //! With the cfg `wrapped`, the names start with `__wrap_` and the linker sends the calls here, so
 //! they do not clash with libFuzzer's. Apple's linker cannot do that. There they have their own

@@ -1,12 +1,10 @@
 //! Runs a property through its phases, and ends the test.
 
 pub(crate) mod check;
-#[cfg(all(unix, any(feature = "fuzz", hypo_instrumented)))]
-mod coverage;
 mod explicit;
 mod failure;
 #[cfg(all(unix, any(feature = "fuzz", hypo_instrumented)))]
-pub mod fuzz;
+mod fuzzing;
 mod jobs;
 mod persist;
 pub mod protocol;
@@ -54,7 +52,7 @@ pub fn run(property: &Property, example: &mut dyn FnMut(&mut Data)) {
             }
         }
         #[cfg(all(unix, any(feature = "fuzz", hypo_instrumented)))]
-        Role::Fuzz(state) => return fuzz::serve(state, property, &config, example),
+        Role::Fuzz(state) => return fuzzing::serve(state, property, &config, example),
         Role::Tool(folder) if protocol::serve(&folder, property, &config, example) => return,
         _ => {}
     }

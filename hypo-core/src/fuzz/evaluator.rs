@@ -5,6 +5,7 @@ use std::io;
 use std::time::Duration;
 
 use super::corpus::{Candidate, Corpus, REJECTED};
+use super::coverage::{Counters, Trace};
 use super::features::{self, Feature};
 use super::pace::Pace;
 use super::{CorpusFile, Field, Folder, SharedState};
@@ -17,7 +18,6 @@ use crate::exec::{
 };
 use crate::output::sections;
 use crate::process::isolate::SavedInput;
-use crate::run::coverage::{Counters, Trace};
 use crate::sample::Plan;
 
 const RUN: RunOptions = RunOptions { keep: Keep::Verdict, events: true, ..RunOptions::RECORD };
@@ -35,7 +35,7 @@ pub(super) enum Mode {
 }
 
 /// Why fuzzing ends.
-pub(super) enum Halt {
+pub(crate) enum Halt {
     /// The tool asked it to.
     Stopped,
     Failed(Box<(SavedInput, ExampleFailure)>),
@@ -45,14 +45,14 @@ pub(super) enum Halt {
 
 /// Runs examples on this thread. It first stores each input in the shared state, in case the input
 /// ends the process.
-pub(super) struct SharingExecutor<'a> {
+pub(crate) struct SharingExecutor<'a> {
     local: Local<'a>,
-    pub(super) state: &'a SharedState,
+    pub(crate) state: &'a SharedState,
     scratch: Vec<u8>,
 }
 
 impl<'a> SharingExecutor<'a> {
-    pub(super) fn new(local: Local<'a>, state: &'a SharedState) -> Self {
+    pub(crate) fn new(local: Local<'a>, state: &'a SharedState) -> Self {
         Self { local, state, scratch: Vec::new() }
     }
 }

@@ -4,8 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::corpus::MOST_LABELS;
-use super::evaluator::{Evaluator, Halt, Mode};
+use super::evaluator::{Evaluator, Halt, Mode, SharingExecutor};
 use super::solve::Solver;
+use super::{Field, Stage};
+use crate::config::Property;
+use crate::config::settings::Config;
 use crate::exec::Outcome;
 use crate::phases::mutate::{EXPLORING, Mutator};
 use crate::phases::target::Climbers;
@@ -42,7 +45,32 @@ enum Activity {
     Climb,
 }
 
-pub(super) struct Campaign<'l, 'a> {
+/// Fuzzes `property` until an input fails or the tool asks the worker to stop.
+pub(crate) fn run(
+    property: &Property,
+    config: &Config,
+    executor: &mut SharingExecutor<'_>,
+) -> Halt {
+    let (state, seed) = (executor.state, crate::util::rng::new_seed());
+    // Random examples grow with their index, and a new worker should not start small again.
+    let first = Plan { seed, index: state.get(Field::EarlierRuns) };
+    let literals = config.source_literals.then(|| property.identity.package_root());
+    let started = Evaluator::new(property, executor, seed).and_then(|mut evaluator| {
+        evaluator.warm_up()?;
+        evaluator.seed()?;
+        evaluator.load()?;
+        Ok(evaluator)
+    });
+    match started {
+        Ok(evaluator) => {
+            state.enter(Stage::Fuzzing);
+            Campaign::new(evaluator, first, literals).run()
+        }
+        Err(halt) => halt,
+    }
+}
+
+struct Campaign<'l, 'a> {
     evaluator: Evaluator<'l, 'a>,
     rng: Rng,
     mutator: Mutator,
@@ -56,11 +84,7 @@ pub(super) struct Campaign<'l, 'a> {
 
 impl<'l, 'a> Campaign<'l, 'a> {
     /// `first` is the first random example, and `literals` the root of the package that has them.
-    pub(super) fn new(
-        evaluator: Evaluator<'l, 'a>,
-        first: Plan,
-        literals: Option<PathBuf>,
-    ) -> Self {
+    fn new(evaluator: Evaluator<'l, 'a>, first: Plan, literals: Option<PathBuf>) -> Self {
         let mut rng = Rng::new(first.seed);
         Self {
             evaluator,
@@ -75,7 +99,7 @@ impl<'l, 'a> Campaign<'l, 'a> {
     }
 
     /// Fuzzes until there is a reason not to, and leaves the corpus on disk.
-    pub(super) fn run(mut self) -> Halt {
+    fn run(mut self) -> Halt {
         let Err(halt) = self.take_turns();
         match (self.evaluator.save(), halt) {
             (Err(error), Halt::Stopped) => error,

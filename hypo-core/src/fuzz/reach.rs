@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use super::Folder;
+use super::coverage::{Blocks, Counters};
 use super::evaluator::SharingExecutor;
 use crate::choice::buffer::Buffer;
 use crate::config::settings::Config;
@@ -12,7 +13,6 @@ use crate::config::{PinInput, Property};
 use crate::exec::{Executor, Input, RunOptions};
 use crate::output::database::Store;
 use crate::output::sections;
-use crate::run::coverage::{Blocks, Counters};
 use crate::sample::Plan;
 
 /// The corpus tells apart only the branches that the optimiser left. Random examples fill in the
@@ -21,7 +21,7 @@ const RANDOM: (u64, Duration) = (2000, Duration::from_secs(2));
 
 /// Writes the addresses of each block that ran to the state's list of blocks, a line for each. That
 /// is done after each example, since the next may end the process.
-pub(super) fn list_blocks(
+pub(crate) fn list_blocks(
     property: &Property,
     config: &Config,
     mut executor: SharingExecutor<'_>,

@@ -2,7 +2,7 @@
 //! label of an `event`.
 
 use super::CorpusFile;
-use crate::run::coverage::{Counters, Site, Trace};
+use super::coverage::{Counters, Site, Trace};
 use crate::util::rng::mix;
 
 /// An index into the table of all features.

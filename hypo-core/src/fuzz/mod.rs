@@ -4,33 +4,32 @@
 //! property. A worker may therefore die at any moment, and another continues its work.
 //!
 //! ```text
-//! worker      checks what is known to fail, or fuzzes; shrinks and reports
-//!   campaign  shares the time among the ways of making inputs
-//!     substitute, solve   make inputs that change how a comparison comes out
-//!     evaluator           runs an input, and keeps it in the corpus if it has a new feature
-//!       pace              times the inputs, and keeps slow ones from taking all the time
-//!   reach     lists the code that the known inputs run, for `--coverage`
+//! campaign  shares the time among the ways of making inputs
+//!   substitute, solve   make inputs that change how a comparison comes out
+//!   evaluator           runs an input, and keeps it in the corpus if it has a new feature
+//!     coverage          reads the edges and comparisons of instrumented code
+//!     pace              times the inputs, and keeps slow ones from taking all the time
+//! reach     lists the code that the known inputs run, for `--coverage`
 //! ```
 
-mod campaign;
+pub(crate) mod campaign;
 mod corpus;
 mod corpus_file;
+mod coverage;
 mod equation;
-mod evaluator;
+pub(crate) mod evaluator;
 mod features;
 mod folder;
 mod pace;
 #[cfg(target_os = "linux")]
-mod reach;
+pub(crate) mod reach;
 mod shared_state;
 mod solve;
 mod substitute;
-mod worker;
 
 pub use corpus_file::CorpusFile;
 pub use folder::Folder;
 pub use shared_state::{Field, SharedState, Stage, Task};
-pub(crate) use worker::serve;
 
 pub use crate::process::role::FUZZ_VARIABLE as VARIABLE;
 

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
+use super::coverage::{ByteCompare, Compare};
 use super::evaluator::{Evaluator, Halt, Mode};
 use crate::choice::{Choice, Constraint, Draft, SpanTree, Token};
 use crate::phases::mutate::MOST_TOKENS;
 use crate::phases::mutate::words::{element, letters};
-use crate::run::coverage::{ByteCompare, Compare};
 use crate::util::rng::Rng;
 
 /// The most places that are tried for one side of one comparison.

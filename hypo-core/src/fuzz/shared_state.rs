@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::VERSION;
+use super::coverage::Mapping;
 use crate::choice::{Choice, Label, SpanKind, Token};
 use crate::exec::Input;
 use crate::process::isolate::SavedInput;
-use crate::run::coverage::Mapping;
 use crate::util::wire::Wire;
 
 /// The file is sparse. This holds any mutated input, and nearly any other.
@@ -88,7 +88,7 @@ pub struct SharedState {
 
 impl SharedState {
     /// Makes and locks the file. It gets its final name afterwards, so that nobody else claims it.
-    pub(super) fn create(path: PathBuf) -> io::Result<Self> {
+    pub(crate) fn create(path: PathBuf) -> io::Result<Self> {
         let draft = path.with_extension("new");
         File::create(&draft)?.set_len(BYTES)?;
         let mut state = Self::open(draft)?;
@@ -99,7 +99,7 @@ impl SharedState {
         Ok(state)
     }
 
-    pub(super) fn open(path: PathBuf) -> io::Result<Self> {
+    pub(crate) fn open(path: PathBuf) -> io::Result<Self> {
         let file = File::options().read(true).write(true).open(&path)?;
         if file.metadata()?.len() < INPUT as u64 * 8 {
             return Err(io::ErrorKind::UnexpectedEof.into());
@@ -108,7 +108,7 @@ impl SharedState {
     }
 
     /// Opens and locks the file, unless its worker still lives.
-    pub(super) fn claim(path: PathBuf) -> Option<Self> {
+    pub(crate) fn claim(path: PathBuf) -> Option<Self> {
         Self::open(path).ok().filter(|state| state.file.try_lock().is_ok())
     }
 
@@ -130,7 +130,7 @@ impl SharedState {
     }
 
     #[inline]
-    pub(super) fn count(&self, field: Field) {
+    pub(crate) fn count(&self, field: Field) {
         self.set(field, self.get(field) + 1);
     }
 
@@ -141,17 +141,17 @@ impl SharedState {
         stages.into_iter().find(|&stage| stage as u64 == self.get(Field::Stage)).unwrap_or(Starting)
     }
 
-    pub(super) fn task(&self) -> Task {
+    pub(crate) fn task(&self) -> Task {
         let is_asked = |&task: &Task| task as u64 == self.get(Field::Task);
         [Task::Check, Task::CheckHang, Task::Cover].into_iter().find(is_asked).unwrap_or(Task::Fuzz)
     }
 
-    pub(super) fn enter(&self, stage: Stage) {
+    pub(crate) fn enter(&self, stage: Stage) {
         self.set(Field::Stage, stage as u64);
     }
 
     /// Enters a stage that has a report.
-    pub(super) fn enter_with(&self, stage: Stage, report: &str) -> io::Result<()> {
+    pub(crate) fn enter_with(&self, stage: Stage, report: &str) -> io::Result<()> {
         fs::write(self.path.with_extension("report"), report)?;
         self.enter(stage);
         Ok(())
@@ -177,7 +177,7 @@ impl SharedState {
 
     /// Stores the input that is about to run: the number of its tokens, a word for each, and then
     /// all else, with the tokens that fit no word. `bytes` is scratch space.
-    pub(super) fn begin(&self, input: Input<'_>, bytes: &mut Vec<u8>) {
+    pub(crate) fn begin(&self, input: Input<'_>, bytes: &mut Vec<u8>) {
         let (mut words, mut large) = (self.words[INPUT + 1..].iter(), Vec::new());
         self.words[INPUT].store(input.tokens.len() as u64, Relaxed);
         for (token, word) in input.tokens.iter().zip(&mut words) {
@@ -198,12 +198,12 @@ impl SharedState {
     }
 
     /// The example has ended, and the process is alive.
-    pub(super) fn end(&self) {
+    pub(crate) fn end(&self) {
         self.set(Field::Input, 0);
     }
 
     /// The input that was running, if one was and it fitted.
-    pub(super) fn input(&self) -> Option<SavedInput> {
+    pub(crate) fn input(&self) -> Option<SavedInput> {
         (self.get(Field::Version) == VERSION).then_some(())?;
         let words = self.words[INPUT..].get(..self.get(Field::Input) as usize)?;
         let words: Vec<u64> = words.iter().map(|word| word.load(Relaxed)).collect();

@@ -1,19 +1,18 @@
-//! What one worker process does, from its start to its report.
+//! What one worker process of `cargo hypo fuzz` does, from its start to its report.
 
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use super::campaign::Campaign;
-use super::evaluator::{Evaluator, Halt, SharingExecutor};
-use super::{Field, Folder, SharedState, Stage, Task, VERSION};
 use crate::config::Property;
 use crate::config::settings::{Config, Phase};
 use crate::draw::data::Data;
 use crate::exec::{Local, RunOptions};
+use crate::fuzz::campaign;
+use crate::fuzz::evaluator::{Halt, SharingExecutor};
+use crate::fuzz::{Field, Folder, SharedState, Stage, Task, VERSION};
 use crate::process::child;
 use crate::process::isolate::Isolated;
 use crate::run::{Session, TestFailure};
-use crate::sample::Plan;
 
 /// A failure that is found at the last moment is still shrunk for this long.
 const LEAST_SHRINK_TIME: Duration = Duration::from_secs(1);
@@ -44,7 +43,7 @@ pub(crate) fn serve(
         let result = match state.task() {
             Task::Fuzz => fuzz(property, config, executor(example)),
             #[cfg(target_os = "linux")]
-            Task::Cover => super::reach::list_blocks(property, config, executor(example))
+            Task::Cover => crate::fuzz::reach::list_blocks(property, config, executor(example))
                 .map_err(|error| TestFailure::error(error.to_string())),
             task => check(property, config, state, task == Task::CheckHang),
         };
@@ -78,24 +77,8 @@ fn fuzz(
     config: &Config,
     mut executor: SharingExecutor<'_>,
 ) -> Result<(), TestFailure> {
-    let (state, seed) = (executor.state, crate::util::rng::new_seed());
-    // Random examples grow with their index, and a new worker should not start small again.
-    let first = Plan { seed, index: state.get(Field::EarlierRuns) };
-    let literals = config.source_literals.then(|| property.identity.package_root());
-    let started = Evaluator::new(property, &mut executor, seed).and_then(|mut evaluator| {
-        evaluator.warm_up()?;
-        evaluator.seed()?;
-        evaluator.load()?;
-        Ok(evaluator)
-    });
-    let halt = match started {
-        Ok(evaluator) => {
-            state.enter(Stage::Fuzzing);
-            Campaign::new(evaluator, first, literals).run()
-        }
-        Err(halt) => halt,
-    };
-    let (saved, failure) = match halt {
+    let state = executor.state;
+    let (saved, failure) = match campaign::run(property, config, &mut executor) {
         Halt::Stopped => return Ok(()),
         Halt::Error(error) => return Err(TestFailure::error(error)),
         Halt::Failed(failure) => *failure,

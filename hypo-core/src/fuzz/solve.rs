@@ -6,13 +6,13 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use super::coverage::{Compare, Site};
 use super::equation::Equation;
 use super::evaluator::{Evaluator, Halt, Mode};
 use super::features::{self, Feature};
 use super::substitute::{Substitution, signed};
 use crate::choice::{Choice, Constraint, Draft, SpanTree};
 use crate::phases::mutate::Dictionary;
-use crate::run::coverage::{Compare, Site};
 use crate::util::rng::Rng;
 
 const MOST_GOALS: usize = 48;

@@ -19,7 +19,7 @@ impl Folder {
         Self { path: key.fuzz_folder(package_root) }
     }
 
-    pub(super) fn around(state: &SharedState) -> Self {
+    pub(crate) fn around(state: &SharedState) -> Self {
         Self { path: state.path().with_file_name("") }
     }
 
@@ -50,7 +50,7 @@ impl Folder {
     }
 
     /// The shared states of workers that died.
-    pub(super) fn abandoned_states(&self) -> Vec<SharedState> {
+    pub(crate) fn abandoned_states(&self) -> Vec<SharedState> {
         let is_state = |file: &PathBuf| file.extension().is_some_and(|ending| ending == "state");
         let entries = fs::read_dir(&self.path).into_iter().flatten().flatten();
         entries.map(|entry| entry.path()).filter(is_state).filter_map(SharedState::claim).collect()
@@ -63,7 +63,7 @@ impl Folder {
     }
 
     /// The input that was postponed, for one worker alone.
-    pub(super) fn take_postponed(&self) -> Option<SavedInput> {
+    pub(crate) fn take_postponed(&self) -> Option<SavedInput> {
         let state = SharedState::claim(self.path.join("postponed"))?;
         state.remove();
         state.input()
