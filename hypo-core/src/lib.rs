@@ -20,6 +20,8 @@ mod exec;
 
 mod process;
 
+mod scheduler;
+
 mod race;
 
 mod phases;

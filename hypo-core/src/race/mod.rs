@@ -8,18 +8,10 @@
 //! search      runs one program under many schedules, and judges each run
 //!   orders    looks for an order that explains the results
 //!   trial     one run: draws the calls, and hands them to `threads` or `tasks`
-//!     scheduler   under `cargo hypo race`, lets one thread run at a time
-//!     schedules   decides who runs next, for `scheduler` and for `tasks`
 //! ```
 
 mod history;
 mod orders;
-#[cfg_attr(
-    not(all(target_os = "linux", any(feature = "fuzz", hypo_race))),
-    path = "no_scheduler.rs"
-)]
-mod scheduler;
-mod schedules;
 mod search;
 mod tasks;
 mod threads;
@@ -30,6 +22,3 @@ pub use search::Race;
 pub use tasks::Task;
 pub use threads::Job;
 pub use trial::Trial;
-
-/// Whether this build is that of `cargo hypo race`.
-pub(crate) const IS_SCHEDULED: bool = cfg!(hypo_race);

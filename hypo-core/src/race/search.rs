@@ -6,13 +6,12 @@ use std::time::Duration;
 
 use super::history::History;
 use super::orders::Orders;
-use super::schedules::Schedules;
 use super::trial::{Rules, Trial, replace_lines};
-use super::{IS_SCHEDULED, scheduler};
 use crate::choice::Token;
 use crate::draw::data::{Body, Clock, Data, Ending, Input, Keep};
 use crate::draw::{context, invalid};
 use crate::sample::Sampler;
+use crate::scheduler::{self, IS_SCHEDULED, Schedules};
 use crate::util::clock::Instant;
 
 /// How long a program is repeated on free threads: a new one, one that is being shrunk, and a pinned

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use super::history::{Answer, Lane, Returned};
 use super::trial::Trial;
-use super::{IS_SCHEDULED, scheduler};
+use crate::scheduler::{self, IS_SCHEDULED, Progress};
 use crate::util::panics::ignoring_panics;
 use crate::util::rng::Rng;
 use crate::util::spawn::spawn_or_panic;
@@ -28,15 +28,6 @@ pub type Job<S> = Box<dyn FnOnce(&S) -> Box<dyn Answer + Send> + Send>;
 
 /// The same, with its state.
 type Bound = Box<dyn FnOnce() -> Box<dyn Answer + Send> + Send>;
-
-/// How the threads of a run are getting on.
-#[derive(PartialEq)]
-pub(super) enum Progress {
-    Done,
-    Working,
-    /// None of them can go on.
-    Stuck,
-}
 
 #[derive(Default)]
 struct Shared {

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use super::history::{History, Lane};
-use super::schedules::Schedules;
 use super::tasks::{self, Task};
 use super::threads::{self, Job};
 use crate::draw::data::Data;
 use crate::draw::example::{end_step, retract_line, show_line, with_stack};
 use crate::draw::{self};
+use crate::scheduler::Schedules;
 
 /// The rules of a type, and how many threads call them.
 pub(super) struct Rules {

@@ -119,7 +119,7 @@ impl Report<'_> {
         let identity = &self.property.identity;
         let text =
             sections::of_finding(self.property, self.finding).to_replay(identity.key().hash());
-        if crate::race::IS_SCHEDULED {
+        if crate::scheduler::IS_SCHEDULED {
             let tail = if libtest::runs_ignored() { " --include-ignored" } else { "" };
             let test = format!("-p {} --exact {}", identity.package, identity.path());
             return format!("Replay it: HYPO_REPLAY={text} cargo hypo race {test}{tail}");

@@ -16,8 +16,7 @@ use std::time::Duration;
 
 use turns::{Turns, Wait};
 
-use super::schedules::Schedules;
-use super::threads::Progress;
+use super::{Progress, Schedules};
 
 /// The current run. Tests in one process take it in turn.
 static RUN: Mutex<Option<Turns>> = Mutex::new(None);
@@ -78,7 +77,7 @@ fn take_step(work: impl FnOnce(&mut Turns, usize)) -> Option<()> {
 }
 
 /// Starts a run, whose first thread is the calling one. If it `is_shown`, pauses are located.
-pub(super) fn begin(schedules: Schedules, is_shown: bool) {
+pub(crate) fn begin(schedules: Schedules, is_shown: bool) {
     hooks::install();
     inside(|guard| {
         let mut guard = RUN_ENDED
@@ -91,7 +90,7 @@ pub(super) fn begin(schedules: Schedules, is_shown: bool) {
 }
 
 /// Ends the run, and tells where its threads were paused.
-pub(super) fn end() -> (Schedules, Vec<String>) {
+pub(crate) fn end() -> (Schedules, Vec<String>) {
     leave();
     let turns = inside(|mut guard| {
         RUN_ENDED.notify_one();
@@ -102,12 +101,12 @@ pub(super) fn end() -> (Schedules, Vec<String>) {
 }
 
 /// The calling thread is no longer scheduled.
-pub(super) fn leave() {
+pub(crate) fn leave() {
     OWN.set(None);
 }
 
 /// The test's own thread lets the others run until `thread` ends, or for `time` of the real clock.
-pub(super) fn wait_for(thread: &JoinHandle<()>, time: Duration) -> Progress {
+pub(crate) fn wait_for(thread: &JoinHandle<()>, time: Duration) -> Progress {
     let progress = inside(|mut guard| {
         let turns = guard.as_mut()?;
         if turns.is_turn_of(0) {
@@ -123,15 +122,15 @@ pub(super) fn wait_for(thread: &JoinHandle<()>, time: Duration) -> Progress {
 }
 
 /// Whether the schedule decides from now on. Otherwise each thread runs until it has to wait.
-pub(super) fn explore(explores: bool) {
+pub(crate) fn explore(explores: bool) {
     take_step(|turns, _| turns.explore(explores));
 }
 
 /// The calling thread is this one of the program.
-pub(super) fn name_thread(number: usize) {
+pub(crate) fn name_thread(number: usize) {
     take_step(|turns, own| turns.name(own, number));
 }
 
-pub(super) fn between_calls() {
+pub(crate) fn between_calls() {
     take_step(|turns, own| turns.step(own, 0));
 }

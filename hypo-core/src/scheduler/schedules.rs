@@ -29,7 +29,7 @@ struct Decision {
 }
 
 #[derive(Default)]
-pub(super) struct Schedules {
+pub(crate) struct Schedules {
     stage: Stage,
     is_thorough: bool,
     /// The decisions of the current schedule. Those past `made` are planned.
@@ -43,17 +43,17 @@ pub(super) struct Schedules {
 }
 
 impl Schedules {
-    pub(super) fn new(is_thorough: bool) -> Self {
+    pub(crate) fn new(is_thorough: bool) -> Self {
         Self { is_thorough, ..Self::default() }
     }
 
     /// Whether the current schedule may have more than one preemption.
-    pub(super) fn is_deep(&self) -> bool {
+    pub(crate) fn is_deep(&self) -> bool {
         !matches!(self.stage, Stage::OnePreemption)
     }
 
     /// Picks one of `options` threads. If this `preempts`, 0 is the one that is running.
-    pub(super) fn choose(&mut self, options: usize, preempts: bool) -> usize {
+    pub(crate) fn choose(&mut self, options: usize, preempts: bool) -> usize {
         if options < 2 {
             return 0;
         }
@@ -78,7 +78,7 @@ impl Schedules {
     }
 
     /// Goes on to the next schedule, if there is one.
-    pub(super) fn advance(&mut self) -> bool {
+    pub(crate) fn advance(&mut self) -> bool {
         self.trail.truncate(self.made);
         (self.longest, self.made, self.count) = (self.longest.max(self.made), 0, self.count + 1);
         let stage = self.stage;

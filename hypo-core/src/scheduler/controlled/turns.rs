@@ -7,8 +7,7 @@ use std::sync::{Arc, Condvar};
 use std::time::Duration;
 
 use super::pauses::Pause;
-use crate::race::schedules::Schedules;
-use crate::race::threads::Progress;
+use crate::scheduler::{Progress, Schedules};
 
 /// A thread is spinning after this many steps on the same few addresses, or this many on any.
 const SHORT_SPIN: u32 = 24;
