@@ -23,6 +23,7 @@ mod steps;
 pub(crate) mod stop;
 pub mod strategy;
 mod text;
+mod versions;
 
 pub(crate) use branches::extend;
 pub use branches::{Branches, boolean, branch, index, named_branch, weighted};
@@ -36,10 +37,11 @@ pub use numbers::{
 pub use spans::{attempt, group, nest};
 pub use steps::Steps;
 pub use text::{character, text};
+pub use versions::versioned;
 
 pub use crate::choice::{CharSet, Float, FloatRange, Size};
 use crate::draw::data::Data;
-pub use crate::draw::stop::{Site, invalid};
+pub use crate::draw::stop::{Site, invalid, warn_once};
 
 /// Says that the value being drawn keeps its elements in hash order, which no choice decides.
 pub fn in_hash_order(data: &mut Data) {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::panic::{Location, resume_unwind};
+use std::sync::{Mutex, PoisonError};
 
 use crate::choice::Limit;
 use crate::draw::context;
@@ -90,4 +91,16 @@ impl Stop {
 pub fn invalid(site: Site, cause_and_remedy: impl Display) -> ! {
     let message = format!("Invalid strategy: {cause_and_remedy}\n  at {site}");
     if context::in_example() { Stop::Invalid(message).raise() } else { panic!("{message}") }
+}
+
+/// Prints a warning about the strategy at `site`, once in each process.
+#[cold]
+pub fn warn_once(site: Site, message: impl Display) {
+    static PRINTED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let warning = format!("{message}\n  at {site}");
+    let mut printed = PRINTED.lock().unwrap_or_else(PoisonError::into_inner);
+    if !printed.contains(&warning) {
+        crate::util::terminal::warn(&warning);
+        printed.push(warning);
+    }
 }

@@ -48,6 +48,11 @@ impl Tape {
         None
     }
 
+    /// The next token, which stays unread.
+    pub(crate) fn peek(&self) -> Option<Token> {
+        self.tokens.get(self.at).copied()
+    }
+
     /// Whether the current span has no tokens left.
     pub(crate) fn is_spent(&self) -> bool {
         self.at == self.len || matches!(self.tokens[self.at], Token::Close)

@@ -31,6 +31,8 @@ pub type Inverted = Result<(), NoChoices>;
 pub enum NoChoices {
     /// The strategy at this line never gives the value, or its part of the value.
     Outside(Site),
+    /// As `Outside`, with a sentence that says which part of the value is wrong.
+    Refused(&'static str, Site),
     /// A strategy cannot tell how it would give a value.
     OneWay {
         /// Names the strategy.
@@ -56,6 +58,9 @@ impl Display for NoChoices {
                 "the strategy cannot give this value; widen the strategy, or change the value\n  \
                  at {site}"
             ),
+            Self::Refused(cause, site) => {
+                write!(f, "the strategy cannot give this value: {cause}\n  at {site}")
+            }
             Self::OneWay { strategy, remedy, site } => {
                 write!(
                     f,
@@ -149,6 +154,16 @@ impl Choices {
     /// The strategy never gives the value.
     pub fn outside(&self) -> NoChoices {
         NoChoices::Outside(self.site)
+    }
+
+    /// The strategy never gives the value, for this `cause`.
+    pub fn refused(&self, cause: &str) -> NoChoices {
+        NoChoices::Refused(crate::util::intern::intern(cause), self.site)
+    }
+
+    /// For `draw::versioned`. `version` is not 0.
+    pub fn version(&mut self, version: u8) -> Inverted {
+        self.push(crate::draw::versions::marker(version))
     }
 
     /// The strategy gives the value only if `condition` holds.
@@ -275,7 +290,8 @@ impl Choices {
         let (mut error, mut furthest) = (self.outside(), (false, 0));
         for index in 0..count {
             let own = match write(index, self) {
-                Err(own @ (NoChoices::Outside(_) | NoChoices::OneWay { .. })) => own,
+                Err(own @ (NoChoices::Outside(_) | NoChoices::Refused(..))) => own,
+                Err(own @ NoChoices::OneWay { .. }) => own,
                 result => return result,
             };
             let reach = (matches!(own, NoChoices::OneWay { .. }), self.tokens.len());
