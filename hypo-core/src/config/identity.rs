@@ -61,7 +61,8 @@ impl Identity {
         if self.types.is_empty() { self.name } else { self.module.rsplit(':').next().unwrap_or("") }
     }
 
-    /// The package's folder. Cargo's word at run time wins, since a built test can be moved.
+    /// The package's folder. Cargo's variable at run time wins over the compiled-in path, since a
+    /// built test can be moved.
     pub fn package_root(&self) -> PathBuf {
         let is_ours = std::env::var_os("CARGO_PKG_NAME").is_some_and(|name| name == self.package);
         let current = std::env::var_os("CARGO_MANIFEST_DIR").filter(|_| is_ours);
@@ -101,7 +102,8 @@ impl Identity {
         }
     }
 
-    /// The package's own folder that holds the test's file, which is given from the workspace's.
+    /// The top folder of the package that holds the test's file, such as `tests`. `file!()` is
+    /// relative to the workspace's root, so the package's own path is taken off first.
     fn folder(&self) -> &'static OsStr {
         let (file, package) = (Path::new(self.file), Path::new(self.manifest_dir));
         let prefix = file.ancestors().skip(1).find(|prefix| package.ends_with(prefix));

@@ -27,7 +27,8 @@ impl TestKey {
         hasher.finish()
     }
 
-    /// Where fuzzing keeps the test's corpus: `.hypo/fuzz/NAME-HASH`, with the end of a long name.
+    /// Where fuzzing keeps the test's corpus: `.hypo/fuzz/NAME-HASH`. `NAME` is the last 50
+    /// characters of the test's path.
     pub fn fuzz_folder(&self, package_root: &Path) -> PathBuf {
         let name = self.path.replace("::", ".");
         let name = &name[name.char_indices().rev().nth(49).map_or(0, |(at, _)| at)..];

@@ -60,7 +60,7 @@ pub struct Pin {
 /// What a [`Pin`] holds.
 #[derive(Clone, Copy, Debug)]
 pub enum PinInput {
-    /// Values that the closure has.
+    /// Values written in the attribute, which the macro has compiled into the test's closure.
     Values {
         /// How many examples they make.
         count: usize,

@@ -1,4 +1,4 @@
-//! Makes a finding of a pinned value that fails, so that it can be shrunk like any other.
+//! Turns a pinned value that fails into a finding, so that it can be shrunk like any other.
 
 use std::ops::Range;
 
@@ -11,10 +11,11 @@ use crate::util::clock::Instant;
 /// An example of this many tokens is quick enough to leave to the shrinker.
 const SMALL: usize = 4_000;
 
-/// A run is only spent on elements that make up this part of the example, or more.
+/// A block of elements is worth a run only if it is at least one part in this many of the example.
 const LEAST_SHARE: usize = 16;
 
-/// Adds the finding for the pin `pinned`, which gave `failure`, or tells the cause and remedy.
+/// Adds a finding for the pinned value `pinned`, which gave `failure`. The error says why the value
+/// cannot be shrunk, and what to do.
 pub(crate) fn adopt(
     search: &mut Search<'_>,
     pinned: (usize, usize),
@@ -55,9 +56,9 @@ pub(crate) fn adopt(
     Ok(())
 }
 
-/// Deletes the large blocks of elements without which an example still `fails`, until that gives
-/// `None`. The shrinker would do so too, but it records and indexes each example that it tries,
-/// which for a megabyte takes seconds.
+/// Deletes large blocks of elements, as long as the example still `fails`. It stops early if
+/// `fails` gives `None`, which means that time is up. The shrinker would delete them too, but it
+/// records and indexes each candidate, which for a megabyte takes seconds.
 fn cut_down(
     tokens: &mut Vec<Token>,
     fails: &mut dyn FnMut(&[Token]) -> Option<bool>,
@@ -66,7 +67,7 @@ fn cut_down(
     while tokens.len() > SMALL {
         let elements = elements_at(tokens, depth);
         if elements.iter().map(Range::len).sum::<usize>() < tokens.len() / LEAST_SHARE {
-            // What was too small to try may be worth it now.
+            // If the example has halved, blocks that were too small to try may be worth it now.
             (tokens.len() <= before / 2).then_some(())?;
             (depth, before) = (0, tokens.len());
             continue;

@@ -1,7 +1,8 @@
 //! Reads TOML with toml-span.
 //!
-//! The `toml` crate links winnow, whose `AsRef` implementations for `[u8]` and `str` make a plain
-//! `bytes.as_ref()` ambiguous in every crate that depends on hypo.
+//! No other parser suits. The `toml` crate links winnow, whose `AsRef` implementations for `[u8]`
+//! and `str` make a plain `bytes.as_ref()` ambiguous in every crate that depends on hypo.
+//! toml-spanner needs a newer Rust than hypo does, and boml refuses seeds past `i64`.
 
 use toml_span::{Error, ErrorKind, Value};
 

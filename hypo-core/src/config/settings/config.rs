@@ -108,7 +108,7 @@ impl Config {
         Self::layered(settings, package_root, &Variables::read(platform::variables())?)
     }
 
-    /// The defaults and the variables alone. What a variable sets is so for every test.
+    /// The defaults and the `HYPO_` variables alone, which are the same for every test of a binary.
     #[cfg(all(windows, not(miri)))]
     pub(crate) fn of_variables() -> Result<Self, String> {
         Ok(Self::from_changes(Variables::read(std::env::vars_os())?.changes))
@@ -167,7 +167,8 @@ impl Config {
             self.jobs = std::thread::available_parallelism().map_or(1, usize::from);
         }
         self.max_shrink_time = self.max_shrink_time.min(FOREVER);
-        // The input of a panic is lost, and only another platform can find it again.
+        // Where a panic cannot be caught, its input is lost. A fixed seed lets a run on another
+        // platform find it again.
         self.derandomize |= PANIC_IS_FINAL;
         if IS_SANDBOXED {
             (self.database, self.observe) = (None, None);

@@ -39,7 +39,8 @@ pub(super) fn changes(name: &str, package_root: &Path) -> Result<Vec<Change>, St
     Ok(named("default").chain(named(name)).flat_map(|(_, changes)| changes.clone()).collect())
 }
 
-/// A profile that was meant to be `default` or `ci` would never be chosen.
+/// Warns of a profile such as `CI` or `defualt`, which was meant to apply by itself and never
+/// would.
 fn warn_of_misspellings(names: &[&str], chosen: &str) {
     static WARNED: Once = Once::new();
     let is_own = |name: &&&str| !["default", "ci", chosen].contains(name);

@@ -38,7 +38,8 @@ impl Variables {
     }
 }
 
-/// The environment is not hypo's alone, so a name that is like none of ours is ignored.
+/// Refuses a variable that is nearly one of hypo's. Any other is ignored, since another program may
+/// own it.
 fn refuse_misspelling(name: &str) -> Result<(), String> {
     let meant = nearest(name, &[NAMES, &["profile", "replay"]].concat());
     if likeness(name, meant) < 0.7 {

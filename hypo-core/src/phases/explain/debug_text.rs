@@ -3,12 +3,14 @@
 /// A field, element or entry of a value.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Part<'a> {
-    /// How it is reached, such as `.name`, `.0` or `[2]`. That is nothing inside a `Some`.
+    /// How it is reached from its parent, such as `.name`, `.0` or `[2]`. It is empty for the
+    /// contents of a `Some`, `Ok` or `Err`.
     pub(super) accessor: String,
     pub(super) text: &'a str,
 }
 
-/// The chain of ever smaller parts of `text` that hold all that is different in `other`.
+/// The path to the difference between two `Debug` texts: nested parts of `text`, from the outside
+/// in, each of which holds all that differs in `other`.
 pub(super) fn difference<'a>(mut text: &'a str, mut other: &str) -> Vec<Part<'a>> {
     let mut chain = Vec::new();
     while let (Some((name, parts)), Some((other_name, others))) = (split(text), split(other)) {

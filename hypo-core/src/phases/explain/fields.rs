@@ -1,8 +1,9 @@
 //! Finds the fields of derived types whose values make no difference to a failure.
 //!
 //! A field has no span of its own, so it cannot simply be emptied and redrawn as an argument can.
-//! One run draws at random from the field on, and the field's new tokens are put into the example
-//! for a second. Comparing `Debug` texts then tells where in the argument the field is shown.
+//! Instead, a preview draws at random from the start of the field on. The field's new tokens are
+//! then spliced into the failing example, which is run. Comparing the two `Debug` texts tells where
+//! in the argument the field is shown.
 
 use std::ops::Range;
 

@@ -14,17 +14,18 @@ use crate::util::clock::Instant;
 /// The random values tried for each argument.
 const TRIES: u64 = 200;
 
-/// Fewer failing values than this show nothing.
+/// A value is said to make no difference only if at least this many random ones failed in its
+/// place.
 const EVIDENCE: u64 = 20;
 
 /// The time for all the arguments of one failure. Their fields get as much again.
 const TIME: Duration = Duration::from_secs(2);
 
-/// What of one argument makes no difference.
+/// The parts of one argument that are *free*: their values make no difference to the failure.
 pub(crate) struct Free {
     /// Whether any value of the argument fails the same way.
     pub(crate) is_whole: bool,
-    /// If not, the fields of which that is true: each as a path and a value, such as `.name: ""`.
+    /// If not, its free fields, each as a path and a value, such as `.name: ""`.
     pub(crate) fields: Vec<String>,
 }
 

@@ -8,11 +8,13 @@ use crate::draw::data::Shown;
 use crate::exec::{Input, Keep, Outcome, RunOptions, Verdict};
 use crate::util::clock::Instant;
 
-/// A shrunk failure is replayed this often before its last run. With that run, and the one before
-/// shrinking, a failure that comes 30% of the time looks certain less than once in 100.
+/// A shrunk failure is replayed this many times, to see whether it is flaky. Together with the
+/// replay before shrinking and the run for the report, that makes four. So a failure that comes 30%
+/// of the time is taken for a steady one less than once in 100.
 const CHECKS: usize = 2;
 
-/// Measuring ends once it has this many runs and this many failures, or at either limit below.
+/// Measuring ends once it has this many runs and this many failures, or at [`MOST_RUNS`] or
+/// [`MEASURING_TIME`].
 const ENOUGH: (u64, u64) = (20, 10);
 const MOST_RUNS: u64 = 500;
 const MEASURING_TIME: Duration = Duration::from_secs(5);
@@ -23,12 +25,13 @@ const MOST_ATTEMPTS: u64 = 10_000;
 /// What is known of a failure that did not repeat.
 #[derive(Clone, Debug)]
 pub(crate) struct Flaky {
-    /// What a replay did instead.
+    /// The verdict of the replay that did not fail in the same way.
     pub(crate) other: Verdict,
-    /// How often it failed as it first did, in `runs` replays. Both are 0 until it is measured.
+    /// How many of `runs` replays failed in the original way. Both are 0 until it is measured.
     pub(crate) failures: u64,
     pub(crate) runs: u64,
-    /// Whether the first failure left state behind that makes innocent inputs fail.
+    /// Whether the first failure left state behind, such as a poisoned static, that makes other
+    /// inputs fail although they would pass in a fresh process.
     pub(crate) state_outlived: bool,
 }
 
@@ -37,7 +40,7 @@ impl Flaky {
         Self { other, failures: 0, runs: 0, state_outlived: false }
     }
 
-    /// How many runs make the input fail 99 times in 100.
+    /// How many runs it takes to see the failure with a probability of 99%.
     pub(crate) fn attempts(&self) -> u64 {
         if self.failures == 0 {
             return if self.state_outlived { 1 } else { self.runs.max(1) };
@@ -51,8 +54,9 @@ impl Flaky {
 }
 
 impl Search<'_> {
-    /// The shrink phase. A failure that does not always repeat is measured, and each candidate is
-    /// then repeated, since one pass no longer shows that it is innocent.
+    /// The shrink phase. If a failure does not always repeat, its rate is measured and each
+    /// candidate is run several times, since one passing run no longer shows that the candidate is
+    /// correct.
     pub(crate) fn shrink(&mut self) {
         self.begin(Phase::Shrink);
         if !self.config.phases.contains(&Phase::Shrink) {
@@ -111,7 +115,8 @@ impl Search<'_> {
             runs += 1;
         }
         let finding = &mut self.findings[index];
-        // A simpler input may fail every time. The same input has been seen not to.
+        // After shrinking, a simpler input may fail every time, and is then not flaky. Before it,
+        // this very input has been seen to pass, so it stays flaky.
         finding.flaky.take_if(|_| failures == runs && finding.shrinking != Shrinking::Pending);
         if let Some(flaky) = &mut finding.flaky {
             (flaky.failures, flaky.runs) = (failures, runs.max(failures + 1));
@@ -119,8 +124,8 @@ impl Search<'_> {
         }
     }
 
-    /// If the simplest example passed at first and now always fails, the fault is not its own. Only
-    /// the first failure, as it was found, can then be trusted.
+    /// If the simplest example passed at first and now always fails, an earlier failure must have
+    /// left state behind. Only the first failure, as it was found, can then be trusted.
     fn notice_outliving_state(&mut self) {
         let is_simplest = |ranks: &[u128]| ranks.iter().all(|&rank| rank == 0);
         let mut certain = self
@@ -137,7 +142,8 @@ impl Search<'_> {
         }
     }
 
-    /// The run whose values are reported. If the finding can be made to fail again, it does.
+    /// Makes the run whose values are reported. A flaky finding is run until it fails again, within
+    /// limits.
     pub(crate) fn last_run(&mut self, index: usize, options: RunOptions) -> Outcome {
         if self.findings[index].flaky.is_none() {
             let outcome = self.replay(index, options);
@@ -159,7 +165,8 @@ impl Search<'_> {
                 return outcome;
             }
         }
-        // These values were not seen to fail, unless the same choices always give the same ones.
+        // No run failed, so these values were not seen to fail. They are shown only if the same
+        // choices give the same values each time.
         let again = self.replay(index, RunOptions { keep: Keep::Text, ..options });
         if characters(&again.shown) != characters(&outcome.shown) {
             outcome.shown.hide("<differs from run to run>");

@@ -1,4 +1,5 @@
-//! Tells a hang from a slow example. Shrinking waits far less than the timeout for each.
+//! Tells a hang from a slow example. While shrinking, a candidate counts as hung after far less
+//! than the timeout, so the result must be confirmed with the whole timeout.
 
 use super::Search;
 use crate::choice::Record;
@@ -15,8 +16,9 @@ impl Search<'_> {
         }
     }
 
-    /// Gives a hang that was shrunk from `start` the whole timeout. False if it ends after all, and
-    /// has been put back to `start`. The executor has then seen how slow an example can be.
+    /// Runs a hang that was shrunk from `start` with the whole timeout. If it turns out only to be
+    /// slow, puts the finding back to `start` and returns `false`. The executor has then seen how
+    /// slow a passing example can be, and waits longer for later candidates.
     pub(super) fn confirm_hang(&mut self, index: usize, start: Record) -> bool {
         let finding = &mut self.findings[index];
         if !finding.failure.is_hang() || self.certain_hang == Some(finding.record.fingerprint()) {

@@ -7,10 +7,10 @@ use crate::config::Shape;
 use crate::config::settings::Phase;
 use crate::exec::deadline::Deadline;
 use crate::exec::{Body, Input, Outcome, RunOptions, SearchEvent, Verdict};
-use crate::phases::shrink::{Candidate, Subject, Trial, Tried, prune, shrink};
+use crate::phases::shrink::{Candidate, Replayed, Subject, Tried, prune, shrink};
 use crate::util::clock::Instant;
 
-/// How often shrinking a hang may end at an example that is only slow.
+/// How many times shrinking a hang may end at an example that is only slow, before it gives up.
 const MISTAKES: usize = 5;
 
 const PREVIEW: RunOptions = RunOptions { body: Body::Skip, ..RunOptions::TRIAL };
@@ -21,7 +21,8 @@ impl Search<'_> {
         let mut shrunk = Vec::new();
         let mut started = Instant::now();
         let mut mistakes = 0;
-        // A loop to a huge number shrinks to one that is only slow. This is then the hang to report.
+        // A loop up to a huge number shrinks to a loop that is only slow. If that keeps happening,
+        // the hang to report is this one, in which values were deleted or reset but not lowered.
         let mut pruned = None;
         while let Some(index) = self.findings.iter().position(|finding| finding.is_to_shrink()) {
             for bytes in self.findings.iter().filter_map(|finding| finding.failure.refused_bytes())
@@ -68,7 +69,8 @@ impl Search<'_> {
             let shrinking = if cut_short { Shrinking::OutOfTime } else { Shrinking::Finished };
             self.findings[index].shrinking = shrinking;
             self.listener.failure(index, &self.findings[index]);
-            // What was measured is of another input.
+            // The rate of failure was measured on the input before shrinking, so it must be
+            // measured again.
             if let Some(flaky) = self.findings[index].flaky.as_mut().filter(|_| has_changed) {
                 flaky.runs = 0;
             }
@@ -80,14 +82,15 @@ impl Search<'_> {
     }
 }
 
+/// The finding at `index`, as the test that the shrinker runs.
 struct Bug<'s, 'a> {
     search: &'s mut Search<'a>,
     index: usize,
     started: Instant,
     limit: Duration,
-    /// How often a candidate must pass.
+    /// How many runs a candidate must pass in order to count as passing.
     attempts: u64,
-    /// Of the latest bodies, on average.
+    /// A moving average of the time that the body takes.
     run_time: Duration,
     cut_short: bool,
 }
@@ -97,23 +100,23 @@ fn input(candidate: Candidate<'_>) -> Input<'_> {
     Input { random, strict, max_choices, ..Input::replay(tokens) }
 }
 
-fn trial(outcome: Outcome, fails: bool) -> Trial {
+fn replayed(outcome: Outcome, fails: bool) -> Replayed {
     let result = match outcome.verdict {
         _ if fails => Tried::Fails,
         Verdict::Passed | Verdict::Skipped | Verdict::Failed(_) => Tried::Passes,
         Verdict::Rejected(..) | Verdict::TooLarge(_) | Verdict::Invalid(_) => Tried::Discarded,
     };
-    Trial { record: outcome.record, result }
+    Replayed { record: outcome.record, result }
 }
 
 impl Subject for Bug<'_, '_> {
-    fn preview(&mut self, candidate: Candidate<'_>) -> Option<Trial> {
+    fn preview(&mut self, candidate: Candidate<'_>) -> Option<Replayed> {
         let search = &mut *self.search;
         (search.shape == Shape::Plain)
-            .then(|| trial(search.executor.run(input(candidate), PREVIEW), false))
+            .then(|| replayed(search.executor.run(input(candidate), PREVIEW), false))
     }
 
-    fn run(&mut self, candidate: Candidate<'_>) -> Trial {
+    fn run(&mut self, candidate: Candidate<'_>) -> Replayed {
         let search = &mut *self.search;
         let outcome = search.run_repeatedly(
             Phase::Shrink,
@@ -125,7 +128,7 @@ impl Subject for Bug<'_, '_> {
         let fails = search.keep(Phase::Shrink, &outcome) == Some(self.index);
         search.findings[self.index].shrink_runs += 1;
         search.listener.shrinking(&search.findings[self.index]);
-        trial(outcome, fails)
+        replayed(outcome, fails)
     }
 
     fn out_of_time(&mut self) -> bool {

@@ -45,7 +45,7 @@ pub(crate) struct Finding {
 }
 
 impl Finding {
-    /// Whether a simpler input could be told from an innocent one.
+    /// Whether shrinking can work. It cannot on a failure that never repeated, or on a flaky hang.
     fn can_improve(&self) -> bool {
         self.flaky.as_ref().is_none_or(|flaky| flaky.failures > 0 && !self.failure.is_hang())
     }
@@ -76,9 +76,10 @@ pub(crate) enum Shrinking {
     OutOfTime,
 }
 
-/// Is told how a search goes.
+/// Receives the events of a search, in order to store failures, show progress or keep statistics.
 pub(crate) trait Listener {
-    /// What it needs of every example, if it must be told of each one. That rules out bursts.
+    /// If the listener must see every example, what each run has to record for it. That rules out
+    /// bursts.
     fn needs(&self) -> Option<RunOptions> {
         None
     }
@@ -92,7 +93,8 @@ pub(crate) trait Listener {
     /// The finding at `index` is back at an earlier example: the later ones did not really fail.
     fn retracted(&mut self, _index: usize, _finding: &Finding) {}
 
-    /// The findings after the first are gone: they were only its consequences.
+    /// The findings after the first have been dropped, because they came only from state that the
+    /// first failure left behind.
     fn only_first_stands(&mut self) {}
 
     /// By `now`, generation has made `valid` examples. The `goal` of a timed run is `u64::MAX`.
@@ -127,11 +129,11 @@ pub(crate) struct Search<'a, L: ?Sized = dyn Listener + 'a> {
     pub(crate) deadline: Option<Deadline>,
     /// The first finding, as it was found.
     first: Option<Finding>,
-    /// Whether the simplest example is known to be innocent.
+    /// Whether the simplest example has been seen to pass.
     pub(crate) simplest_passed: bool,
-    /// The latest example that ran for the whole timeout.
+    /// The fingerprint of the latest example that ran for the whole timeout.
     certain_hang: Option<u64>,
-    /// Last, so that a search with a known listener coerces to one with any.
+    /// This field is last so that a `Search<L>` coerces to a `Search<dyn Listener>`.
     pub(crate) listener: L,
 }
 
@@ -257,7 +259,7 @@ impl Search<'_> {
         Some(index)
     }
 
-    /// The finding at `index` is new or has changed.
+    /// Tells the listener and the executor that the finding at `index` is new or has changed.
     fn announce(&mut self, index: usize) {
         let finding @ &Finding { phase, found_after, .. } = &self.findings[index];
         self.listener.failure(index, finding);
@@ -290,12 +292,13 @@ impl Search<'_> {
     }
 }
 
-/// A known hang need not be waited for again.
+/// How long to wait for a replay of `failure`. A known hang need not get the whole timeout again.
 fn timing_for(failure: &ExampleFailure) -> Timing {
     if failure.is_hang() { Timing::Short } else { Timing::Plain }
 }
 
-/// Whether a run that was not held to the deadline is true to `failure`.
+/// Whether a replay with this verdict counts as repeating `failure`. Replays have no deadline, so
+/// one that passes repeats a missed deadline.
 fn repeats(verdict: &Verdict, failure: &ExampleFailure) -> bool {
     verdict.fails_like(failure) || (failure.is_slow() && *verdict == Verdict::Passed)
 }

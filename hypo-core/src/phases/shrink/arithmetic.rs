@@ -2,8 +2,9 @@
 
 use crate::choice::{Choice, Constraint, IntRange, SpanTree};
 
-/// Values of one class were probably drawn for the same purpose. Integers go by their upper bound
-/// alone, since the lower one often depends on an earlier value.
+/// A guess at what a value is for, from its constraint: passes treat the values of one class alike.
+/// Integers are classed by their upper bound alone, since the lower bound often depends on an
+/// earlier value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Class {
     Structure,
@@ -29,7 +30,7 @@ impl Class {
     }
 }
 
-/// The values among `slots` by class, each class in order.
+/// Groups `slots` by class, and keeps their order within each class.
 pub(super) fn classes(base: &SpanTree, slots: &[usize]) -> Vec<(Class, Vec<usize>)> {
     let mut classes: Vec<(Class, Vec<usize>)> = Vec::new();
     for &slot in slots {
@@ -88,7 +89,8 @@ pub(super) fn clamp(constraint: &Constraint, choice: Choice) -> Choice {
     }
 }
 
-/// `choice` after wrapping around, if its range could be that of an integer type. Else clamped.
+/// Brings `choice` into range. It wraps around if the range is as wide as an integer type, as the
+/// tested code's arithmetic would, and is clamped otherwise.
 pub(super) fn wrap(constraint: &Constraint, choice: Choice) -> Choice {
     match (constraint, choice) {
         (Constraint::Int(range), Choice::Int(value)) if is_whole_type(range) => {
@@ -157,7 +159,7 @@ pub(super) fn negate(choice: Choice) -> Option<Choice> {
     offset(like(choice, 0)?, like(choice, 0)?, choice)
 }
 
-/// A number's whole distance from 0, saturating.
+/// A number's absolute value, rounded down and saturating.
 pub(super) fn size(choice: Choice) -> Option<u128> {
     match choice {
         Choice::Int(value) => Some(value.unsigned_abs()),

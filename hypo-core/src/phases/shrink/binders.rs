@@ -1,33 +1,36 @@
-//! Removes a level of a tree, and lowers the numbers inside it that counted that level.
+//! Removes a binder from a term, and decrements the de Bruijn indices that pointed past it.
 
 use super::shrinker::Shrinker;
 use super::trees::each_part;
 use super::unmarked::Part;
 use crate::choice::{Choice, Draft, SpanTree};
 
-/// Up to this many numbers, every subset of them is lowered in turn.
+/// With up to this many possible indices, every subset of them is decremented in turn.
 const FEW: usize = 4;
 
-/// Larger trees are left to the other passes first, since counting levels takes cubic time.
+/// Larger terms are left to the other passes first, since counting their binders takes cubic time.
 const MOST_PARTS: usize = 400;
 
-/// A number that may count levels, and how many levels like the removed one are around it.
+/// An integer that may be a de Bruijn index or level.
 struct Index {
     slot: usize,
     value: i128,
-    /// The levels between it and the removed one.
+    /// How many binders lie between this integer and the binder that is being removed, the latter
+    /// included.
     below: i128,
 }
 
-/// Needed by a term whose variables count their binders, from the inside or from the outside: an
-/// unused binder can go only if the variables that reach past it are lowered in the same step.
+/// Needed by a term whose variables are de Bruijn indices, which count binders from the inside, or
+/// de Bruijn levels, which count them from the outside. An unused binder can go only if the
+/// variables that reach past it are decremented in the same step. The shrinker does not know which
+/// variant binds, so it tries each node of the tree as the binder.
 pub(super) fn remove(s: &mut Shrinker<'_>) {
     each_part(s, |s, base, forest, top| {
         let binder = &forest.parts[top];
         if forest.children[top].is_empty() || forest.parts.len() > MOST_PARTS {
             return;
         }
-        // The parts of the same variant as `binder`, and how many are around a slot.
+        // `around` counts the nodes of the same variant as `binder` that enclose a slot.
         let variant = |part: &Part| base.slots.get(part.slots.start).map(|slot| slot.choice);
         let alike = || forest.parts.iter().filter(|part| part.kind == binder.kind);
         let around = |slot: usize| {
@@ -52,7 +55,8 @@ pub(super) fn remove(s: &mut Shrinker<'_>) {
     });
 }
 
-/// The sets of `indices` that may have counted the removed level, which is the `depth`th.
+/// The sets of `indices` that may need decrementing when the binder at `depth` goes: if they are de
+/// Bruijn indices, if they are de Bruijn levels, and all of them.
 fn guesses(indices: &[Index], depth: i128) -> Vec<Vec<&Index>> {
     let mut guesses: Vec<Vec<_>> = vec![
         indices.iter().filter(|index| index.value > index.below).collect(),

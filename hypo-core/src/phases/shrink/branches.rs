@@ -10,7 +10,8 @@ use crate::sample::Plan;
 /// The most branches that are tried in one place.
 const MOST: u32 = 128;
 
-/// How many random fields are drawn for a branch, and how many of them may cost a run.
+/// How many times a branch's fields are drawn at random, and how many of those draws may go on to
+/// run the body.
 const RANDOM: (u64, u64) = (24, 3);
 
 /// Tries each other branch, with no fields and with the old ones. Needed when an earlier variant
@@ -54,7 +55,8 @@ pub(super) fn switch_and_refill(s: &mut Shrinker<'_>) {
             alternatives(base, slot).any(|(mut draft, fields)| {
                 let emptied = draft.remove(fields).finish();
                 let old = slot + 1..base.span_of(slot).slots.end;
-                // If no value mattered in the old branch, a special one is unlikely to in the new.
+                // If every field of the old branch could be the simplest, the new branch is
+                // unlikely to need special values.
                 let values_matter = base.values_in(&old).iter().any(|&at| !base.is_simplest(at));
                 refill(s, base, &emptied, old) || values_matter && refill_at_random(s, &emptied)
             })
@@ -62,8 +64,9 @@ pub(super) fn switch_and_refill(s: &mut Shrinker<'_>) {
     );
 }
 
-/// Tries values for what `tokens` draw in the place of the choices `old`: the last of the old
-/// values, then the greatest, the least and the second simplest.
+/// `tokens` are `base` with the choices at the slots `old` left to be drawn anew. This tries four
+/// fillings of those new draws: the old values, aligned at the end; the greatest values; the least;
+/// and the second simplest.
 pub(super) fn refill(
     s: &mut Shrinker<'_>,
     base: &SpanTree,
@@ -105,9 +108,9 @@ fn refill_at_random(s: &mut Shrinker<'_>, tokens: &[Token]) -> bool {
     for index in 1..=RANDOM.0 {
         if s.gains == gains
             && s.runs < runs + RANDOM.1
-            && let Some(trial) = s.draw(tokens, Some(Plan { seed: 0, index }))
+            && let Some(replayed) = s.draw(tokens, Some(Plan { seed: 0, index }))
         {
-            s.judge_tokens(&trial.record.tokens, Require::Simpler);
+            s.judge_tokens(&replayed.record.tokens, Require::Simpler);
         }
     }
     s.gains > gains

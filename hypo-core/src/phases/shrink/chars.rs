@@ -14,6 +14,7 @@ use crate::util::sorting;
 /// The first digits, letters, controls and spaces, and the first of each width in UTF-8.
 const COMMON: [char; 10] = ['0', '1', 'A', 'a', '\0', '\t', ' ', '\u{80}', '\u{800}', '\u{10000}'];
 
+/// Tries the [`COMMON`] characters, then bisects among those of the same kind.
 pub(super) fn lower(set: &CharSet, c: char, attempt: &mut Attempt<'_>) {
     let mut common = vec![set.nth(0), set.nth(1), c.to_ascii_uppercase()];
     common.extend(COMMON);
@@ -29,6 +30,8 @@ pub(super) fn lower(set: &CharSet, c: char, attempt: &mut Attempt<'_>) {
     }
 }
 
+/// Also tries each earlier letter or digit, all ASCII punctuation, and the first of each Unicode
+/// kind.
 pub(super) fn lower_thoroughly(set: &CharSet, c: char, attempt: &mut Attempt<'_>) {
     let mut others: Vec<char> = (0..4).map(|rank| set.nth(rank)).collect();
     if c.is_ascii_alphanumeric() {
@@ -59,7 +62,8 @@ fn first_failing(
     others.into_iter().find(|&other| attempt(Choice::Char(other), Require::Simpler).fails())
 }
 
-/// Beyond ASCII. The ranges are where each width in UTF-8 has its first letters, digits and spaces.
+/// The first character beyond ASCII of each [`kind`]. The ranges that are searched hold the first
+/// letters, digits and spaces of each width in UTF-8.
 static FIRST_OF_EACH_KIND: LazyLock<Vec<char>> = LazyLock::new(|| {
     let mut kinds = std::collections::HashSet::new();
     let ranges = ['\u{80}'..'\u{1100}', '\u{1680}'..'\u{2200}', '\u{10000}'..'\u{10430}'];

@@ -1,11 +1,12 @@
-//! Shrinks equal compound values as one, and lists of equal length in step.
+//! Shrinks equal compound values together, and deletes the same positions from lists of equal
+//! length.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
 use super::search::{Pace, remove_blocks};
 use super::shrinker::Shrinker;
-use super::subject::{Candidate, Subject, Trial};
+use super::subject::{Candidate, Replayed, Subject};
 use crate::choice::{Draft, Record, SpanKind, SpanTree, Token};
 use crate::util::sorting;
 
@@ -22,7 +23,8 @@ pub(super) fn as_one(s: &mut Shrinker<'_>, shrink: fn(Record, &mut dyn Subject))
     }
 }
 
-/// The first compound value from the node `from` on that could be simpler, and its copies.
+/// Finds the first compound value, from the node `from` on, that could be simpler and occurs more
+/// than once. Gives the nodes of all its occurrences.
 fn first_copies(base: &SpanTree, from: usize) -> Option<Vec<usize>> {
     let could_be_simpler = |&index: &usize| {
         let node = &base.nodes[index];
@@ -42,7 +44,7 @@ fn first_copies(base: &SpanTree, from: usize) -> Option<Vec<usize>> {
     copies.into_values().filter(|spans| spans.len() > 1).min()
 }
 
-/// The span of `record` that starts at that token and that choice.
+/// Cuts out of `record` the span that starts at the token `token`, whose first choice is at `slot`.
 fn excerpt(record: &Record, token: usize, slot: usize) -> Record {
     let (mut tokens, mut depth, mut end) = (Vec::new(), 0, slot);
     for &token in record.tokens.iter().skip(token) {
@@ -66,7 +68,7 @@ fn excerpt(record: &Record, token: usize, slot: usize) -> Record {
     }
 }
 
-/// The test, as a function of one value that stands in several places.
+/// The test, seen as a test of one value: each candidate is put in the place of all the `spans`.
 struct Copies<'a, 's> {
     s: &'a mut Shrinker<'s>,
     base: &'a SpanTree,
@@ -77,31 +79,31 @@ impl Copies<'_, '_> {
     fn in_each_place(
         &mut self,
         candidate: Candidate<'_>,
-        method: fn(&mut Shrinker<'_>, Candidate<'_>) -> Option<Trial>,
-    ) -> Option<Trial> {
+        method: fn(&mut Shrinker<'_>, Candidate<'_>) -> Option<Replayed>,
+    ) -> Option<Replayed> {
         let mut draft = Draft::of(self.base);
         for &span in &self.spans {
             draft.replace(self.base.nodes[span].tokens.clone(), candidate.tokens);
         }
         let max_choices = self.base.len() + self.spans.len();
-        let trial =
+        let replayed =
             method(self.s, Candidate { tokens: &draft.finish(), max_choices, ..candidate })?;
         let first = &self.base.nodes[self.spans[0]];
-        Some(Trial {
-            record: excerpt(&trial.record, first.tokens.start, first.slots.start),
-            ..trial
+        Some(Replayed {
+            record: excerpt(&replayed.record, first.tokens.start, first.slots.start),
+            ..replayed
         })
     }
 }
 
 impl Subject for Copies<'_, '_> {
-    fn preview(&mut self, candidate: Candidate<'_>) -> Option<Trial> {
+    fn preview(&mut self, candidate: Candidate<'_>) -> Option<Replayed> {
         self.in_each_place(candidate, |s, candidate| s.preview(candidate))
     }
 
-    fn run(&mut self, candidate: Candidate<'_>) -> Trial {
+    fn run(&mut self, candidate: Candidate<'_>) -> Replayed {
         self.in_each_place(candidate, |s, candidate| Some(s.run(candidate)))
-            .expect("a run gives a trial")
+            .expect("a run gives a result")
     }
 
     fn out_of_time(&mut self) -> bool {
@@ -109,7 +111,7 @@ impl Subject for Copies<'_, '_> {
     }
 }
 
-/// The most lists of one length of which each pair is tried too.
+/// With up to this many lists of one length, each pair of them is tried as well as all together.
 const FEW: usize = 4;
 
 /// Deletes the same positions from lists of equal length. Needed by lists that must be as long as

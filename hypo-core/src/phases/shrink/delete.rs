@@ -56,8 +56,9 @@ fn elements(s: &mut Shrinker<'_>, pace: fn(usize) -> Pace) {
 /// How many pairs of one list are tried.
 const PAIRS: usize = 120;
 
-/// Needed when elements can only go together: a push and its pop, two brackets, the two ends of a
-/// palindrome, or any two where the length must stay even.
+/// Deletes two elements at once, or a short run. Needed when elements can only go together: a push
+/// and its pop, two brackets, the two ends of a palindrome, or any two where the length must stay
+/// even.
 pub(super) fn pairs_and_runs(s: &mut Shrinker<'_>) {
     each_list(s, |s, base, elements| {
         let len = elements.len();
@@ -76,7 +77,8 @@ pub(super) fn pairs_and_runs(s: &mut Shrinker<'_>) {
             let starts = if may_pair_up { 0 } else { len - size }..=len - size;
             starts.take(PAIRS / 4).map(move |start| Vec::from_iter(Some(start..start + size)))
         });
-        // A total over copies of one value may fail at scattered lengths.
+        // In a list of equal values, a total may fail at scattered lengths, such as when it wraps
+        // around, so each short length is tried.
         let is_run = len > 4
             && base.shrinkable_in(&base.nodes[elements[len - 1]].slots) > 1
             && elements.windows(2).all(|two| base.same(two[0], two[1]));
@@ -85,7 +87,8 @@ pub(super) fn pairs_and_runs(s: &mut Shrinker<'_>) {
         let mut works = |blocks: Vec<Range<usize>>| {
             !s.stalled() && s.accepts(&mut without(base, elements, &blocks))
         };
-        // Pairs often nest, so one that can go is widened outward.
+        // Pairs often nest, as brackets do, so after a pair has gone, the pairs around it are
+        // tried.
         let widens = |(i, j): (usize, usize)| {
             find_greatest((i + 1).min(len - j), |n| works(vec![i + 1 - n..i + 1, j..j + n])) > 0
         };

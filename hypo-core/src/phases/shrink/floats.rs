@@ -4,17 +4,17 @@
 use super::arithmetic::float;
 use super::patterns;
 use super::search::find_least;
-use super::shrinker::{Require, Verdict};
+use super::shrinker::{Judgement, Require};
 use super::values::Attempt;
 use crate::choice::FloatRange;
 use crate::choice::floats::{NAN, SHORT_BINARY, SHORT_DECIMAL, fraction_digits};
 
-/// How many tenths, and then hundredths, are tried in the place of a long fraction.
+/// How many multiples of 0.1, and then of 0.01, are tried in the place of a long fraction.
 const FEW_DECIMALS: [u32; 2] = [30, 0];
 const MANY_DECIMALS: [u32; 2] = [60, 200];
 
 pub(super) fn lower(range: &FloatRange, value: f64, attempt: &mut Attempt<'_>) {
-    let mut search = Search { range, value, attempt };
+    let mut search = FloatSearch { range, value, attempt };
     if search.any([range.simplest(), 1.0]) {
         return;
     }
@@ -32,9 +32,10 @@ pub(super) fn lower(range: &FloatRange, value: f64, attempt: &mut Attempt<'_>) {
     }
 }
 
-/// Leaves the value's own neighbourhood, and looks for patterns among whole numbers.
+/// Tries values far from this one, and then treats a whole number as [`patterns`] treats an
+/// integer.
 pub(super) fn lower_thoroughly(range: &FloatRange, value: f64, attempt: &mut Attempt<'_>) {
-    let mut search = Search { range, value, attempt };
+    let mut search = FloatSearch { range, value, attempt };
     let greatest = range.greatest();
     let others = [-0.0, -1.0, 2.0, 3.0, greatest, -greatest, 0.5, -0.5, 1.5];
     if search.any(others.map(|other| range.clamp(other))) || !value.is_finite() {
@@ -65,26 +66,27 @@ pub(super) fn lower_thoroughly(range: &FloatRange, value: f64, attempt: &mut Att
     }
 }
 
-struct Search<'a, 'p> {
+/// A search for a simpler float. `value` is the simplest that has failed so far.
+struct FloatSearch<'a, 'p> {
     range: &'a FloatRange,
     value: f64,
     attempt: &'a mut Attempt<'p>,
 }
 
-impl Search<'_, '_> {
-    fn attempt(&mut self, value: f64, require: Require) -> Verdict {
+impl FloatSearch<'_, '_> {
+    fn attempt(&mut self, value: f64, require: Require) -> Judgement {
         let value = self.range.round(value);
         let simpler = self.range.rank(value) < self.range.rank(self.value);
         if value.to_bits() == self.value.to_bits() {
-            return Verdict::Fails;
+            return Judgement::Fails;
         } else if !self.range.contains(value) || !simpler && require != Require::NoLonger {
-            return Verdict::Passes;
+            return Judgement::Passes;
         }
-        let verdict = (self.attempt)(float(value), require);
-        if simpler && verdict.fails() {
+        let judgement = (self.attempt)(float(value), require);
+        if simpler && judgement.fails() {
             self.value = value;
         }
-        verdict
+        judgement
     }
 
     /// Moves to the first of `values` that fails.
@@ -120,7 +122,7 @@ impl Search<'_, '_> {
             let unit = unit(digits as u32);
             let down = (value / unit).trunc() * unit;
             match self.attempt(down, Require::Simpler) {
-                verdict if verdict.fails() => verdict,
+                judgement if judgement.fails() => judgement,
                 _ => self.attempt(down + unit.copysign(value), Require::Simpler),
             }
         });
@@ -154,7 +156,7 @@ impl Search<'_, '_> {
         }
     }
 
-    /// Finds the exponent first, since most of a huge number's index is its mantissa.
+    /// Lowers a whole number. For a huge one it bisects the exponent first, and then the mantissa.
     fn lower_whole(&mut self, grid: &Grid, index: u128) {
         let dense = grid.dense as u128;
         let mut floor = 0;
@@ -176,7 +178,7 @@ impl Search<'_, '_> {
     }
 }
 
-/// The value of the binary digit that many places after the point.
+/// 2 to the power of `-digits`.
 fn unit(digits: u32) -> f64 {
     f64::from_bits(if digits < 1023 {
         u64::from(1023 - digits) << 52
@@ -185,10 +187,11 @@ fn unit(digits: u32) -> f64 {
     })
 }
 
-/// Numbers the floats of one sign that are multiples of `unit`.
+/// Gives consecutive indices to the floats of one sign that are multiples of `unit`, so that they
+/// can be bisected like integers.
 struct Grid {
     unit: f64,
-    /// From here on, not every whole number is a float.
+    /// 2^53, or 2^24 for `f32`. Beyond this, not every whole number is a float.
     dense: f64,
     /// How many low bits of an `f64` this width lacks.
     unused_bits: u32,

@@ -3,10 +3,11 @@
 use super::shrinker::Shrinker;
 use crate::choice::{Choice, Draft, SpanTree, Token, foreign};
 
-/// The most numbers in a row that are deleted blindly.
+/// The most consecutive random numbers that are deleted without a change to a length.
 const WINDOW: usize = 4;
 
-/// How many ever smaller amounts are taken off a length: enough for one of a thousand elements.
+/// How many values are tried for a number that may decide a length, each nearer to the original
+/// than the last. This many are enough to take one element off a list of a thousand.
 const AMOUNTS: usize = 18;
 
 /// The search of proptest and quickcheck, which `st::from_proptest` and `st::from_quickcheck` need:
@@ -29,7 +30,8 @@ fn take_step(s: &mut Shrinker<'_>, index: usize) -> bool {
         let mut tokens = base.record.tokens.clone();
         let words = packed.into_iter().map(|word| Token::Choice(Choice::Int(word)));
         tokens.splice(value.packed.clone(), words);
-        // The draw drops a step that does not exist.
+        // The strategy leaves a step out of its record if the value has no such simplification,
+        // which means that all have been tried.
         if !s.run(s.candidate(&tokens, None)).record.tokens.starts_with(&tokens[..end]) {
             break;
         }
@@ -38,8 +40,9 @@ fn take_step(s: &mut Shrinker<'_>, index: usize) -> bool {
     s.gains > gains
 }
 
-/// Deletes numbers that `st::from_rng` took: with a lower number before them, for a list whose
-/// length was drawn first, and alone, for a loop that tosses a coin for each element.
+/// Deletes some of the random numbers that `st::from_rng` took. For a list whose length was drawn
+/// first, it also lowers the number that gave the length. For a loop that tosses a coin before each
+/// element, deleting is enough.
 pub(super) fn delete_numbers(s: &mut Shrinker<'_>) {
     s.each_span(|s, base, span| {
         let slots = base.nodes[span].slots.clone();
@@ -59,10 +62,11 @@ pub(super) fn delete_numbers(s: &mut Shrinker<'_>) {
     });
 }
 
-/// `base` with lower numbers at `slot` for which it takes just a few choices less, and how many.
+/// Lowers the number at `slot` so that the example draws only slightly fewer choices. Gives up to
+/// two such drafts, each with how many fewer choices it draws.
 ///
-/// Bisecting would not do, nor would one such number: rand may refuse those just below the step to
-/// a length, and draw again.
+/// Neither bisection nor a single draft would do, because rand's rejection sampling may refuse a
+/// number just below the boundary between two lengths, and draw again.
 fn lower_lengths<'a>(
     s: &mut Shrinker<'_>,
     base: &'a SpanTree,

@@ -8,10 +8,10 @@ use super::values;
 use crate::choice::{Choice, Draft, SpanTree};
 use crate::util::sorting;
 
-/// The runs after which the thorough search of single values gives up.
+/// [`lower_thoroughly`] gives up after this many runs of the body.
 const THOROUGH_RUNS: u64 = 300;
 
-/// Gives the rest of `group` the change that its first member makes, toward 0 on either side.
+/// When the first member of `group` moves toward 0, moves the other members toward 0 by as much.
 fn adjust(base: &SpanTree, group: &[usize]) -> impl Fn(&mut Draft<'_>, Choice) -> Option<()> {
     move |draft, new| {
         let old = base.choice(group[0]);
@@ -28,8 +28,9 @@ fn adjust(base: &SpanTree, group: &[usize]) -> impl Fn(&mut Draft<'_>, Choice) -
     }
 }
 
-/// Needed by a property that fails on a duplicate, on a key that is used twice, or on two numbers a
-/// small distance apart. Alone, each could move by that distance at most.
+/// Lowers each group of equal or close values as one. Needed by a property that fails on a
+/// duplicate, on a key that is used twice, or on two numbers a small distance apart. Alone, each
+/// could move by that distance at most.
 pub(super) fn lower(s: &mut Shrinker<'_>) {
     for groups in [close_groups, equal_groups] {
         each_group(s, groups, |s, base, group| {
@@ -38,8 +39,9 @@ pub(super) fn lower(s: &mut Shrinker<'_>) {
     }
 }
 
-/// Needed when values pass and fail in a pattern rather than at a limit, as under `x % 7 == 3`. It
-/// is costly, so the members of a group that is at a limit as a whole are skipped.
+/// Runs the thorough search on each group, and then on each single value. Needed when values pass
+/// and fail in a pattern, as under `x % 7 == 3`, and not at a threshold. It is costly, so the
+/// members of a group that is at a threshold as a whole are skipped.
 pub(super) fn lower_thoroughly(s: &mut Shrinker<'_>) {
     let (mut done, last_run) = (HashSet::new(), s.runs + THOROUGH_RUNS);
     for groups in [close_groups, equal_groups] {
@@ -98,7 +100,7 @@ fn equal_groups(base: &SpanTree) -> Vec<Vec<usize>> {
     groups.into_values().collect()
 }
 
-/// Numbers whose sizes differ by much less than those sizes.
+/// Groups of numbers whose absolute values are within an eighth of each other, such as 900 and 903.
 fn close_groups(base: &SpanTree) -> Vec<Vec<usize>> {
     let size = |slot: usize| Some((signed(base.choice(slot))?.abs(), slot));
     let mut sizes: Vec<(f64, usize)> =

@@ -42,7 +42,8 @@ pub(super) fn delete_and_renumber(s: &mut Shrinker<'_>) {
     });
 }
 
-/// The integers that could be an index into `len` elements, as could most of their class.
+/// The slot and value of each integer that could be an index into `len` elements. A class counts
+/// only if nearly all of its values could.
 fn indices(base: &SpanTree, len: usize) -> Vec<(usize, usize)> {
     let index = |&slot: &usize| match (base.constraint(slot), base.choice(slot)) {
         (Constraint::Int(range), Choice::Int(value)) if range.lo >= 0 => {
@@ -54,7 +55,7 @@ fn indices(base: &SpanTree, len: usize) -> Vec<(usize, usize)> {
     for (_, slots) in classes(base, &base.shrinkable_values()) {
         let fitting: Vec<_> =
             slots.iter().filter_map(index).filter(|&(_, value)| value <= len).collect();
-        // A few others may be there because they have the same type.
+        // A few values of the class may be no indices, and only share their type.
         if slots.len() - fitting.len() <= 3 {
             indices.extend(fitting);
         }
@@ -70,8 +71,9 @@ fn renumbered(index: usize, deleted: &[Range<usize>]) -> usize {
             .sum::<usize>()
 }
 
-/// Deletes a step that may have made something, and lowers the later indices above that thing's.
-/// Only some steps make things, so its index is guessed from the earlier steps of the same rule.
+/// Deletes a step that may have created something, such as a file, and decrements the later indices
+/// that pointed past that thing. Not every step creates one, so the thing's index is guessed to be
+/// the number of earlier steps of the same rule, or else 0.
 fn delete_a_producer(
     s: &mut Shrinker<'_>,
     base: &SpanTree,

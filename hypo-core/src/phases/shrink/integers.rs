@@ -2,16 +2,17 @@
 
 use super::patterns;
 use super::search::find_least;
-use super::shrinker::{Require, Verdict};
+use super::shrinker::{Judgement, Require};
 use super::values::Attempt;
 use crate::choice::{Choice, IntRange};
 
 /// Up to this rank, trying every simpler value costs about as much as a search.
 const FEW: u128 = 8;
 
-/// Up to this rank it costs less than looking for a pattern.
+/// Up to this rank, trying every simpler value costs less than looking for a pattern.
 const ENUMERATED: u128 = 32;
 
+/// Bisects toward the simplest value, and then tries the other side of it, as -5 for 6.
 pub(super) fn lower(range: &IntRange, mut value: i128, attempt: &mut Attempt<'_>) {
     let mut attempt = |value| attempt(Choice::Int(value), Require::Simpler);
     loop {
@@ -22,7 +23,7 @@ pub(super) fn lower(range: &IntRange, mut value: i128, attempt: &mut Attempt<'_>
         }
         let (above, distance) = range.locate(value);
         let distance = find_least(distance, &mut |distance| {
-            range.at(above, distance).map_or(Verdict::Passes, &mut attempt)
+            range.at(above, distance).map_or(Judgement::Passes, &mut attempt)
         });
         // The farthest simpler value on the other side of the origin.
         let across = distance.saturating_sub(above.into()).min(range.reach(!above));
@@ -33,7 +34,9 @@ pub(super) fn lower(range: &IntRange, mut value: i128, attempt: &mut Attempt<'_>
     }
 }
 
-/// Tells whether the value is at a plain limit, or all simpler ones pass. It is `alone` if all other values are the simplest.
+/// Looks for a simpler value where failures are scattered, as under `x % 7 == 3`. Returns `true` if
+/// there is no point in looking again, because the value is at a threshold or every simpler one
+/// passes. `alone` means that all other values of the example are already the simplest.
 pub(super) fn lower_thoroughly(
     range: &IntRange,
     value: i128,
@@ -57,6 +60,6 @@ pub(super) fn lower_thoroughly(
     };
     patterns::lower(number, alone, &mut |same_side, distance, require| {
         let value = range.at(above == same_side, distance);
-        value.map_or(Verdict::Passes, |value| attempt(Choice::Int(value), require))
+        value.map_or(Judgement::Passes, |value| attempt(Choice::Int(value), require))
     })
 }

@@ -1,4 +1,4 @@
-//! Lowers a number or a boolean together with the draws that it counts.
+//! Lowers a length, or turns off a boolean, together with deleting the draws that it controls.
 
 use std::ops::Range;
 
@@ -6,7 +6,8 @@ use super::search::{Pace, remove_blocks};
 use super::shrinker::Shrinker;
 use crate::choice::{Choice, Constraint, Draft, SpanKind, SpanTree};
 
-/// Whether a value may decide what is drawn after it: a length, or a hand-written branch.
+/// Whether a value may decide what is drawn after it: a length, or a boolean that the user's code
+/// branches on.
 pub(super) fn may_control_draws(base: &SpanTree, slot: usize) -> bool {
     let span = base.span_of(slot);
     let is_last = span.is(SpanKind::Element) && span.slots.end == slot + 1;
@@ -84,14 +85,15 @@ fn has_counted_draws(base: &SpanTree, slot: usize) -> bool {
     has_run || scope == 0 || (slot..base.nodes[scope].slots.end).any(is_forced)
 }
 
-/// Siblings of which `lost` are not drawn when the number is one lower.
-struct Run {
+/// Sibling nodes, of which `lost` are no longer drawn when the length is one lower.
+struct Shortened {
     siblings: Vec<usize>,
     lost: usize,
 }
 
-/// Walks both trees side by side, looking for spans that lose children.
-fn shortened(base: &SpanTree, fewer: &SpanTree, slot: usize) -> Vec<Run> {
+/// Compares `base` with `fewer`, in which the length at `slot` is one lower, and finds the spans
+/// that have lost children.
+fn shortened(base: &SpanTree, fewer: &SpanTree, slot: usize) -> Vec<Shortened> {
     let (mut runs, mut pending) = (Vec::new(), vec![(0, 0)]);
     while let Some((before, after)) = pending.pop() {
         let (mut siblings, left) = (base.children(before), fewer.children(after));
@@ -99,12 +101,13 @@ fn shortened(base: &SpanTree, fewer: &SpanTree, slot: usize) -> Vec<Run> {
         let is_later_span = |&(&node, _): &(&usize, _)| {
             base.nodes[node].label.is_some() && base.nodes[node].slots.end > slot
         };
-        // The lost children are thought to change as the last of the others does.
+        // A lost child has no counterpart in `fewer`, so it is compared with the last child that is
+        // left.
         let left = left.iter().copied().chain(left.last().into_iter().copied().cycle());
         pending.extend(siblings.iter().zip(left).filter(is_later_span).map(|(&a, b)| (a, b)));
         siblings.retain(|&node| base.nodes[node].slots.start > slot);
         if lost > 0 && lost <= siblings.len() {
-            runs.push(Run { siblings, lost });
+            runs.push(Shortened { siblings, lost });
         }
     }
     runs
@@ -123,8 +126,8 @@ enum Layout {
 
 impl Layout {
     /// The tokens of each item.
-    fn items(self, base: &SpanTree, run: &Run, count: i128) -> Vec<Vec<Range<usize>>> {
-        let Run { siblings, lost } = run;
+    fn items(self, base: &SpanTree, run: &Shortened, count: i128) -> Vec<Vec<Range<usize>>> {
+        let Shortened { siblings, lost } = run;
         let aligned = &siblings[siblings.len() % lost..];
         match self {
             Self::Blocks => aligned.chunks(*lost).map(|item| vec![base.extent(item)]).collect(),

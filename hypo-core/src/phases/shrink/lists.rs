@@ -7,13 +7,14 @@ use super::search::{Pace, find_greatest, remove_blocks};
 use super::shrinker::Shrinker;
 use crate::choice::{Draft, SpanKind, SpanTree};
 
-/// Deletes elements that hold a list, and keeps that list's elements in a later one or in their own
-/// place. Needed by a property of all the leaves of nested lists or of a tree: one list of five is
-/// simpler than five lists of one.
+/// Flattens nested lists: deletes an element that holds a list, and moves that list's contents into
+/// a later inner list, or into the element's own place. Needed by a property of all the leaves of
+/// nested lists or of a tree: one list of five is simpler than five lists of one.
 pub(super) fn merge(s: &mut Shrinker<'_>) {
     each_list(s, |s, base, elements| {
         let kind = |element: usize| base.nodes.get(element + 1).and_then(|value| value.label);
-        // The list is of the same type as the one that it is in.
+        // Whether the inner list has the same type as the outer one, so that its contents can stand
+        // there.
         let is_recursive = |&&(element, list): &&(usize, usize)| {
             base.nodes[list].next > list + 1
                 && list > element + 1
@@ -82,7 +83,7 @@ fn first_list(base: &SpanTree, from: usize, within: usize) -> Option<usize> {
     (from..base.nodes[within].next).find(|&node| base.nodes[node].is(SpanKind::List))
 }
 
-/// A list's tokens without its last flag.
+/// The tokens of a list's elements, without the flag that ends the list.
 fn contents(base: &SpanTree, list: usize) -> Range<usize> {
     let inside = base.nodes[list].inside();
     inside.start..inside.end.saturating_sub(1).max(inside.start)

@@ -1,42 +1,45 @@
 //! Tells the test which candidates will come next, so that several can run at once.
 //!
-//! The shrinker is a function of the answers that it gets. So before each run a copy of it goes
-//! through the current pass again, with the answers so far, and then on with a guess at each new
-//! one. The copy's candidates are only hints: the result is the same without them.
+//! This is speculative execution. The shrinker is deterministic, given the test's answers. So
+//! before each run, a copy of the shrinker repeats the current pass with the answers so far, and
+//! then goes on by guessing that each new candidate passes. The copy's candidates are only hints
+//! for the workers: the result of shrinking is the same without them.
 
 use std::time::Duration;
 
-use super::schedule::Schedule;
-use super::shrinker::State;
-use super::{Candidate, Pass, Subject, Trial, Tried};
+use super::order::PassOrder;
+use super::shrinker::ShrinkState;
+use super::{Candidate, Pass, Replayed, Subject, Tried};
 use crate::choice::{Record, Token};
 use crate::util::clock::Instant;
 
-/// Runs `pass`, which `schedule` has just given, on `subject`.
+/// Runs `pass`, which `order` has just given, on `subject`.
 pub(super) fn run(
     pass: Pass,
-    start: State<()>,
-    schedule: &Schedule<'_>,
+    start: ShrinkState<()>,
+    order: &PassOrder<'_>,
     subject: &mut dyn Subject,
-) -> State<()> {
+) -> ShrinkState<()> {
     let answers = Some(Vec::new());
-    let mut hinting = Hinting { subject, pass, start: start.clone(), schedule, answers };
+    let mut hinting = Hinting { subject, pass, start: start.clone(), order, answers };
     let mut s = start.with(&mut hinting as &mut dyn Subject);
     pass(&mut s);
     s.with(())
 }
 
+/// The real test, wrapped so that each run is preceded by hints at the next candidates.
 struct Hinting<'a> {
     subject: &'a mut dyn Subject,
     pass: Pass,
-    start: State<()>,
-    schedule: &'a Schedule<'a>,
-    /// To each preview and run of this pass. `None` once going through them takes too long.
-    answers: Option<Vec<Option<Trial>>>,
+    start: ShrinkState<()>,
+    order: &'a PassOrder<'a>,
+    /// The test's answer to each preview and run of this pass. It becomes `None`, which ends the
+    /// hints, once repeating them takes too long.
+    answers: Option<Vec<Option<Replayed>>>,
 }
 
 impl Hinting<'_> {
-    fn remember(&mut self, answer: Option<&Trial>) {
+    fn remember(&mut self, answer: Option<&Replayed>) {
         if let Some(answers) = &mut self.answers {
             answers.push(answer.cloned());
         }
@@ -58,10 +61,10 @@ impl Hinting<'_> {
             time,
         };
         let mut copy = self.start.clone().with(&mut guessing as &mut dyn Subject);
-        let (mut schedule, mut next) = (self.schedule.clone(), Some(self.pass));
+        let (mut order, mut next) = (self.order.clone(), Some(self.pass));
         while let Some(pass) = next {
             pass(&mut copy);
-            next = schedule.next(&mut copy);
+            next = order.next(&mut copy);
         }
         let guessed = guessing.guessed;
         if guessed.is_empty() && answers.len() > LONG_PASS {
@@ -72,21 +75,22 @@ impl Hinting<'_> {
     }
 }
 
-/// In a pass with fewer answers, a copy that ran out of time was only unlucky.
+/// If the copy runs out of time before its first guess, and the pass has more answers than this,
+/// the rest of the pass gets no hints. With fewer, the machine was probably just busy.
 const LONG_PASS: usize = 100;
 
 impl Subject for Hinting<'_> {
-    fn preview(&mut self, candidate: Candidate<'_>) -> Option<Trial> {
+    fn preview(&mut self, candidate: Candidate<'_>) -> Option<Replayed> {
         let preview = self.subject.preview(candidate);
         self.remember(preview.as_ref());
         preview
     }
 
-    fn run(&mut self, candidate: Candidate<'_>) -> Trial {
+    fn run(&mut self, candidate: Candidate<'_>) -> Replayed {
         self.hint();
-        let trial = self.subject.run(candidate);
-        self.remember(Some(&trial));
-        trial
+        let replayed = self.subject.run(candidate);
+        self.remember(Some(&replayed));
+        replayed
     }
 
     fn out_of_time(&mut self) -> bool {
@@ -97,8 +101,8 @@ impl Subject for Hinting<'_> {
 /// The test as the copy sees it. Most candidates pass, so that is its guess.
 struct Guessing<'a> {
     subject: &'a mut dyn Subject,
-    answers: std::slice::Iter<'a, Option<Trial>>,
-    /// Stands for what a candidate draws, where only a run could tell.
+    answers: std::slice::Iter<'a, Option<Replayed>>,
+    /// The best example. It stands in for what a candidate draws, where the test has no previews.
     best: &'a Record,
     guessed: Vec<(Vec<Token>, Candidate<'static>)>,
     wanted: usize,
@@ -107,13 +111,13 @@ struct Guessing<'a> {
 }
 
 impl Subject for Guessing<'_> {
-    fn preview(&mut self, candidate: Candidate<'_>) -> Option<Trial> {
+    fn preview(&mut self, candidate: Candidate<'_>) -> Option<Replayed> {
         self.answers.next().cloned().unwrap_or_else(|| self.subject.preview(candidate))
     }
 
-    fn run(&mut self, candidate: Candidate<'_>) -> Trial {
-        if let Some(Some(trial)) = self.answers.next() {
-            return trial.clone();
+    fn run(&mut self, candidate: Candidate<'_>) -> Replayed {
+        if let Some(Some(replayed)) = self.answers.next() {
+            return replayed.clone();
         }
         let Candidate { tokens, random, strict, max_choices } = candidate;
         if self.guessed.len() < self.wanted {
@@ -121,7 +125,7 @@ impl Subject for Guessing<'_> {
             self.guessed.push((tokens.to_vec(), rest));
         }
         let drawn = self.subject.preview(candidate).map(|preview| preview.record);
-        Trial { record: drawn.unwrap_or_else(|| self.best.clone()), result: Tried::Passes }
+        Replayed { record: drawn.unwrap_or_else(|| self.best.clone()), result: Tried::Passes }
     }
 
     fn out_of_time(&mut self) -> bool {

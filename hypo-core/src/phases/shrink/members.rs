@@ -1,7 +1,7 @@
-//! Makes two members of a state machine's bundle one.
+//! Merges two members of a state machine's bundle: the steps that used one now use the other.
 //!
-//! Needed when a failure spreads over two transactions what one could hold. Neither the first
-//! `commit` nor the second `begin` can go alone.
+//! Needed when a failing program uses two transactions where one would do. Neither the first
+//! `commit` nor the second `begin` can be deleted alone.
 
 use super::shrinker::Shrinker;
 use crate::choice::Draft;

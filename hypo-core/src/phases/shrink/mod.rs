@@ -1,8 +1,10 @@
-//! Looks for the simplest example that fails in the same way.
+//! Shrinking: looks for the simplest example that fails in the same way. "Simpler" is the shortlex
+//! order on choices: fewer choices first, then lower ranks from the left.
 //!
-//! A pass edits the best example's tokens and offers the result to the `Shrinker`, which runs the
-//! test only on what is new and simpler. Each pass says which properties need it, and has a
-//! test of its own: in `tests.rs`, or beside the tests of bridges or of machines.
+//! A *pass* edits the tokens of the best example so far, and offers each result, a *candidate*, to
+//! the `Shrinker`, which runs the test only on candidates that are new and simpler. A *gain* is a
+//! candidate that became the best example. Each pass says which properties need it, and has a test
+//! of its own: in `tests.rs`, or beside the tests of bridges or of machines.
 
 mod arithmetic;
 mod binders;
@@ -19,12 +21,12 @@ mod lengths;
 mod lists;
 mod lookahead;
 mod members;
+mod order;
 mod pairs;
 mod patterns;
 mod rename;
 mod reset;
 mod restart;
-mod schedule;
 mod search;
 mod shrinker;
 mod sort;
@@ -34,15 +36,15 @@ mod trees;
 mod unmarked;
 mod values;
 
-use schedule::Schedule;
-use shrinker::{Shrinker, State};
-pub(crate) use subject::{Candidate, Subject, Trial, Tried};
+use order::PassOrder;
+use shrinker::{ShrinkState, Shrinker};
+pub(crate) use subject::{Candidate, Replayed, Subject, Tried};
 
 use crate::choice::Record;
 
 type Pass = fn(&mut Shrinker<'_>);
 
-/// Run once, while most of the example is still irrelevant.
+/// The passes that run once at the start, while most of the example is still irrelevant.
 const OPENING: &[Pass] = &[
     reset::all_values,
     lists::merge,
@@ -64,7 +66,8 @@ const PRUNING: &[Pass] =
 const RESTARTING: &[Pass] =
     &[trees::replace_by_child, binders::remove, delete::each_element, reset::spans];
 
-/// Run until none gains. A later tier is costlier, and runs only when the earlier ones are done.
+/// The passes that run until none of them gains. A later tier is costlier, and runs only when the
+/// earlier tiers have nothing more to gain.
 const TIERS: &[&[Pass]] = &[
     &[
         trees::replace_by_child,
@@ -108,7 +111,8 @@ pub(crate) fn shrink(start: Record, subject: &mut dyn Subject) -> Record {
     run_passes(start, subject, OPENING, TIERS)
 }
 
-/// As [`shrink`], but a value is dropped, reset or left as it is: none is lowered part of the way.
+/// A cheap form of [`shrink`], for failures such as hangs whose every run is slow. Each value is
+/// deleted, reset to its simplest or left as it is, and never bisected.
 pub(crate) fn prune(start: Record, subject: &mut dyn Subject) -> Record {
     run_passes(start, subject, PRUNING, &[])
 }
@@ -120,29 +124,31 @@ fn run_passes(
     opening: &[Pass],
     tiers: &[&[Pass]],
 ) -> Record {
-    let (mut state, mut schedule) = (State::new(start), Schedule::new(opening, tiers));
-    while let Some(pass) = schedule.next(&mut state) {
+    let (mut state, mut order) = (ShrinkState::new(start), PassOrder::new(opening, tiers));
+    while let Some(pass) = order.next(&mut state) {
         if subject.lookahead().is_some() && !state.is_large() {
-            state = lookahead::run(pass, state, &schedule, subject);
+            state = lookahead::run(pass, state, &order, subject);
         } else {
             let mut s = state.with(&mut *subject as &mut dyn Subject);
             pass(&mut s);
             state = s.with(());
         }
     }
-    drop(schedule);
+    drop(order);
     state.into_best()
 }
 
 /// Shrinks equal compound values together. Needed by a string key that is written and then read,
 /// and by `a == b` on lists.
 ///
-/// Each level of copies inside copies is at most half the size, so this recursion is shallow.
+/// This runs the passes recursively. A value that occurs twice is at most half of the example, so
+/// the recursion is shallow.
 fn copies_as_one(s: &mut Shrinker<'_>) {
     copies::as_one(s, |start, copies| _ = run_passes(start, copies, OPENING, &TIERS[..3]));
 }
 
-/// Needed by a tree or a term that must meet a precondition, such as being balanced or well typed.
+/// Shrinks failing mutations of the best example. Needed by a tree or a term that must meet a
+/// precondition, such as being balanced or well typed.
 fn restart_nearby(s: &mut Shrinker<'_>) {
     restart::from_mutations(s, |start, test| run_passes(start, test, RESTARTING, &[]));
 }

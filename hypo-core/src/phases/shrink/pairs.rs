@@ -14,11 +14,11 @@ use crate::util::sorting;
 /// How many of the values that follow are tried as partners.
 const PARTNERS: usize = 4;
 
-/// How often the same two values are tried in vain, in different places.
+/// The same two values may occur in many places. They are tried in at most this many.
 const REPEATS: u32 = 2;
 
 /// What the partner becomes, given the leader's new value.
-type Rule<'a> = dyn Fn(Choice) -> Option<Choice> + 'a;
+type Compensation<'a> = dyn Fn(Choice) -> Option<Choice> + 'a;
 
 struct Pair<'a> {
     base: &'a SpanTree,
@@ -40,7 +40,7 @@ fn each_pair(s: &mut Shrinker<'_>, visit: fn(&mut Shrinker<'_>, &Pair<'_>) -> bo
         let old = base.choice(leader);
         let later = base.values_in(&(leader + 1..base.len())).iter().copied();
         let later = later.filter(|&slot| discriminant(&base.choice(slot)) == discriminant(&old));
-        // The last value is the cheapest to raise.
+        // In shortlex order, raising the last value costs the least.
         let mut partners: Vec<usize> = later.clone().next_back().into_iter().collect();
         partners.extend(later.clone().take(2));
         partners.extend(later.filter(|&slot| !base.is_simplest(slot)).take(PARTNERS));
@@ -106,8 +106,9 @@ impl Pair<'_> {
             && s.accepts(Draft::of(self.base).set(self.leader, leader).set(self.partner, partner))
     }
 
-    /// Tries the leader's `jumps`, else one step. Only if that works is a search worth its runs.
-    fn lowers_with(&self, s: &mut Shrinker<'_>, jumps: &[Choice], rule: &Rule<'_>) -> bool {
+    /// Lowers the leader while `rule` sets the partner. It tries each of `jumps`, and then a single
+    /// step. Only if that step works does it spend runs on a search.
+    fn lowers_with(&self, s: &mut Shrinker<'_>, jumps: &[Choice], rule: &Compensation<'_>) -> bool {
         let Self { base, leader, partner, old, .. } = *self;
         let adjust =
             |draft: &mut Draft<'_>, new| rule(new).map(|value| _ = draft.set(partner, value));
@@ -117,9 +118,10 @@ impl Pair<'_> {
         jumps.iter().any(works) || values::lower_if_it_moves(s, base, leader, &adjust)
     }
 
-    /// Puts the partner at either bound, where it does the most for any limit.
+    /// Lowers the leader with the partner at its greatest or its least value, which makes up for
+    /// the most.
     fn saturates(&self, s: &mut Shrinker<'_>) -> bool {
-        // Beside a large partner, an overflow may take as little as this.
+        // Beside a large partner, a leader of 1 or -1 may be enough for an overflow.
         let is_large = size(self.value).is_some_and(|size| size >= 64);
         let units = [1, -1].into_iter().filter(|_| is_large).filter_map(|n| like(self.old, n));
         let units: Vec<Choice> = units.collect();

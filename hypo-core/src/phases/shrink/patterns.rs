@@ -1,11 +1,12 @@
 //! Lowers a whole number whose failures are scattered, where bisection finds nothing.
 //!
 //! It serves conditions on remainders (`x % 7 == 3`), on bits (`x.count_ones() > 4`) and on decimal
-//! digits. If the numbers just above fail too, it is a plain limit, and the search is skipped.
+//! digits. If some numbers above fail too, the condition is probably a threshold such as `x >=
+//! 1000`, which bisection has already found, and the search is skipped.
 
 use super::arithmetic::gcd;
 use super::search::find_least;
-use super::shrinker::{Require, Verdict};
+use super::shrinker::{Judgement, Require};
 
 /// How many of the smallest numbers are tried.
 const SMALLEST: u128 = 32;
@@ -16,29 +17,36 @@ const STRIDES: usize = 24;
 /// A number, and how far its range reaches.
 #[derive(Clone, Copy)]
 pub(super) struct Number {
-    /// From the simplest value.
+    /// How far the number is from the simplest value of its range.
     pub(super) distance: u128,
-    /// The greatest distance.
+    /// The greatest distance that the range allows on the number's side of the simplest value.
     pub(super) reach: u128,
     /// The greatest distance on the other side of the simplest value.
     pub(super) other_side: u128,
-    /// The size of the simplest value: digits and divisors are those of `origin + distance`.
+    /// The absolute value of the simplest value. Digits and divisors are those of `origin +
+    /// distance`.
     pub(super) origin: u128,
 }
 
-/// Tries a distance, on the number's own side or on the other.
-pub(super) type Probe<'a> = dyn FnMut(bool, u128, Require) -> Verdict + 'a;
+/// Tries the value at a distance from the simplest: on the number's own side if the flag is `true`,
+/// else on the other.
+pub(super) type SidedProbe<'a> = dyn FnMut(bool, u128, Require) -> Judgement + 'a;
 
-/// Tells whether the number is at a plain limit. It is `alone` if no other value matters.
-pub(super) fn lower(number: Number, alone: bool, probe: &mut Probe<'_>) -> bool {
-    let mut search = Search { number, probe };
+/// Lowers a number such as 703 under `x % 7 == 3`. It tries dropping high bits, stepping down by a
+/// period, lowering bits, lowering digits, dividing, and the smallest numbers.
+///
+/// Returns `true` if the number is at a threshold, so that there is no pattern to look for. `alone`
+/// means that all other values of the example are already the simplest.
+pub(super) fn lower(number: Number, alone: bool, probe: &mut SidedProbe<'_>) -> bool {
+    let mut search = PatternSearch { number, probe };
     if search.edit(without_high_bits) {
         return false;
     } else if number.distance == number.reach && !alone {
-        // Most likely it was raised to make up for another.
+        // A number at its bound was most likely raised to make up for another, so the search is
+        // brief.
         search.follow_period(STRIDES / 6);
         return false;
-    } else if search.is_at_a_limit() {
+    } else if search.is_at_a_threshold() {
         return true;
     }
     let _ = search.follow_period(STRIDES)
@@ -49,12 +57,12 @@ pub(super) fn lower(number: Number, alone: bool, probe: &mut Probe<'_>) -> bool 
     false
 }
 
-struct Search<'a, 'p> {
+struct PatternSearch<'a, 'p> {
     number: Number,
-    probe: &'a mut Probe<'p>,
+    probe: &'a mut SidedProbe<'p>,
 }
 
-impl Search<'_, '_> {
+impl PatternSearch<'_, '_> {
     fn moves_to(&mut self, distance: u128) -> bool {
         let moved = distance < self.number.distance
             && (self.probe)(true, distance, Require::Simpler).fails();
@@ -64,16 +72,17 @@ impl Search<'_, '_> {
         moved
     }
 
-    /// Whether what lies above fails too: the next number, a round one and an arbitrary one.
-    fn is_at_a_limit(&mut self) -> bool {
+    /// Whether the number seems to be a threshold, because three larger ones fail too: the next
+    /// number, a round one and an arbitrary one.
+    fn is_at_a_threshold(&mut self) -> bool {
         let Number { distance, reach, origin, .. } = self.number;
         let (room, number) = (reach - distance, origin.saturating_add(distance));
         let unit = 10_u128.pow(number.ilog10());
-        // So near the bound, there is too little above to tell.
+        // Very near the bound of the range, there are too few larger numbers to tell.
         room > distance / 256
             && [1, unit - number % unit, distance / 7 * 3 + 2].into_iter().all(|step| {
-                let verdict = (self.probe)(true, distance + step.min(room), Require::NoLonger);
-                verdict.fails()
+                let judgement = (self.probe)(true, distance + step.min(room), Require::NoLonger);
+                judgement.fails()
             })
     }
 
@@ -95,7 +104,8 @@ impl Search<'_, '_> {
         self.number.distance < start
     }
 
-    /// Whether the number `stride` away fails. It looks up where it can, since a limit may be below.
+    /// Whether the number `stride` away fails too. It prefers the larger one, since the condition
+    /// may also have a threshold below, as in `x > 100 && x % 7 == 3`.
     fn repeats_after(&mut self, stride: u128) -> bool {
         let Number { distance, reach, .. } = self.number;
         if stride <= reach - distance {
@@ -105,6 +115,7 @@ impl Search<'_, '_> {
         }
     }
 
+    /// Looks for a period with which failures repeat, and then bisects over its multiples.
     fn follow_period(&mut self, tries: usize) -> bool {
         let Number { distance: start, reach, other_side, .. } = self.number;
         // A test's arithmetic may overflow or lose precision near the end of the range.
@@ -125,7 +136,8 @@ impl Search<'_, '_> {
         });
         let distance = rest + steps * period;
         self.number.distance = distance;
-        // Other remainders may fail too, and so may this one beyond the origin.
+        // Other remainders may fail too, and so may the same remainder on the other side of the
+        // origin.
         let across = period - rest;
         (3..period.min(SMALLEST).min(distance)).rev().any(|back| self.moves_to(distance - back))
             || across <= other_side.min(distance)
@@ -174,7 +186,8 @@ fn set_bits(n: u128) -> impl Iterator<Item = u32> {
     (0..128).rev().filter(move |bit| n >> bit & 1 == 1)
 }
 
-/// The number without its highest bit. A large one also loses its higher bits, or has them moved down.
+/// The number without its highest bit. For a large number, also its low bits alone, and the least
+/// number with as many bits set.
 fn without_high_bits(n: u128) -> Vec<u128> {
     let Some(top) = n.checked_ilog2() else { return Vec::new() };
     let low = |bits: u32| n & ((1 << bits) - 1);

@@ -5,14 +5,15 @@ use super::shrinker::Shrinker;
 use crate::choice::{Choice, Constraint, Draft, SpanTree};
 use crate::util::sorting;
 
-/// Needed by a property that looks only at which values are equal or in order, such as "no three
-/// distinct elements". Lowering those one by one would cost a search for each.
+/// Renames the values of each class that has large ones, so that `[500, 70, 900]` becomes `[1, 0,
+/// 2]`. Needed by a property that looks only at which values are equal or in order, such as "no
+/// three distinct elements". Lowering those one by one would cost a search for each.
 pub(super) fn large_values(s: &mut Shrinker<'_>) {
     rename(s, 2);
 }
 
-/// Needed when small values name things, as the numbers of a graph's nodes do, and can only change
-/// together.
+/// Renames small values too. Needed when they name things, as the numbers of a graph's nodes do,
+/// and can only change together.
 pub(super) fn small_values(s: &mut Shrinker<'_>) {
     rename(s, 0);
 }
@@ -45,8 +46,8 @@ fn rename(s: &mut Shrinker<'_>, slack: u128) {
     });
 }
 
-/// The classes that hold the simplest three or more values, each once and in order. Such values
-/// only have to differ, so arithmetic on them would gain nothing.
+/// The classes whose values are exactly 0, 1, 2 and so on, with three or more of them. Such values
+/// probably only have to differ, so arithmetic on them would gain nothing.
 pub(super) fn classes_of_names(base: &SpanTree) -> Vec<Class> {
     let counts_up = |slots: &[usize]| slots.iter().zip(0..).all(|(&slot, n)| base.rank(slot) == n);
     let classes = classes(base, &base.values).into_iter();
@@ -67,14 +68,14 @@ fn make_equal(s: &mut Shrinker<'_>, base: &SpanTree, slots: &[usize]) {
         let mut draft = Draft::of(base);
         slots.iter().for_each(|&slot| _ = draft.set(slot, base.choice(model)));
         if base.rank(model) > base.rank(slots[0]) {
-            // Only a simpler first value makes up for raising the others.
+            // In shortlex order, raising later values is a gain only if the first one falls.
             draft.set_rank(slots[0], 0);
         }
         s.accepts(&mut draft)
     });
 }
 
-/// Orders values as a test would.
+/// A key that orders values as `<` does in the tested code.
 fn position(choice: Choice) -> i128 {
     match choice {
         Choice::Bool(value) => value.into(),

@@ -19,7 +19,7 @@ pub(super) fn most_values(s: &mut Shrinker<'_>) {
     }
 }
 
-/// Resets each value that can be. Needed by a hang, whose values are never lowered part of the way.
+/// Tries to reset every value. Needed by a hang, whose values are too costly to bisect.
 pub(super) fn each_value(s: &mut Shrinker<'_>) {
     values(s, |_| Pace::EXHAUSTIVE);
 }
@@ -28,7 +28,7 @@ fn values(s: &mut Shrinker<'_>, pace: fn(usize) -> Pace) {
     let base = s.best();
     let mut slots = base.shrinkable_values();
     slots.retain(|&slot| !may_control_draws(&base, slot));
-    // Blocks are tried from the end, and it is the earliest values that count most.
+    // `remove_blocks` starts from the end, but in shortlex order the earliest values count most.
     slots.reverse();
     remove_blocks(s, slots.len(), pace(slots.len()), &|_| false, &mut |s, blocks| {
         let mut draft = Draft::of(&base);

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::shrinker::Shrinker;
-use super::subject::{Candidate, Subject, Trial, Tried};
+use super::subject::{Candidate, Replayed, Subject, Tried};
 use super::trees::Forest;
 use crate::choice::{Record, SpanTree};
 use crate::phases::mutate::{EXPLORING, Mutator};
@@ -35,13 +35,13 @@ pub(super) fn from_mutations(s: &mut Shrinker<'_>, shrink: fn(Record, &mut dyn S
         let tokens = &mutator.mutate(parent, donor, EXPLORING, 1 + rng.index(3));
         let random = Some(Plan { seed: gains, index: index % 16 });
         let candidate = Candidate { tokens, random, strict: false, max_choices };
-        let is_useless = |preview: Trial| {
+        let is_useless = |preview: Replayed| {
             preview.result == Tried::Discarded || !seen.insert(preview.record.fingerprint())
         };
         if s.preview(candidate).is_some_and(is_useless) {
             continue;
         }
-        if let Trial { record, result: Tried::Fails } = s.run(candidate) {
+        if let Replayed { record, result: Tried::Fails } = s.run(candidate) {
             let shrunk = SpanTree::new(shrink(record, s));
             if parents.iter().all(|parent| parent.record.compare(&shrunk.record).is_ne()) {
                 parents.push(Rc::new(shrunk));
@@ -50,13 +50,14 @@ pub(super) fn from_mutations(s: &mut Shrinker<'_>, shrink: fn(Record, &mut dyn S
     }
 }
 
-/// A shrinker is the test of another that starts elsewhere, and so learns of all that one finds.
+/// The shrinking of a mutation uses the main shrinker as its test, so the main shrinker sees every
+/// run, and keeps any failure that beats its own best.
 impl Subject for Shrinker<'_> {
-    fn preview(&mut self, candidate: Candidate<'_>) -> Option<Trial> {
+    fn preview(&mut self, candidate: Candidate<'_>) -> Option<Replayed> {
         Shrinker::preview(self, candidate)
     }
 
-    fn run(&mut self, candidate: Candidate<'_>) -> Trial {
+    fn run(&mut self, candidate: Candidate<'_>) -> Replayed {
         Shrinker::run(self, candidate)
     }
 

@@ -1,16 +1,17 @@
-//! The adaptive searches that passes share. They assume that what works is monotonic, and stay
-//! correct when it is not.
+//! The adaptive searches that passes share. They are quickest when failure is monotonic, as in
+//! "every `x` from 1000 up fails", and still give a failing example when it is not.
 
 use std::ops::Range;
 
-use super::shrinker::{Shrinker, Verdict};
+use super::shrinker::{Judgement, Shrinker};
 
 /// How a [`remove_blocks`] starts and when it stops.
 #[derive(Clone, Copy)]
 pub(super) struct Pace {
     /// The size of the first block.
     pub(super) first: usize,
-    /// It stops after this many items in a row had to stay. With 0 it tries only the first block.
+    /// The search stops after this many items in a row had to stay. With 0 it tries only the first
+    /// block.
     pub(super) patience: usize,
 }
 
@@ -24,11 +25,12 @@ impl Pace {
     pub(super) const EXHAUSTIVE: Self = Self { first: 1, patience: usize::MAX };
 }
 
-/// Removes as many of `len` items as it can, from the last to the first, in blocks as long as
-/// the gaps between needed items have been so far.
+/// Removes as many of `len` items as it can, from the last to the first, as in delta debugging. The
+/// size of a block doubles after a success. After an item that must stay, it restarts at the mean
+/// gap between such items.
 ///
-/// `without` tries a candidate that lacks all the given blocks. `twins(i)` tells that losing item
-/// `i` is the same as losing item `i + 1`.
+/// `without` tries a candidate that lacks all the given blocks. `is_duplicate(i)` tells that item
+/// `i` equals item `i + 1`, so that removing either gives the same candidate.
 pub(super) fn remove_blocks(
     s: &mut Shrinker<'_>,
     len: usize,
@@ -65,7 +67,8 @@ pub(super) fn remove_blocks(
     }
 }
 
-/// The largest number up to `limit` that `works`, or 0. Small answers are the cheapest.
+/// The largest number up to `limit` that `works`, or 0. It doubles and then bisects, so small
+/// answers are the cheapest.
 pub(super) fn find_greatest(limit: usize, mut works: impl FnMut(usize) -> bool) -> usize {
     let (mut good, mut bad) = (0, limit + 1);
     while good + 1 < bad {
@@ -75,13 +78,15 @@ pub(super) fn find_greatest(limit: usize, mut works: impl FnMut(usize) -> bool) 
     good
 }
 
-/// Tries the candidate that has a number at some distance from its simplest value.
-pub(super) type Probe<'a> = dyn FnMut(u128) -> Verdict + 'a;
+/// Tries the candidate in which the number is at the given distance from its simplest value.
+pub(super) type Probe<'a> = dyn FnMut(u128) -> Judgement + 'a;
 
-/// How many neighbours of a rejected number are tried, when that costs no run and when it does.
+/// When a filter or `assume` rejects a number, how many of its neighbours are tried instead: first
+/// where a rejection costs no run of the body, then where it does.
 const NEIGHBOURS: (u32, u32) = (128, 3);
 
-/// Up to this distance, the answer is as likely to be near the start as to be tiny.
+/// Up to this distance, the search starts by halving. Beyond it, the search first looks for the
+/// answer's order of magnitude.
 const SHORT: u128 = 1 << 10;
 
 /// The least distance at which the example still fails, starting from `distance`.
@@ -92,13 +97,15 @@ pub(super) fn find_least(distance: u128, probe: &mut Probe<'_>) -> u128 {
     bisection.found
 }
 
-/// The answer is `found`, or else lies in `low..high`.
+/// A search for the least failing distance. `found` is the least so far, and any lower one lies in
+/// `low..high`.
 struct Bisection<'a, 'p> {
     probe: &'a mut Probe<'p>,
     low: u128,
     high: u128,
     found: u128,
-    /// How often all the neighbours were rejected too, as happens when a filter compares.
+    /// How often a number and all its neighbours were rejected, as by a filter such as `x > 500`.
+    /// Each time, half as many neighbours are tried from then on.
     all_rejected: u32,
 }
 
@@ -167,7 +174,8 @@ impl Bisection<'_, '_> {
         }
     }
 
-    /// Narrows the interval at `at`, and tells whether the lower part is left.
+    /// Tries the distance `at`, narrows the interval to one side of it, and tells whether that is
+    /// the lower side.
     fn split(&mut self, at: u128) -> bool {
         if at < self.low || at >= self.high {
             return false;
@@ -185,14 +193,14 @@ impl Bisection<'_, '_> {
     fn first_valid(&mut self, distances: impl Iterator<Item = u128>) -> Option<(u128, bool)> {
         for (at, tries) in distances.zip(0..) {
             match (self.probe)(at) {
-                Verdict::Discarded { free } => {
+                Judgement::Discarded { free } => {
                     let limit = if free { NEIGHBOURS.0 } else { NEIGHBOURS.1 };
                     if tries >= limit >> self.all_rejected.min(3) {
                         self.all_rejected += 1;
                         return Some((at, false));
                     }
                 }
-                verdict => return Some((at, verdict.fails())),
+                judgement => return Some((at, judgement.fails())),
             }
         }
         None

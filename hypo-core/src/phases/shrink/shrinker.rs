@@ -1,10 +1,10 @@
-//! The best example so far, and the trying of candidates, which all passes go through.
+//! The `Shrinker`, which holds the best example so far and runs the candidates of every pass.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::arithmetic::{Class, classes};
-use super::subject::{Candidate, Subject, Trial, Tried};
+use super::subject::{Candidate, Replayed, Subject, Tried};
 use crate::choice::{Choice, Draft, Record, SpanTree, Token};
 use crate::sample::Plan;
 use crate::util::rng::mix;
@@ -19,23 +19,25 @@ const WASTED_CHOICES: usize = 200_000;
 /// A pass always gets this many tries in a row, enough to bisect any list.
 const LEAST_TRIES: usize = 20;
 
-/// It gets only this many once the passes before it have wasted four times that many choices.
+/// A pass gets only this many tries once the passes before it have together replayed four times
+/// [`WASTED_CHOICES`] with no gain.
 const LEAST_TRIES_LATE: usize = 4;
 
-/// What came of a candidate.
+/// What the shrinker learned from a candidate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Verdict {
+pub(super) enum Judgement {
     /// It fails, and is the best example now.
     Accepted,
     /// It fails, but is no simpler.
     Fails,
     /// It passes, or was not worth running.
     Passes,
-    /// It was rejected, so it says nothing about its neighbours. It is `free` if the body never ran.
+    /// An `assume` or a filter rejected it, so it says nothing about nearby values. `free` means
+    /// that the body did not have to run to find that out.
     Discarded { free: bool },
 }
 
-impl Verdict {
+impl Judgement {
     pub(super) fn fails(self) -> bool {
         matches!(self, Self::Accepted | Self::Fails)
     }
@@ -48,26 +50,29 @@ pub(super) enum Require {
     Simpler,
     /// Simpler, after filters have moved on to the next value that they accept.
     SimplerAfterRetries,
-    /// No longer than the best. This is for learning the verdict, even if it gains nothing.
+    /// No longer than the best, but perhaps less simple. A search uses this to learn whether a
+    /// larger value fails too.
     NoLonger,
 }
 
-pub(super) type Shrinker<'a> = State<&'a mut dyn Subject>;
+pub(super) type Shrinker<'a> = ShrinkState<&'a mut dyn Subject>;
 
-/// Between passes it has no subject, and can be copied.
+/// All that the shrinker knows. `S` is the test while a pass runs, and `()` between passes, when
+/// `lookahead` may clone the state.
 #[derive(Clone)]
-pub(super) struct State<S> {
+pub(super) struct ShrinkState<S> {
     subject: S,
     best: Rc<SpanTree>,
-    /// By the hash of a candidate's tokens, and by that of what it drew.
-    known: HashMap<u64, Verdict>,
+    /// The results so far. Each is filed under the hash of the candidate's tokens, and under the
+    /// hash of the tokens that its replay recorded, since many candidates draw the same values.
+    known: HashMap<u64, Judgement>,
     /// How many candidates were accepted.
     pub(super) gains: u64,
     /// How often the body ran.
     pub(super) runs: u64,
     /// How many of those runs were rejected.
     pub(super) rejections: u64,
-    /// Whether previews work, as far as is known.
+    /// Whether the last call of [`Subject::preview`] gave an answer.
     pub(super) previews: bool,
     /// Tries since the pass began or last gained.
     tries_in_pass: usize,
@@ -76,9 +81,9 @@ pub(super) struct State<S> {
     out_of_time: bool,
 }
 
-impl State<()> {
+impl ShrinkState<()> {
     pub(super) fn new(start: Record) -> Self {
-        let known = HashMap::from([(hash_record(&start), Verdict::Fails)]);
+        let known = HashMap::from([(hash_record(&start), Judgement::Fails)]);
         let best = Rc::new(SpanTree::new(start));
         Self {
             subject: (),
@@ -95,11 +100,11 @@ impl State<()> {
     }
 }
 
-impl<S> State<S> {
-    pub(super) fn with<T>(self, subject: T) -> State<T> {
+impl<S> ShrinkState<S> {
+    pub(super) fn with<T>(self, subject: T) -> ShrinkState<T> {
         let Self { best, known, gains, runs, rejections, previews, .. } = self;
         let Self { tries_in_pass, tries_since_gain, out_of_time, .. } = self;
-        State {
+        ShrinkState {
             subject,
             best,
             known,
@@ -127,7 +132,7 @@ impl<S> State<S> {
         self.best.len() >= LARGE
     }
 
-    /// Whether there is time for another pass.
+    /// Starts the count of a new pass's tries, and tells whether there is time for that pass.
     pub(super) fn begin_pass(&mut self) -> bool {
         self.tries_in_pass = 0;
         !self.out_of_time
@@ -145,50 +150,51 @@ impl Shrinker<'_> {
 
     /// Whether the candidate became the best example.
     pub(super) fn accepts(&mut self, draft: &mut Draft<'_>) -> bool {
-        self.judge(draft, Require::Simpler) == Verdict::Accepted
+        self.judge(draft, Require::Simpler) == Judgement::Accepted
     }
 
     /// [`accepts`](Self::accepts) for a candidate whose simplest values a filter may refuse.
     pub(super) fn accepts_with_retries(&mut self, draft: &mut Draft<'_>) -> bool {
-        self.judge(draft, Require::SimplerAfterRetries) == Verdict::Accepted
+        self.judge(draft, Require::SimplerAfterRetries) == Judgement::Accepted
     }
 
-    pub(super) fn judge(&mut self, draft: &mut Draft<'_>, require: Require) -> Verdict {
+    pub(super) fn judge(&mut self, draft: &mut Draft<'_>, require: Require) -> Judgement {
         self.judge_tokens(&draft.finish(), require)
     }
 
-    pub(super) fn judge_tokens(&mut self, tokens: &[Token], require: Require) -> Verdict {
+    pub(super) fn judge_tokens(&mut self, tokens: &[Token], require: Require) -> Judgement {
         if !self.count_try() {
-            return Verdict::Passes;
+            return Judgement::Passes;
         }
         let strict = require != Require::SimplerAfterRetries;
         let key = hash_tokens(tokens) ^ u64::from(!strict);
-        if let Some(&verdict) = self.known.get(&key) {
-            return verdict;
+        if let Some(&judgement) = self.known.get(&key) {
+            return judgement;
         }
         let candidate = Candidate { strict, ..self.candidate(tokens, None) };
         if !self.is_large()
             && let Some(preview) = self.preview(candidate)
         {
             if preview.record.is_longer_than(&self.best.record) {
-                return Verdict::Passes;
+                return Judgement::Passes;
             } else if preview.result == Tried::Discarded {
-                return self.remember(key, Verdict::Discarded { free: true });
-            } else if let Some(&verdict) = self.known.get(&hash_record(&preview.record)) {
-                return self.remember(key, verdict);
+                return self.remember(key, Judgement::Discarded { free: true });
+            } else if let Some(&judgement) = self.known.get(&hash_record(&preview.record)) {
+                return self.remember(key, judgement);
             }
             let simpler = preview.record.compare(&self.best.record).is_lt();
             if !(require == Require::NoLonger || simpler) {
-                return Verdict::Passes;
+                return Judgement::Passes;
             }
         }
-        let trial = self.subject.run(candidate);
-        let verdict = self.learn(trial);
-        self.remember(key, verdict)
+        let replayed = self.subject.run(candidate);
+        let judgement = self.learn(replayed);
+        self.remember(key, judgement)
     }
 
-    /// What a candidate draws. Without previews this takes a run, which may be accepted.
-    pub(super) fn draw(&mut self, tokens: &[Token], random: Option<Plan>) -> Option<Trial> {
+    /// Finds out what `tokens` draw. Where the test has no previews, this runs the body, and so may
+    /// change the best example.
+    pub(super) fn draw(&mut self, tokens: &[Token], random: Option<Plan>) -> Option<Replayed> {
         if !self.count_try() {
             return None;
         }
@@ -196,18 +202,18 @@ impl Shrinker<'_> {
         Some(self.preview(candidate).unwrap_or_else(|| self.run(candidate)))
     }
 
-    /// Runs a candidate, and gives all that came of it.
-    pub(super) fn run(&mut self, candidate: Candidate<'_>) -> Trial {
-        let trial = self.subject.run(candidate);
-        let verdict = self.learn(Trial { record: trial.record.clone(), ..trial });
+    /// Runs a candidate without the checks of [`judge`](Self::judge), and keeps it if it is a gain.
+    pub(super) fn run(&mut self, candidate: Candidate<'_>) -> Replayed {
+        let replayed = self.subject.run(candidate);
+        let judgement = self.learn(Replayed { record: replayed.record.clone(), ..replayed });
         if candidate.random.is_none() {
-            self.remember(hash_tokens(candidate.tokens), verdict);
+            self.remember(hash_tokens(candidate.tokens), judgement);
         }
-        trial
+        replayed
     }
 
-    /// Calls `visit` with each index below `count` of the best example, which may change meanwhile.
-    /// An index is visited again for as long as `visit` says so.
+    /// Calls `visit` with the best example and each index below `count` of that example, which may
+    /// change meanwhile. If `visit` gains and returns `true`, it gets the same index again.
     pub(super) fn each(
         &mut self,
         count: fn(&SpanTree) -> usize,
@@ -242,7 +248,7 @@ impl Shrinker<'_> {
         );
     }
 
-    /// Visits the slots of each class of values.
+    /// Calls `visit` with the slots of each [`Class`] of values in turn.
     pub(super) fn each_class(
         &mut self,
         mut visit: impl FnMut(&mut Self, &SpanTree, Class, &[usize]),
@@ -270,41 +276,45 @@ impl Shrinker<'_> {
         !self.stalled()
     }
 
-    /// One choice more than the best tells a candidate that grew from one that was rejected.
+    /// A candidate may draw one choice more than the best example has. So a candidate that grew is
+    /// seen to be longer, and is not mistaken for one that was rejected.
     pub(super) fn candidate<'t>(&self, tokens: &'t [Token], random: Option<Plan>) -> Candidate<'t> {
         Candidate { tokens, random, strict: random.is_none(), max_choices: self.best.len() + 1 }
     }
 
     /// Draws a candidate's arguments without running the body, where that is possible.
-    pub(super) fn preview(&mut self, candidate: Candidate<'_>) -> Option<Trial> {
+    pub(super) fn preview(&mut self, candidate: Candidate<'_>) -> Option<Replayed> {
         let preview = self.subject.preview(candidate);
         self.previews = preview.is_some();
         preview
     }
 
-    fn learn(&mut self, Trial { record, result, .. }: Trial) -> Verdict {
+    fn learn(&mut self, Replayed { record, result, .. }: Replayed) -> Judgement {
         self.runs += 1;
         self.rejections += u64::from(result == Tried::Discarded);
-        let verdict = match result {
-            _ if record.is_longer_than(&self.best.record) => return Verdict::Passes,
-            Tried::Discarded => Verdict::Discarded { free: false },
-            Tried::Passes => Verdict::Passes,
-            Tried::Fails => Verdict::Fails,
+        let judgement = match result {
+            _ if record.is_longer_than(&self.best.record) => return Judgement::Passes,
+            Tried::Discarded => Judgement::Discarded { free: false },
+            Tried::Passes => Judgement::Passes,
+            Tried::Fails => Judgement::Fails,
         };
         if !self.is_large() {
-            self.remember(hash_record(&record), verdict);
+            self.remember(hash_record(&record), judgement);
         }
-        if verdict != Verdict::Fails || record.compare(&self.best.record).is_ge() {
-            return verdict;
+        if judgement != Judgement::Fails || record.compare(&self.best.record).is_ge() {
+            return judgement;
         }
         self.best = Rc::new(SpanTree::new(record));
         (self.gains, self.tries_in_pass, self.tries_since_gain) = (self.gains + 1, 0, 0);
-        Verdict::Accepted
+        Judgement::Accepted
     }
 
-    fn remember(&mut self, key: u64, verdict: Verdict) -> Verdict {
-        self.known.insert(key, if verdict == Verdict::Accepted { Verdict::Fails } else { verdict });
-        verdict
+    fn remember(&mut self, key: u64, judgement: Judgement) -> Judgement {
+        self.known.insert(
+            key,
+            if judgement == Judgement::Accepted { Judgement::Fails } else { judgement },
+        );
+        judgement
     }
 }
 
@@ -312,7 +322,8 @@ fn hash_record(record: &Record) -> u64 {
     hash_tokens(&record.tokens)
 }
 
-/// A plain loop: this runs over every candidate, and mostly in the debug profile.
+/// Hashes the choices and the shape of the spans. It is a plain loop because it runs on every
+/// candidate, mostly unoptimised.
 fn hash_tokens(tokens: &[Token]) -> u64 {
     let (mut hash, mut i, len) = (0_u64, 0, tokens.len());
     while i < len {

@@ -49,7 +49,8 @@ fn arranges(s: &mut Shrinker<'_>, base: &SpanTree, siblings: &[usize], order: &[
     works(Draft::of(base)) || renumbered(base, siblings, order).is_some_and(works)
 }
 
-/// A draft in which each index of an element of `order` is that of its new place, if any changes.
+/// For a list whose elements at `places` are about to be put in `order`: a draft in which the
+/// integers that may index those elements follow them. `None` if no integer would change.
 fn renumbered<'a>(base: &'a SpanTree, places: &[usize], order: &[usize]) -> Option<Draft<'a>> {
     let list = Some(base.nodes[places[0]].parent).filter(|&p| base.nodes[p].is(SpanKind::List))?;
     let (elements, mut draft) = (base.children(list), None);
@@ -68,8 +69,8 @@ fn renumbered<'a>(base: &'a SpanTree, places: &[usize], order: &[usize]) -> Opti
     draft
 }
 
-/// Needed by a property that ignores order, so that `[1, 0]` ends as `[0, 1]`, and by state
-/// machines whose steps commute.
+/// Sorts siblings, or else moves one past its simpler neighbours. Needed by a property that ignores
+/// order, so that `[1, 0]` ends as `[0, 1]`, and by state machines whose steps commute.
 pub(super) fn siblings(s: &mut Shrinker<'_>) {
     each_unsorted(s, |s, base, siblings| {
         let mut sorted = siblings.to_vec();

@@ -10,7 +10,8 @@ use crate::sample::Plan;
 pub(crate) struct Candidate<'a> {
     /// One section for each argument, then one for the body's draws if it can make any.
     pub(crate) tokens: &'a [Token],
-    /// Draws that the tokens lack are random by this plan, else simplest.
+    /// The plan for random draws beyond the tokens. With `None`, those draws take their simplest
+    /// values.
     pub(crate) random: Option<Plan>,
     /// Whether a filter's or a unique collection's first refusal discards the example.
     pub(crate) strict: bool,
@@ -29,10 +30,10 @@ pub(crate) enum Tried {
     Discarded,
 }
 
-/// What a candidate drew, and how it ended.
+/// A candidate after its replay: what it drew, and how it ended.
 #[derive(Clone)]
-pub(crate) struct Trial {
-    /// Spans are always closed, also when the example ended inside them.
+pub(crate) struct Replayed {
+    /// What it drew. Every span is closed, even if the example ended inside it.
     pub(crate) record: Record,
     /// How it ended.
     pub(crate) result: Tried,
@@ -42,19 +43,20 @@ pub(crate) struct Trial {
 pub(crate) trait Subject {
     /// Draws the arguments without running the body. `None` if the body draws too, or if drawing
     /// costs as much as a run.
-    fn preview(&mut self, candidate: Candidate<'_>) -> Option<Trial>;
+    fn preview(&mut self, candidate: Candidate<'_>) -> Option<Replayed>;
 
     /// Runs the test.
-    fn run(&mut self, candidate: Candidate<'_>) -> Trial;
+    fn run(&mut self, candidate: Candidate<'_>) -> Replayed;
 
     /// Whether shrinking must stop now.
     fn out_of_time(&mut self) -> bool;
 
-    /// If it can run several candidates at once: how many, and the time that finding them is worth.
+    /// If the test can run several candidates at once, as under `jobs`: how many it wants to be
+    /// told of in advance, and how long the shrinker may spend on predicting them.
     fn lookahead(&self) -> Option<(usize, Duration)> {
         None
     }
 
-    /// Learns which candidates are likely to be run next.
+    /// Tells the test which candidates will probably be run next.
     fn expect(&mut self, _candidates: &[Candidate<'_>]) {}
 }

@@ -17,7 +17,7 @@ struct Fails(fn(&mut Data) -> bool);
 
 impl Fails {
     /// As for a real test, a preview knows nothing of the body's `assume` or of its failure.
-    fn trial(&self, candidate: Candidate<'_>, is_preview: bool) -> Trial {
+    fn replay(&self, candidate: Candidate<'_>, is_preview: bool) -> Replayed {
         let Candidate { tokens, random, strict, max_choices } = candidate;
         let fails = Cell::new(false);
         let mut example = |data: &mut Data| fails.set(draw::group(data, "test", self.0));
@@ -30,17 +30,17 @@ impl Fails {
             Verdict::Passed => Tried::Passes,
             _ => Tried::Discarded,
         };
-        Trial { record: outcome.record, result }
+        Replayed { record: outcome.record, result }
     }
 }
 
 impl Subject for Fails {
-    fn preview(&mut self, candidate: Candidate<'_>) -> Option<Trial> {
-        Some(self.trial(candidate, true))
+    fn preview(&mut self, candidate: Candidate<'_>) -> Option<Replayed> {
+        Some(self.replay(candidate, true))
     }
 
-    fn run(&mut self, candidate: Candidate<'_>) -> Trial {
-        self.trial(candidate, false)
+    fn run(&mut self, candidate: Candidate<'_>) -> Replayed {
+        self.replay(candidate, false)
     }
 
     fn out_of_time(&mut self) -> bool {

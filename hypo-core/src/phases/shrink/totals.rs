@@ -20,7 +20,7 @@ pub(super) fn move_to_last(s: &mut Shrinker<'_>) {
         let integer =
             |&slot: &usize| if let Choice::Int(n) = base.choice(slot) { Some(n) } else { None };
         let integers = slots.iter().filter_map(integer);
-        // Fewer values than this are moved pair by pair.
+        // Up to four values are left to `pairs::move_amount`.
         if integers.clone().filter(|&n| n != 0).count() > 4 {
             [i128::wrapping_add, |a, b| a ^ b].into_iter().any(|fold| {
                 let total = Choice::Int(integers.clone().fold(0, fold));
@@ -78,7 +78,7 @@ pub(super) fn delete_and_add(s: &mut Shrinker<'_>) {
     );
 }
 
-/// The element a few levels around a value, or else the root.
+/// The nearest list element at most four spans above a value, or else the root, which is 0.
 fn enclosing_element(base: &SpanTree, slot: usize) -> usize {
     let span = base.slots[slot].span;
     [span]

@@ -10,7 +10,8 @@ use super::unmarked::{self, Part};
 use crate::choice::{Constraint, Draft, Label, SpanKind, SpanTree};
 use crate::util::sorting;
 
-/// Parts in preorder, and the nearest parts of its own kind inside each.
+/// The subtrees of an example. `parts` are in preorder, and `children[i]` are the outermost parts
+/// inside part `i` that have its kind.
 pub(super) struct Forest {
     pub(super) parts: Vec<Part>,
     pub(super) children: Vec<Vec<usize>>,
@@ -48,7 +49,7 @@ impl Forest {
     }
 }
 
-/// Visits each part, again after each gain.
+/// Visits each part of the best example. After a gain it visits the same position again.
 pub(super) fn each_part(
     s: &mut Shrinker<'_>,
     mut visit: impl FnMut(&mut Shrinker<'_>, &SpanTree, &Forest, usize),
@@ -67,11 +68,12 @@ pub(super) fn each_part(
     }
 }
 
-/// A spine of this many levels is cut in blocks, rather than level by level.
+/// From a path of this many levels, whole blocks of levels are removed before single ones are
+/// tried.
 const DEEP: usize = 6;
 
-/// Needed by a recursive value whose failure lies in one part, such as a division deep inside an
-/// expression.
+/// Replaces each subtree by one of its children. Needed by a recursive value whose failure lies in
+/// one part, such as a division deep inside an expression.
 pub(super) fn replace_by_child(s: &mut Shrinker<'_>) {
     let mut tried_spine = 0..0;
     each_part(s, |s, base, forest, top| {
@@ -100,7 +102,7 @@ pub(super) fn replace_by_child(s: &mut Shrinker<'_>) {
     });
 }
 
-/// The most parts among which every pair is tried.
+/// Each part is tried with at most this many later ones.
 const FEW: usize = 64;
 
 /// Replaces a part by any part inside it, and exchanges parts that are not siblings. Needed when a

@@ -8,10 +8,11 @@ use std::ops::Range;
 use super::shrinker::Shrinker;
 use crate::choice::{Constraint, Draft, Label, SpanKind, SpanTree, Token};
 
-/// The most decisions in one span whose extent is worked out, with previews and without.
+/// A span with more decisions than this is skipped, since each costs a replay: first where the test
+/// has previews, then where each replay runs the body.
 const MOST_DECISIONS: (usize, usize) = (200, 12);
 
-/// A value that could stand in the place of any other of its `kind`.
+/// A subtree, which could stand in the place of any other of its `kind`.
 pub(super) struct Part {
     pub(super) tokens: Range<usize>,
     pub(super) slots: Range<usize>,
@@ -29,8 +30,9 @@ fn is_decision(base: &SpanTree, node: usize) -> bool {
         }
 }
 
-/// The children of a span that hand-written code may have filled, if it made a decision.
-fn handwritten(base: &SpanTree, span: usize) -> Option<Vec<usize>> {
+/// The children of a span, if they look like the draws of a user's own function that branched on
+/// one of them.
+fn user_draws(base: &SpanTree, span: usize) -> Option<Vec<usize>> {
     let node = &base.nodes[span];
     if !(node.is(SpanKind::Group) || node.is(SpanKind::Section)) || node.next < span + 4 {
         return None;
@@ -44,12 +46,13 @@ fn handwritten(base: &SpanTree, span: usize) -> Option<Vec<usize>> {
 
 /// The subtrees that recursive functions drew.
 ///
-/// Cutting the example off at a decision shows how many draws remain to be made there. A subtree
-/// runs from its decision to the first place where at least one leaf fewer remains.
+/// Replaying the example up to a decision, with the simplest values from there on, shows how many
+/// draws are still owed at that point: one leaf for each subtree that is open. A subtree runs from
+/// its decision to the first later decision where one leaf fewer is owed.
 pub(super) fn parts(s: &mut Shrinker<'_>, base: &SpanTree) -> Vec<Part> {
     let mut parts = Vec::new();
     for span in 0..base.nodes.len() {
-        let Some(children) = handwritten(base, span) else { continue };
+        let Some(children) = user_draws(base, span) else { continue };
         let constraint = |child: usize| base.constraint(base.nodes[child].slots.start);
         let decisions = || children.iter().copied().filter(|&child| is_decision(base, child));
         let recurs = |&first: &usize| {
@@ -93,10 +96,10 @@ pub(super) fn parts(s: &mut Shrinker<'_>, base: &SpanTree) -> Vec<Part> {
 /// How many choices `span` takes from its child `start` on, when they are all the simplest.
 fn remaining(s: &mut Shrinker<'_>, base: &SpanTree, span: usize, start: usize) -> Option<usize> {
     let cut = base.nodes[start].tokens.start;
-    let trial =
+    let replayed =
         s.draw(&Draft::of(base).remove(cut..base.nodes[span].inside().end).finish(), None)?;
     let (mut depth, mut choices) = (0, 0);
-    for token in trial.record.tokens.get(cut..)? {
+    for token in replayed.record.tokens.get(cut..)? {
         match token {
             Token::Open(_) => depth += 1,
             Token::Close if depth == 0 => break,
@@ -104,5 +107,5 @@ fn remaining(s: &mut Shrinker<'_>, base: &SpanTree, span: usize, start: usize) -
             _ => choices += 1,
         }
     }
-    (trial.record.ranks.len() <= base.len()).then_some(choices)
+    (replayed.record.ranks.len() <= base.len()).then_some(choices)
 }

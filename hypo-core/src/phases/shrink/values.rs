@@ -1,7 +1,7 @@
 //! Lowers one value at a time, alone or with others adjusted to it. That value is the *leader*.
 
 use super::arithmetic::step_down;
-use super::shrinker::{Require, Shrinker, Verdict};
+use super::shrinker::{Judgement, Require, Shrinker};
 use super::{chars, floats, integers};
 use crate::choice::{Choice, Constraint, Draft, SpanTree};
 
@@ -9,9 +9,10 @@ use crate::choice::{Choice, Constraint, Draft, SpanTree};
 pub(super) type Adjust<'a> = dyn Fn(&mut Draft<'_>, Choice) -> Option<()> + 'a;
 
 /// Tries a value in the leader's place.
-pub(super) type Attempt<'a> = dyn FnMut(Choice, Require) -> Verdict + 'a;
+pub(super) type Attempt<'a> = dyn FnMut(Choice, Require) -> Judgement + 'a;
 
-/// Needed by any property that fails beyond a limit, such as `x < 1000`.
+/// Lowers each value by itself. Needed by any property that fails beyond a threshold, such as
+/// `assert!(x < 1000)`.
 pub(super) fn lower_each(s: &mut Shrinker<'_>) {
     s.each_shrinkable(|s, base, slot| {
         lower(s, base, slot, &|_, _| Some(()));
@@ -19,7 +20,7 @@ pub(super) fn lower_each(s: &mut Shrinker<'_>) {
     });
 }
 
-/// [`lower`], if one step works.
+/// Runs [`lower`], but only if the example still fails with the leader one step simpler.
 pub(super) fn lower_if_it_moves(
     s: &mut Shrinker<'_>,
     base: &SpanTree,
@@ -33,6 +34,8 @@ pub(super) fn lower_if_it_moves(
     s.gains > gains
 }
 
+/// Searches for the simplest value of the leader that fails, on the guess that there is a
+/// threshold.
 pub(super) fn lower(s: &mut Shrinker<'_>, base: &SpanTree, leader: usize, adjust: &Adjust<'_>) {
     let attempt = &mut |choice, require| attempt(s, base, leader, choice, adjust, require);
     match (base.constraint(leader), base.choice(leader)) {
@@ -45,7 +48,8 @@ pub(super) fn lower(s: &mut Shrinker<'_>, base: &SpanTree, leader: usize, adjust
     }
 }
 
-/// Tells whether the leader was seen to be at a plain limit.
+/// Searches for a simpler value of the leader where failures are scattered. Returns `true` if the
+/// leader turned out to be at a threshold.
 pub(super) fn lower_thoroughly(
     s: &mut Shrinker<'_>,
     base: &SpanTree,
@@ -67,6 +71,7 @@ pub(super) fn lower_thoroughly(
     false
 }
 
+/// Tries `base` with `choice` in the leader's place, and the other choices adjusted to it.
 pub(super) fn attempt(
     s: &mut Shrinker<'_>,
     base: &SpanTree,
@@ -74,13 +79,13 @@ pub(super) fn attempt(
     choice: Choice,
     adjust: &Adjust<'_>,
     require: Require,
-) -> Verdict {
+) -> Judgement {
     if s.stalled() {
-        return Verdict::Passes;
+        return Judgement::Passes;
     }
     let mut draft = Draft::of(base);
     match adjust(draft.set(leader, choice), choice) {
         Some(()) => s.judge(&mut draft, require),
-        None => Verdict::Passes,
+        None => Judgement::Passes,
     }
 }
