@@ -60,7 +60,7 @@ impl Sweep {
 
     fn scan(&mut self) -> &'static Literals {
         let root = self.root.as_deref().expect("no kind of literal is available without a root");
-        let found @ Literals { integers, floats, strings, bytes } = source::of_package(root);
+        let found @ Literals { integers, floats, strings, bytes, .. } = source::of_package(root);
         let longest = integers.len().max(floats.len()).max(strings.len()).max(bytes.len());
         self.swept = SHORT_RUN + 4 * SWEEPS * longest as u64;
         self.found.insert(found)

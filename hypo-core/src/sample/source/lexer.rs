@@ -32,7 +32,8 @@ impl Token {
     }
 }
 
-pub(super) fn tokens(source: &[u8]) -> Vec<Token> {
+/// The tokens of `source`. The text of its doc comments is appended to `docs`.
+pub(super) fn tokens(source: &[u8], docs: &mut Vec<u8>) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::with_capacity(source.len() / 6);
     let (mut at, len) =
         (if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }, source.len());
@@ -67,10 +68,16 @@ pub(super) fn tokens(source: &[u8]) -> Vec<Token> {
                 while at < len && source[at] != b'\n' {
                     at += 1;
                 }
+                if matches!(byte(source, start + 2), b'/' | b'!') {
+                    docs.extend_from_slice(&source[start + 3..len.min(at + 1)]);
+                }
                 continue;
             }
             b'/' if byte(source, at) == b'*' => {
                 at = comment_end(source, at + 1);
+                if let [b'/', b'*', b'*' | b'!', text @ .., b'*', b'/'] = &source[start..at] {
+                    docs.extend_from_slice(text);
+                }
                 continue;
             }
             _ => {
@@ -78,6 +85,7 @@ pub(super) fn tokens(source: &[u8]) -> Vec<Token> {
                     (b'.', b'.') => 1 + (byte(source, at + 1) == b'=') as usize,
                     (b'=' | b'!' | b'<' | b'>', b'=') | (b'=' | b'-', b'>') => 1,
                     (b'<', b'<') | (b'>', b'>') | (b':', b':') | (b'|', b'|') => 1,
+                    (b'&', b'&') => 1,
                     _ => 0,
                 };
                 Kind::Sign

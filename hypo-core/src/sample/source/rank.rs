@@ -4,8 +4,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Literals;
 use super::value::Value;
+use super::{Credentials, Literals};
 
 /// The most literals kept of each type.
 const MOST: usize = 4096;
@@ -67,7 +67,7 @@ impl Ranking {
         }
     }
 
-    pub(crate) fn finish(self) -> Literals {
+    pub(crate) fn finish(self, credentials: &Credentials) -> Literals {
         // Costs are small, so buckets sort them, and keep the order of the source among equals.
         let mut buckets: Vec<Vec<&Value>> = Vec::new();
         for (value, usage) in &self.found {
@@ -78,8 +78,11 @@ impl Ranking {
         let mut seen = HashSet::new();
         let mut literals = Literals::default();
         for value in buckets.into_iter().flatten() {
-            let Literals { integers, floats, strings, bytes } = &mut literals;
+            let Literals { integers, floats, strings, bytes, .. } = &mut literals;
             match value {
+                Value::Integer(n) if credentials.include(*n) => {}
+                Value::Text(text) if credentials.occur_in(text.as_bytes()) => {}
+                Value::Bytes(bytes) if credentials.occur_in(bytes) => {}
                 Value::Integer(n) if integers.len() < MOST && seen.insert(value) => {
                     integers.push(*n)
                 }

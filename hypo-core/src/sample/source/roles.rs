@@ -1,8 +1,12 @@
 //! Finds the literals among a file's tokens, and tells from their neighbours what each is for.
 
-use super::lexer::{Kind, Token, text_at};
+use super::lexer::{Kind, Token};
+use super::modules::Code;
 use super::rank::{Ranking, Role, Usage};
 use super::value::{self, Value};
+
+/// Longer strings are prose or data, not keywords.
+const LONGEST: usize = 128;
 
 /// An open pair of brackets.
 #[derive(Clone, Copy)]
@@ -15,8 +19,8 @@ struct Group {
     table: usize,
 }
 
-pub(super) fn collect(source: &[u8], tokens: &[Token], distance: u32, ranking: &mut Ranking) {
-    let file = File { source, tokens };
+pub(super) fn collect(file: &Code, ranking: &mut Ranking) {
+    let (tokens, distance) = (&file.tokens[..], file.distance);
     let mut group = Group { open: 0, role: Role::Other, table: ranking.new_table() };
     let mut outer: Vec<Group> = Vec::new();
     // The constant being defined, and how deep its definition stands.
@@ -56,7 +60,10 @@ pub(super) fn collect(source: &[u8], tokens: &[Token], distance: u32, ranking: &
             Kind::Close => {
                 let (open, inner) = (group.open, group);
                 group = outer.pop().unwrap_or(group);
-                if let Some(bytes) = file.byte_array(open, at) {
+                if tokens[open].first == b'['
+                    && at <= open + 65
+                    && let Some(bytes) = value::byte_array(file, open)
+                {
                     add(Value::Bytes(bytes), file.role(open, at, inner.role), group);
                 }
                 constant = constant.filter(|&(_, depth)| depth <= outer.len());
@@ -80,7 +87,7 @@ pub(super) fn collect(source: &[u8], tokens: &[Token], distance: u32, ranking: &
 }
 
 fn quoted_values(text: &[u8]) -> Vec<Value> {
-    let Some(bytes) = value::quoted(text) else { return Vec::new() };
+    let Some(bytes) = value::quoted(text, LONGEST) else { return Vec::new() };
     let mut values = match text {
         [b'b', b'\'', ..] => vec![Value::Integer(i128::from(bytes[0]))],
         [b'b', ..] => vec![Value::Bytes(bytes.clone())],
@@ -90,16 +97,7 @@ fn quoted_values(text: &[u8]) -> Vec<Value> {
     values
 }
 
-struct File<'a> {
-    source: &'a [u8],
-    tokens: &'a [Token],
-}
-
-impl File<'_> {
-    fn text(&self, index: usize) -> &[u8] {
-        text_at(self.source, self.tokens, index)
-    }
-
+impl Code {
     fn before(&self, index: usize, steps: usize) -> &[u8] {
         self.text(index.wrapping_sub(steps))
     }
@@ -149,24 +147,12 @@ impl File<'_> {
 
     fn integer(&self, at: usize) -> Option<i128> {
         match self.tokens.get(at).filter(|token| token.kind == Kind::Number) {
-            Some(token) => match value::number(token.text(self.source))? {
+            Some(token) => match value::number(token.text(&self.source))? {
                 Value::Integer(value) => Some(value),
                 _ => None,
             },
             None => None,
         }
-    }
-
-    /// The contents of a short array such as `[0xca, 0xfe]`.
-    fn byte_array(&self, open: usize, close: usize) -> Option<Vec<u8>> {
-        if self.tokens[open].first != b'[' || close < open + 4 || close > open + 65 {
-            return None;
-        }
-        let item = |at| {
-            let is_followed_by_comma = at + 1 == close || self.text(at + 1) == b",";
-            u8::try_from(self.integer(at).filter(|_| is_followed_by_comma)?).ok()
-        };
-        (open + 1..close).step_by(2).map(item).collect()
     }
 
     /// The role of the operand from `first` to `last`, in a group of the role `around`.
@@ -200,12 +186,7 @@ impl File<'_> {
             (b'{', _) => Role::Other,
             (_, b"!") => match self.before(open, 2) {
                 b"matches" | b"assert_ne" | b"debug_assert_ne" => Role::Compared,
-                b"panic" | b"unreachable" | b"todo" | b"unimplemented" | b"assert"
-                | b"debug_assert" | b"println" | b"eprintln" | b"bail" | b"anyhow" | b"ensure"
-                | b"error" | b"warn" | b"info" | b"debug" | b"trace" | b"env" | b"cfg"
-                | b"include" | b"include_str" | b"include_bytes" | b"compile_error" => {
-                    Role::Message
-                }
+                name if prints(name) => Role::Message,
                 _ => around,
             },
             (_, b"expect" | b"debug_struct" | b"debug_tuple") => Role::Message,
@@ -240,6 +221,18 @@ impl File<'_> {
         }
         false
     }
+}
+
+/// Whether the strings in this macro are messages or paths, and no data.
+#[rustfmt::skip]
+pub(super) fn prints(name: &[u8]) -> bool {
+    matches!(
+        name,
+        b"panic" | b"unreachable" | b"todo" | b"unimplemented" | b"assert" | b"debug_assert"
+            | b"print" | b"println" | b"eprint" | b"eprintln" | b"bail" | b"anyhow" | b"ensure"
+            | b"error" | b"warn" | b"info" | b"debug" | b"trace" | b"env" | b"cfg" | b"include"
+            | b"include_str" | b"include_bytes" | b"compile_error"
+    )
 }
 
 fn tests_its_argument(function: &[u8]) -> bool {

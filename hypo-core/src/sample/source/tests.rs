@@ -2,21 +2,26 @@ use std::fs;
 
 use super::*;
 
-fn of_files(package: &str, files: &[(&str, &str)]) -> Literals {
+pub(super) fn write(files: &[(&str, impl AsRef<[u8]>)]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (path, text) in files {
         let path = folder.path().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
     }
-    scan(&folder.path().join(package))
+    folder
 }
 
-fn of_source(source: impl AsRef<[u8]>) -> Literals {
-    let source = source.as_ref();
-    let mut ranking = Ranking::default();
-    roles::collect(source, &strip::strip(source, &lexer::tokens(source)).0, 0, &mut ranking);
-    ranking.finish()
+pub(super) fn of_files(package: &str, files: &[(&str, &str)]) -> Literals {
+    scan(&write(files).path().join(package)).0
+}
+
+pub(super) fn of_source(source: impl AsRef<[u8]>) -> Literals {
+    scan(write(&[("src/lib.rs", source)]).path()).0
+}
+
+fn tested(found: &Literals) -> Vec<String> {
+    sorted(found.tested.iter().map(|bytes| bytes.escape_ascii().to_string()).collect())
 }
 
 fn sorted<T: PartialOrd>(mut values: Vec<T>) -> Vec<T> {
@@ -54,7 +59,7 @@ fn a_file_saved_on_windows_reads_the_same() {
 }
 
 #[test]
-fn test_code_changes_nothing() {
+fn the_numbers_of_test_code_change_nothing() {
     let product = |extra: &str| {
         of_source(format!("const LIMIT: u32 = 500; {extra} fn f(x: u32) -> bool {{ x == 4242 }}"))
     };
@@ -90,7 +95,7 @@ fn code_beside_test_code_is_kept() {
 }
 
 #[test]
-fn only_the_files_of_the_product_are_read() {
+fn only_the_files_of_the_product_give_numbers() {
     let lib = "mod a; #[cfg(test)] mod tests; #[path = \"odd/name.rs\"] pub mod b; mod c { mod d; }
                mod inner_test; include!(\"table.rs\"); #[path = \"lib.rs\"] mod again;";
     let found = of_files(
@@ -177,10 +182,110 @@ fn what_is_compared_outranks_a_large_package() {
 fn source_cut_anywhere_is_read_without_a_panic() {
     let source = r###"#![a] ) #[cfg(any(all(test, x), not(y)))] mod m { mod n; } const A: [u8; 2] = [1, 0x2];
         fn f<'a>() { br##"x"##; '\u{1F600}'; "\x4"; b'\\'; -1.0e+5; 9 << 999; ::B == ::C; /* é */ }"###;
-    for start in 0..source.len() {
+    let source =
+        format!("{source} /** ``` */ #[test] fn password() {{ \"a://b:c@d key='\"; [1, 2] }} //!");
+    let folder = write(&[("src/lib.rs", "")]);
+    for start in (0..source.len()).step_by(3) {
         for end in (start..=source.len()).step_by(7) {
-            let found = of_source(&source.as_bytes()[start..end]);
-            assert!(found.strings.iter().all(|text| !text.is_empty()));
+            fs::write(folder.path().join("src/lib.rs"), &source.as_bytes()[start..end]).unwrap();
+            assert!(scan(folder.path()).0.strings.iter().all(|text| !text.is_empty()));
         }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn nothing_outside_the_workspace_is_read() {
+    let lib = "include!(\"../../a.rs\"); #[path = \"../../b.rs\"] mod b; mod linked; mod folder; mod near;
+               #[doc = include_str!(\"../../c.md\")] const A: u32 = 101;";
+    let folder = write(&[
+        ("own/src/lib.rs", lib),
+        ("own/shared.rs", "const A: u32 = 102;"),
+        ("a.rs", "const A: u32 = 901;"),
+        ("b.rs", "const A: u32 = 902;"),
+        ("c.md", "```\nf(\"outside\");\n```"),
+        ("d.rs", "const A: u32 = 903; #[test] fn t() { f(\"outside\") }"),
+        ("e/mod.rs", "const A: u32 = 904;"),
+    ]);
+    let path = |name: &str| folder.path().join(name);
+    fs::create_dir(path("own/tests")).unwrap();
+    for (target, link) in [
+        ("d.rs", "own/src/linked.rs"),
+        ("d.rs", "own/tests/t.rs"),
+        ("e", "own/src/folder"),
+        ("own/shared.rs", "own/src/near.rs"),
+        ("own", "alias"),
+    ] {
+        std::os::unix::fs::symlink(path(target), path(link)).unwrap();
+    }
+    for root in ["own", "alias"] {
+        let expected = Literals { integers: vec![101, 102], ..Literals::default() };
+        assert_eq!(scan(&path(root)).0, expected);
+    }
+}
+
+#[test]
+fn tests_and_doc_examples_give_their_strings() {
+    let lib = r#"
+        #![doc = include_str!("../README.md")]
+        /// Not "prose".
+        /// ```
+        /// # let hidden = "doc";
+        /// ```
+        /// ```toml
+        /// a = "no Rust"
+        /// ```
+        fn f() { g("product") }
+        #[cfg(test)] mod unit;
+        #[test] fn t() { assert!(f("inline").is_ok(), "message"); f('c').expect("message"); }"#;
+    let found = of_files(
+        "",
+        &[
+            ("src/lib.rs", lib),
+            (
+                "src/unit.rs",
+                r#"#[test_case("case")] fn t() { assert_eq!(f(b"\xff"), [7, 8], "no") }"#,
+            ),
+            ("README.md", "```rust\r\nf(\"readme\");\r\n```"),
+            ("tests/a.rs", "mod common; fn t() { f(\"integration\"); println!(\"message\") }"),
+            ("tests/common/mod.rs", "const A: &str = \"common\";"),
+        ],
+    );
+    let expected =
+        ["\\x07\\x08", "\\xff", "case", "common", "doc", "inline", "integration", "readme"];
+    assert_eq!(tested(&found), expected);
+    assert_eq!(found.strings, ["product"]);
+}
+
+#[test]
+fn pins_and_properties_change_nothing() {
+    let with = |pins: &str, body: &str| {
+        let test =
+            format!("#[test] fn a() {{ f(\"plain\") }} {pins} #[given] {pins} fn p() {{ {body} }}");
+        of_files("", &[("tests/t.rs", &test)])
+    };
+    assert_eq!(tested(&with("", "")), ["plain"]);
+    let pins = "#[example(password = \"plain\")] #[hypo::example_buffer(\"AAEC\")] #[seed(5)]";
+    assert_eq!(with(pins, "note(\"here\");"), with("", ""));
+}
+
+#[test]
+fn the_cache_is_used_until_something_changes() {
+    let lib = "mod absent; fn f() { g(4242, 0.25, \"é\", b\"\\xff\") } #[test] fn t() { f(\"x\") }";
+    for changed in ["src/lib.rs", "src/absent.rs", "tests/new.rs", "Cargo.toml", "binary"] {
+        let folder = write(&[("src/lib.rs", lib), ("binary", "")]);
+        let cache = || Cache::beside(&folder.path().join("binary"), folder.path()).unwrap();
+        let set_time = |time| {
+            let lib = fs::File::options().write(true).open(folder.path().join("src/lib.rs"));
+            lib.unwrap().set_modified(time).unwrap();
+        };
+        set_time(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1 << 30));
+        let (literals, stamps) = scan(folder.path());
+        cache().store(&literals, &stamps).unwrap();
+        assert_eq!(cache().load().unwrap(), literals);
+        let path = folder.path().join(changed);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, lib.replace("4242", "4343")).unwrap();
+        assert!(cache().load().is_err(), "{changed}");
     }
 }

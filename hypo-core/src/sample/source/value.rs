@@ -1,7 +1,7 @@
 //! The value that a literal's text stands for.
 
-/// Longer strings are prose or data, not keywords.
-const LONGEST: usize = 128;
+use super::lexer::Kind;
+use super::modules::Code;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Value {
@@ -29,18 +29,18 @@ pub(super) fn number(text: &[u8]) -> Option<Value> {
     Some(Value::Float(text.split('f').next()?.parse::<f64>().ok()?.to_bits()))
 }
 
-/// The bytes between the quotes, with escapes replaced, unless there are none or too many.
-pub(super) fn quoted(text: &[u8]) -> Option<Vec<u8>> {
+/// The bytes between the quotes, with escapes replaced, unless there are none or more than `longest`.
+pub(super) fn quoted(text: &[u8], longest: usize) -> Option<Vec<u8>> {
     let open = text.iter().position(|&byte| byte == b'"' || byte == b'\'')?;
     let prefix = &text[..open];
     let hashes = prefix.iter().filter(|&&byte| byte == b'#').count();
     let mut rest = text.get(open + 1..text.len().checked_sub(hashes + 1)?)?;
     let is_raw = prefix.contains(&b'r');
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(rest.len().min(longest));
     while let [first, after @ ..] = rest {
         rest = after;
         match *first {
-            _ if bytes.len() >= LONGEST => return None,
+            _ if bytes.len() >= longest => return None,
             // The compiler reads CRLF as LF.
             b'\r' => {}
             b'\\' if !is_raw => rest = escape(rest, &mut bytes)?,
@@ -48,6 +48,17 @@ pub(super) fn quoted(text: &[u8]) -> Option<Vec<u8>> {
         }
     }
     (!bytes.is_empty()).then_some(bytes)
+}
+
+/// The contents of an array of bytes, such as `[0xca, 0xfe]`, that opens at `open`.
+pub(super) fn byte_array(code: &Code, open: usize) -> Option<Vec<u8>> {
+    let (mut bytes, mut at) = (Vec::new(), open + 1);
+    while code.tokens.get(at)?.kind == Kind::Number {
+        let Value::Integer(byte @ 0..=255) = number(code.text(at))? else { return None };
+        bytes.push(byte as u8);
+        at += 1 + usize::from(code.text(at + 1) == b",");
+    }
+    (bytes.len() >= 2 && code.text(at) == b"]").then_some(bytes)
 }
 
 /// Pushes what the text after a backslash stands for, and returns the text after that.

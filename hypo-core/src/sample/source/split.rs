@@ -1,41 +1,70 @@
-//! Removes attributes and test code from a file, and notes the files that the rest pulls in.
+//! Splits a file into product code, test code and the rest, and notes the files that it pulls in.
 
 use super::lexer::{Kind, Token, closing, text_at};
 use super::value;
 
-/// Attributes and macros that mark test code, whatever path they are named by.
-const TEST_MARKS: &[&[u8]] = &[
-    b"test",
-    b"bench",
+/// Attributes that mark a test, whatever path they are named by.
+const TEST_MARKS: &[&[u8]] = &[b"test", b"bench", b"rstest", b"fixture", b"test_case"];
+
+/// Attributes whose arguments are a test's inputs.
+const CASE_MARKS: &[&[u8]] = &[b"test_case", b"case", b"values"];
+
+/// Attributes and macros that mark a property or its strategies.
+const PROPERTY_MARKS: &[&[u8]] = &[
     b"given",
     b"state_machine",
+    b"concurrent",
+    b"durable",
     b"composite",
     b"register_profile",
-    b"rstest",
-    b"fixture",
-    b"test_case",
     b"proptest",
     b"prop_compose",
     b"quickcheck",
 ];
+
+/// What a token is part of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Part {
+    Product,
+    Tests,
+    /// Attributes and properties. Pinning or debugging a failure must not change what its seed gives.
+    Ignored,
+}
 
 /// Another file of the crate.
 #[derive(Debug)]
 pub(super) enum Link {
     /// `mod name;`, inside these inline modules, with the values of any `#[path]`.
     Module { parents: Vec<String>, name: String, paths: Vec<String> },
-    /// `include!("path")`.
+    /// `include!("path")`, or `#[doc = include_str!("path")]`.
     Include(String),
 }
 
-pub(super) fn strip(source: &[u8], tokens: &[Token]) -> (Vec<Token>, Vec<Link>) {
+#[derive(Default)]
+pub(super) struct Split {
+    /// The tokens of each [`Part`], in the order of its variants.
+    pub(super) parts: [Vec<Token>; 3],
+    pub(super) links: Vec<(Link, Part)>,
+}
+
+/// Splits a file. Its tokens belong to `whole`, except where attributes say otherwise.
+pub(super) fn split(source: &[u8], tokens: &[Token], whole: Part) -> Split {
     let text = |index| text_at(source, tokens, index);
-    let (mut kept, mut links) = (Vec::with_capacity(tokens.len()), Vec::new());
+    let Split { mut parts, mut links } = Split::default();
     // The inline modules that are open, each with the index of its closing brace.
     let mut inline: Vec<(String, usize)> = Vec::new();
     let mut paths = Vec::new();
-    let (mut at, len) = (0, tokens.len());
+    // The tokens from `done` to `at` are all of `part`. Test code ends at `tests_end`.
+    let (mut at, mut done, mut tests_end, len) = (0, 0, 0, tokens.len());
+    let mut part = whole;
+    let mut give = |part: Part, start: usize, end: usize| {
+        parts[part as usize].extend_from_slice(&tokens[start.min(len)..end.min(len)]);
+    };
     while at < len {
+        if at >= tests_end && part as u8 != whole as u8 {
+            give(part, done, at);
+            (done, part) = (at, whole);
+        }
         let token = tokens[at];
         match token.first {
             b'#' if text(at + 1) == b"[" || (text(at + 1), text(at + 2)) == (b"!", b"[") => {
@@ -43,16 +72,28 @@ pub(super) fn strip(source: &[u8], tokens: &[Token]) -> (Vec<Token>, Vec<Link>) 
                 let open = at + 1 + usize::from(is_inner);
                 let close = closing(tokens, open);
                 let attribute = &tokens[open + 1..close];
+                let name = attribute_name(source, attribute);
                 paths.extend(path_values(source, attribute));
-                at = close + 1;
-                if marks_test(source, attribute) {
-                    at = if is_inner {
-                        closing(tokens, close)
-                    } else {
-                        item_end(source, tokens, at)
-                    };
-                    paths.clear();
+                links.extend(
+                    doc_path(source, attribute).map(|path| (Link::Include(path), Part::Tests)),
+                );
+                give(part, done, at);
+                let item_end = || match is_inner {
+                    true => closing(tokens, close),
+                    false => item_end(source, tokens, close + 1),
+                };
+                done = if PROPERTY_MARKS.contains(&name) { item_end() } else { close + 1 };
+                give(
+                    if CASE_MARKS.contains(&name) { Part::Tests } else { Part::Ignored },
+                    at,
+                    done,
+                );
+                if TEST_MARKS.contains(&name)
+                    || name == b"cfg" && outside_tests(source, attribute, 2, 0) == Some(false)
+                {
+                    (part, tests_end) = (Part::Tests, tests_end.max(item_end()));
                 }
+                at = done;
                 continue;
             }
             b'm' if token.end - token.start == 3 && text(at) == b"mod" => {
@@ -65,28 +106,41 @@ pub(super) fn strip(source: &[u8], tokens: &[Token]) -> (Vec<Token>, Vec<Link>) 
                         .push((paths.into_iter().next().unwrap_or(name), closing(tokens, at + 2)));
                 } else if text(at + 2) == b";" {
                     let parents = inline.iter().map(|(name, _)| name.clone()).collect();
-                    links.push(Link::Module { parents, name, paths });
+                    links.push((Link::Module { parents, name, paths }, part));
                 }
             }
-            b'!' if at > 0 && matches!(text(at + 1), b"(" | b"{") => {
+            b'!' if at > done && matches!(text(at + 1), b"(" | b"{") => {
                 if text(at - 1) == b"include" {
-                    links.extend(string(text(at + 2)).map(Link::Include));
-                } else if TEST_MARKS.contains(&text(at - 1)) {
-                    kept.pop();
-                    at = item_end(source, tokens, at);
+                    links.extend(string(text(at + 2)).map(|path| (Link::Include(path), part)));
+                } else if PROPERTY_MARKS.contains(&text(at - 1)) {
+                    give(part, done, at - 1);
+                    done = item_end(source, tokens, at);
+                    give(Part::Ignored, at - 1, done);
+                    at = done;
                     continue;
                 }
             }
             _ => {}
         }
-        kept.push(token);
         at += 1;
     }
-    (kept, links)
+    give(part, done, len);
+    Split { parts, links }
 }
 
 fn string(text: &[u8]) -> Option<String> {
-    String::from_utf8(value::quoted(text)?).ok()
+    String::from_utf8(value::quoted(text, 4096)?).ok()
+}
+
+/// The last word of an attribute's path.
+fn attribute_name<'a>(source: &'a [u8], attribute: &[Token]) -> &'a [u8] {
+    let path = attribute.iter().take_while(|token| token.kind == Kind::Word || token.first == b':');
+    path.last().map_or(b"", |token| token.text(source))
+}
+
+fn doc_path(source: &[u8], attribute: &[Token]) -> Option<String> {
+    let text = |index| text_at(source, attribute, index);
+    ((text(0), text(2)) == (b"doc", b"include_str")).then(|| string(text(5)))?
 }
 
 /// The values in `#[path = ".."]` and `#[cfg_attr(.., path = "..")]`.
@@ -99,15 +153,6 @@ fn path_values(source: &[u8], attribute: &[Token]) -> Vec<String> {
     }
     let keys = (0..attribute.len()).filter(|&at| (text(at), text(at + 1)) == (b"path", b"="));
     keys.filter_map(|at| string(text(at + 2))).collect()
-}
-
-fn marks_test(source: &[u8], attribute: &[Token]) -> bool {
-    let path = attribute.iter().take_while(|token| token.kind == Kind::Word || token.first == b':');
-    match path.last().map(|token| token.text(source)) {
-        Some(b"cfg") => outside_tests(source, attribute, 2, 0) == Some(false),
-        Some(name) => TEST_MARKS.contains(&name),
-        None => false,
-    }
 }
 
 /// The value outside tests of the `cfg` condition at `at`, or `None` if more than that decides it.
