@@ -18,24 +18,24 @@ fn char_at(place: u32) -> char {
     char::from_u32(if place < 0xd800 { place } else { place + SURROGATES }).unwrap_or(char::MAX)
 }
 
-/// Consecutive members of a set.
+/// A range of consecutive characters in a set. `members_before` counts those in the earlier ranges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Run {
+struct Interval {
     start: u32,
     len: u32,
     members_before: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Runs {
-    One([Run; 1]),
-    Many(Arc<[Run]>),
+enum Intervals {
+    One([Interval; 1]),
+    Many(Arc<[Interval]>),
 }
 
 /// A set of characters that is not empty. Cloning is cheap.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CharSet {
-    runs: Runs,
+    intervals: Intervals,
     count: u32,
 }
 
@@ -43,11 +43,11 @@ pub struct CharSet {
 impl CharSet {
     /// Every character.
     pub const fn all() -> Self {
-        Self::run(0, COUNT)
+        Self::interval(0, COUNT)
     }
 
-    const fn run(start: u32, len: u32) -> Self {
-        Self { runs: Runs::One([Run { start, len, members_before: 0 }]), count: len }
+    const fn interval(start: u32, len: u32) -> Self {
+        Self { intervals: Intervals::One([Interval { start, len, members_before: 0 }]), count: len }
     }
 
     /// The characters of `range`, unless it is empty.
@@ -62,7 +62,7 @@ impl CharSet {
             Bound::Excluded(&c) => place(c),
             Bound::Unbounded => COUNT,
         };
-        (start < end).then(|| Self::run(start, end - start))
+        (start < end).then(|| Self::interval(start, end - start))
     }
 
     /// The union of inclusive ranges, unless it is empty.
@@ -72,28 +72,30 @@ impl CharSet {
 
     fn union(mut ranges: Vec<(char, char)>) -> Option<Self> {
         sorting::sort(&mut ranges);
-        let mut runs: Vec<Run> = Vec::new();
+        let mut intervals: Vec<Interval> = Vec::new();
         let mut count = 0;
         for (first, last) in ranges {
-            let covered = runs.last().map_or(0, |run| run.start + run.len);
+            let covered = intervals.last().map_or(0, |interval| interval.start + interval.len);
             let (start, end) = (place(first).max(covered), place(last) + 1);
             if start < end {
-                runs.push(Run { start, len: end - start, members_before: count });
+                intervals.push(Interval { start, len: end - start, members_before: count });
                 count += end - start;
             }
         }
-        (count > 0).then(|| Self { runs: Runs::Many(runs.into()), count })
+        (count > 0).then(|| Self { intervals: Intervals::Many(intervals.into()), count })
     }
 
     /// The set as inclusive ranges, in order.
     pub fn ranges(&self) -> impl Iterator<Item = (char, char)> {
-        self.runs().iter().map(|run| (char_at(run.start), char_at(run.start + run.len - 1)))
+        self.intervals()
+            .iter()
+            .map(|interval| (char_at(interval.start), char_at(interval.start + interval.len - 1)))
     }
 
-    fn runs(&self) -> &[Run] {
-        match &self.runs {
-            Runs::One(run) => run,
-            Runs::Many(runs) => runs,
+    fn intervals(&self) -> &[Interval] {
+        match &self.intervals {
+            Intervals::One(interval) => interval,
+            Intervals::Many(intervals) => intervals,
         }
     }
 
@@ -118,21 +120,25 @@ impl CharSet {
         if self.is_all() {
             return place;
         }
-        let runs = self.runs();
-        match runs.partition_point(|run| run.start < place).checked_sub(1) {
-            Some(i) => runs[i].members_before + runs[i].len.min(place - runs[i].start),
+        let intervals = self.intervals();
+        match intervals.partition_point(|interval| interval.start < place).checked_sub(1) {
+            Some(i) => {
+                intervals[i].members_before + intervals[i].len.min(place - intervals[i].start)
+            }
             None => 0,
         }
     }
 
     /// The member at `position` in code point order.
     pub(crate) fn member(&self, position: u32) -> char {
-        let runs = self.runs();
-        let run = runs[runs.partition_point(|run| run.members_before <= position) - 1];
-        char_at(run.start + position - run.members_before)
+        let intervals = self.intervals();
+        let interval = intervals
+            [intervals.partition_point(|interval| interval.members_before <= position) - 1];
+        char_at(interval.start + position - interval.members_before)
     }
 
-    /// The place of a member in the order `'0'` to U+7F, then those below `'0'`, then the rest.
+    /// The place of a member in the order of simplicity: `'0'` to U+7F, then the characters below
+    /// `'0'`, then the rest. So the simplest characters are easy to read.
     pub(crate) fn rank(&self, c: char) -> u32 {
         let (below_zero, ascii) = (self.members_below(0x30), self.members_below(0x80));
         match self.members_below(place(c)) {

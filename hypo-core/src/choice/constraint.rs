@@ -16,7 +16,8 @@ pub enum Constraint {
     Branch {
         /// The number of indices.
         count: u32,
-        /// How many of them could be taken here. A choice's rank counts only those.
+        /// How many of the indices could be taken here, since a precondition or a weight of 0 rules
+        /// some out. A choice's rank counts only those.
         open: u32,
         /// The name of each index, with spaces between them. Empty if they have none.
         names: &'static str,
@@ -30,7 +31,7 @@ pub enum Constraint {
 }
 
 impl Constraint {
-    /// The number of values, saturating. Any two floats count as too many to list.
+    /// The number of values, saturating. A range of two or more floats counts as too large to list.
     pub fn count(&self) -> u128 {
         match self {
             Self::Bool | Self::Flag { forced: false } => 2,
@@ -48,7 +49,7 @@ impl Constraint {
         matches!(self, Self::Int(range) if range.lo >= 0 && (0..256).contains(&range.hi))
     }
 
-    /// `choice` as a buffer holds it: a branch that has a name is known by that.
+    /// `choice` as a buffer stores it: the index of a named branch is replaced by the name.
     pub(crate) fn stored(&self, choice: Choice) -> Choice {
         match (self, choice) {
             (Self::Branch { names, .. }, Choice::Int(index)) => {

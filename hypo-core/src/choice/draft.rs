@@ -5,12 +5,13 @@ use std::ops::Range;
 use super::{Choice, SpanTree, Token};
 use crate::util::sorting;
 
-/// An input in the making. All positions are those of the example that it started from.
+/// A recorded example with edits pending. Positions always refer to the unedited example, so edits
+/// can be made in any order.
 #[derive(Clone)]
 pub(crate) struct Draft<'a> {
     base: &'a SpanTree,
     tokens: Vec<Token>,
-    /// Which of `tokens` are replaced by which of `added`.
+    /// Each edit: a range of `tokens`, and the range of `added` that takes its place.
     splices: Vec<(Range<usize>, Range<usize>)>,
     added: Vec<Token>,
 }
@@ -25,7 +26,8 @@ impl<'a> Draft<'a> {
         self
     }
 
-    /// Gives a choice the value of `rank` in whatever range it has on replay.
+    /// Sets a choice by its place in the order of simplicity, so that it suits whatever range the
+    /// draw has on replay. Rank 0 is the simplest value.
     pub(crate) fn set_rank(&mut self, slot: usize, rank: u64) -> &mut Self {
         self.tokens[self.base.slots[slot].token] = Token::Rank(rank);
         self
@@ -36,7 +38,7 @@ impl<'a> Draft<'a> {
         self
     }
 
-    /// A replacement that starts inside an earlier one is dropped.
+    /// Replaces `tokens`. If two replacements overlap, the one that starts later is dropped.
     pub(crate) fn replace(&mut self, tokens: Range<usize>, with: &[Token]) -> &mut Self {
         self.remove(tokens).append(with)
     }
@@ -71,7 +73,7 @@ impl<'a> Draft<'a> {
         self.tokens.len() + self.added.len()
     }
 
-    /// The input. This leaves the draft empty.
+    /// Applies the edits, and gives the tokens of the new input. This leaves the draft empty.
     pub(crate) fn finish(&mut self) -> Vec<Token> {
         if self.splices.is_empty() {
             return std::mem::take(&mut self.tokens);

@@ -30,7 +30,7 @@ impl Float for f64 {
     }
 }
 
-// Casts may change a NaN's bits from one platform to the next, so those move by hand.
+// A cast may change a NaN's bits, differently on each platform, so a NaN is converted bit by bit.
 impl Float for f32 {
     const SINGLE: bool = true;
 
@@ -204,7 +204,8 @@ pub(crate) fn fraction_digits(value: f64) -> u32 {
     1075_u32.saturating_sub(exponent + (bits | 1 << 52).trailing_zeros())
 }
 
-/// A float with more binary digits after the point than this is long, unless it is short in decimal.
+/// The most binary digits after the point that count as short. 0.25 is short in binary, and 0.1
+/// only in decimal.
 pub(crate) const SHORT_BINARY: u32 = 16;
 
 /// The most decimal digits after the point that count as short.
@@ -220,8 +221,10 @@ impl FloatRange {
         if fits(&SHORT_DECIMAL) { (1..=SHORT_DECIMAL).find(fits) } else { None }
     }
 
-    /// Orders floats: whole numbers, those with few binary digits after the point, those with few
-    /// decimal ones, the rest, infinity, NaN. Among those with as many digits, the smaller is first.
+    /// The place of `value` in the order of simplicity: whole numbers, then those with few binary
+    /// digits after the point, those with few decimal digits, the rest, infinity, and NaN. Among
+    /// floats with equally many digits, the one nearer to 0 is first, and the positive one before
+    /// the negative.
     pub(crate) fn rank(&self, value: f64) -> u128 {
         let size = value.to_bits() & (u64::MAX >> 1);
         let (class, size) = match fraction_digits(value) {

@@ -1,22 +1,24 @@
-//! The choices of a value that another library makes and shrinks: a seed, and the steps by which
-//! that library has simplified the seed's value.
+//! The choices of a *foreign* value, which proptest or quickcheck generates and shrinks. They are a
+//! seed, and the *steps* by which that library has simplified the seed's value: step `n` means
+//! "take the `n`th simplification that the library offers".
 //!
-//! They fill a span: the seed, a header, and the steps packed into words. More steps make a value
-//! simpler although they take more choices, so [`Record::compare`] treats these spans apart.
+//! They fill one span: the seed, a header, and the steps packed into 128-bit words. More steps make
+//! a value simpler although they take more choices, so [`Record::compare`] has a special case for
+//! these spans.
 
 use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::{Choice, Label, Record, SpanKind, Token};
 
-/// No name gives this id, since UTF-8 has no byte 0xff.
+/// The span of a foreign value. No other label has this id, since UTF-8 has no byte 0xff.
 pub(crate) const LABEL: Label = Label { kind: SpanKind::Group, id: u32::MAX };
 
 /// The span of the numbers that a generator for `rand` took. They are ordinary choices.
 pub(crate) const NUMBERS: Label = Label { kind: SpanKind::Group, id: u32::MAX - 1 };
 
-/// The header and the words that store `steps`. Each step plus one is in LEB128, so that a zero
-/// byte is padding.
+/// Gives the header and the words that store `steps`. Each step is stored plus one, in LEB128, so
+/// that zero bytes can be padding.
 pub(crate) fn pack(seed: u64, steps: &[u32]) -> Vec<i128> {
     let mut bytes = Vec::with_capacity(steps.len() + 16);
     for &step in steps {
@@ -33,7 +35,8 @@ pub(crate) fn pack(seed: u64, steps: &[u32]) -> Vec<i128> {
     [header(seed, count as u32)].into_iter().chain(words).collect()
 }
 
-/// It repeats the seed, because steps mean nothing once a mutation has changed that.
+/// The number of words, and a hash of the seed. Steps mean nothing once a mutation has changed the
+/// seed, and the hash shows when that has happened.
 fn header(seed: u64, words: u32) -> i128 {
     if words == 0 { 0 } else { i128::from(words) << 32 | i128::from((seed ^ seed >> 32) as u32) }
 }
@@ -57,7 +60,7 @@ pub(crate) fn unpack(words: &[i128]) -> Vec<u32> {
     steps
 }
 
-/// One such value in a record.
+/// A foreign value in a record.
 pub(crate) struct Foreign {
     pub(crate) seed: u64,
     pub(crate) steps: Vec<u32>,
@@ -109,8 +112,9 @@ impl Record {
 
 /// [`Record::compare`], if either record has a foreign value.
 ///
-/// Of two such values, the one whose steps go on from the other's is simpler. Otherwise nothing is
-/// known about them, and they tie, so that the shrinker does not trade one for the other.
+/// Of two foreign values, the one whose steps extend the other's is simpler. If neither extends the
+/// other, nothing is known about them and they tie, so that the shrinker does not trade one for the
+/// other.
 pub(super) fn compare(a: &Record, b: &Record) -> Option<Ordering> {
     let (of_a, of_b) = (a.foreign(), b.foreign());
     if of_a.is_empty() && of_b.is_empty() {

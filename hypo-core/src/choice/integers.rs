@@ -1,6 +1,7 @@
 //! Ranges of integers and their order of simplicity.
 
-/// An inclusive range of integers. Arithmetic wraps, so that it also holds ranges of `u128`.
+/// An inclusive range of integers. Its arithmetic wraps, so it can also hold a range of `u128`,
+/// whose large values are stored as negative ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct IntRange {
     /// The least value.

@@ -1,7 +1,7 @@
 //! An example as a tree: choices inside labelled spans, written as a flat list of tokens.
 //!
-//! Only the choices are stored. Spans keep a replay aligned: whatever a candidate does inside one
-//! span, the draws after that span still get their own choices.
+//! Buffers store only the choices. The spans keep a replay aligned: however many choices an edited
+//! span takes, the draws after it still get their own.
 
 use std::cmp::Ordering;
 
@@ -47,7 +47,8 @@ impl Label {
         self.kind == SpanKind::Branch && self.id != 0 && self.id as u8 == 0
     }
 
-    /// Samples the name rather than hashing it: type names are long, and a clash is harmless.
+    /// The label of a span of the strategy or type called `name`. The id is made of a few bytes of
+    /// the name, since type names are too long to hash for each draw, and a clash is harmless.
     pub fn named(kind: SpanKind, name: &str) -> Self {
         let bytes = name.as_bytes();
         let len = bytes.len();
@@ -61,7 +62,7 @@ impl Label {
     }
 }
 
-/// One step of an example.
+/// One item of an example's flat form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Token {
     /// Starts a span.
@@ -70,7 +71,8 @@ pub enum Token {
     Close,
     /// A choice.
     Choice(Choice),
-    /// In an input only: the value at this place in the order of simplicity, whatever is drawn.
+    /// The value at this place in the order of simplicity, whatever the draw's range is. Only
+    /// inputs hold this, never records.
     Rank(u64),
 }
 
@@ -86,7 +88,8 @@ pub struct Record {
 }
 
 impl Record {
-    /// Fewer choices are simpler; then the simpler first differing choice decides.
+    /// The shortlex order: fewer choices are simpler, and otherwise the first rank that differs
+    /// decides.
     pub fn compare(&self, other: &Self) -> Ordering {
         super::foreign::compare(self, other).unwrap_or_else(|| {
             self.ranks.len().cmp(&other.ranks.len()).then_with(|| self.ranks.cmp(&other.ranks))
@@ -102,7 +105,7 @@ impl Record {
         choices.zip(&self.constraints).map(|((at, choice), constraint)| (at, choice, constraint))
     }
 
-    /// Where the outermost spans are among the tokens, with their ends.
+    /// The tokens of each outermost span, including its `Open` and `Close`.
     pub fn sections(&self) -> Vec<std::ops::Range<usize>> {
         let (mut sections, mut start, mut depth) = (Vec::new(), 0, 0);
         for (at, token) in self.tokens.iter().enumerate() {
@@ -119,7 +122,7 @@ impl Record {
         sections
     }
 
-    /// Identifies the example among those of its test.
+    /// A hash that identifies the example among those of its test.
     pub fn fingerprint(&self) -> u64 {
         let ranks: &[u128] = &self.ranks;
         let (mut hash, mut i, len) = (0, 0, ranks.len());

@@ -11,7 +11,7 @@ pub(crate) struct Node {
     /// A span's tokens include its `Open` and `Close`.
     pub(crate) tokens: Range<usize>,
     pub(crate) slots: Range<usize>,
-    /// The first node that is not inside this one.
+    /// The first later node that is not inside this one.
     pub(crate) next: usize,
     pub(crate) parent: usize,
     /// `None` for a choice, and for the root.
@@ -34,7 +34,8 @@ impl Node {
     }
 }
 
-/// Where a choice is. "Slot" also means a choice's index among the choices.
+/// A choice and its position. Elsewhere, a "slot" is the index of a choice among the choices, as
+/// opposed to its index among the tokens.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Slot {
     pub(crate) token: usize,
@@ -180,7 +181,8 @@ impl SpanTree {
         [self.nodes[list].inside().start].into_iter().chain(ends).collect()
     }
 
-    /// The tokens of the element that holds a value and nothing else, as a string holds a character.
+    /// If the value at `slot` is a whole list element, as a character of a string is, the tokens of
+    /// that element.
     pub(crate) fn element_of(&self, slot: usize) -> Option<Range<usize>> {
         let span = self.span_of(slot);
         (span.is(SpanKind::Element) && span.tokens.len() == 4).then(|| span.tokens.clone())
@@ -191,7 +193,7 @@ impl SpanTree {
         self.nodes[siblings[0]].tokens.start..self.nodes[siblings[siblings.len() - 1]].tokens.end
     }
 
-    /// Whether the list could be shorter.
+    /// Whether the list of these `elements` is longer than its least size.
     pub(crate) fn has_optional_element(&self, elements: &[usize]) -> bool {
         elements.last().is_some_and(|&last| self.rank(self.nodes[last].slots.start) > 0)
     }
@@ -203,7 +205,7 @@ impl SpanTree {
             && self.first_choice(span) == other.first_choice(other_span)
     }
 
-    /// How many nodes into a span its first choice is, and a number for that choice's type.
+    /// The depth in a span of its first choice, and a number that stands for that choice's type.
     fn first_choice(&self, span: usize) -> Option<(usize, u32)> {
         let inside = &self.nodes[span + 1..self.nodes[span].next];
         let depth = inside.iter().position(|node| node.label.is_none())?;
@@ -228,7 +230,8 @@ impl SpanTree {
         i == len
     }
 
-    /// Which of two runs of choices makes the example simpler by coming first.
+    /// Compares two ranges of slots by their ranks. Putting the lesser one first makes the example
+    /// simpler.
     pub(crate) fn order(&self, a: &Range<usize>, b: &Range<usize>) -> Ordering {
         let (mut i, mut j) = (a.start, b.start);
         while i < a.end && j < b.end {
@@ -241,7 +244,8 @@ impl SpanTree {
         (a.end - i).cmp(&(b.end - j))
     }
 
-    /// A rank that does not depend on what its place forces or rules out.
+    /// A rank that stays the same when the choice is moved. The true rank of a flag or a branch
+    /// depends on its position, which may force the flag or rule out some branches.
     fn rank_anywhere(&self, slot: usize) -> u128 {
         match (self.constraint(slot), self.choice(slot)) {
             (Constraint::Flag { .. }, Choice::Bool(more)) => more as u128,

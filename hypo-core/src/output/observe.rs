@@ -16,7 +16,7 @@ pub(crate) struct Observations<'a> {
     property: &'a Property,
     name: String,
     path: PathBuf,
-    /// `None` after an error, which is a warning.
+    /// `None` once writing has failed and a warning has been printed.
     file: Option<File>,
     run_start: f64,
     /// The repeats skipped since the last record.
@@ -26,7 +26,8 @@ pub(crate) struct Observations<'a> {
 /// When this process began to observe. Viewers show only the latest run of each property.
 static RUN_START: OnceLock<Duration> = OnceLock::new();
 
-/// The start of the run, as a time since 1970. `earlier` is that of a process that crashed.
+/// The start of the run, as a time since 1970. A process that takes over after a crash passes the
+/// `earlier` start, so that both write one run.
 pub(crate) fn run_start(earlier: Option<Duration>) -> Duration {
     let now = || SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
     *RUN_START.get_or_init(|| earlier.unwrap_or_else(now))
@@ -66,7 +67,8 @@ impl<'a> Observations<'a> {
     pub(crate) fn write(&mut self, how_generated: &str, outcome: &Outcome) {
         let line = self.record(how_generated, outcome) + "\n";
         self.repeats = 0;
-        // One write for each line keeps it whole beside other processes.
+        // Writing each line in one call keeps it whole when other processes append to the same
+        // file.
         if let Some(Err(error)) = self.file.as_mut().map(|file| file.write_all(line.as_bytes())) {
             warn(&self.path, &error);
             self.file = None;

@@ -1,4 +1,4 @@
-//! Between a recorded example and its buffer, which has one section for each argument.
+//! Converts between a recorded example and its buffer, which has one section for each argument.
 
 use std::hash::Hasher;
 
@@ -19,9 +19,10 @@ const FLAKY: &str = "..flaky";
 
 /// What the buffer of a flaky failure holds beside its example.
 pub(crate) struct Repeats {
-    /// How many runs make it fail 99 times in 100.
+    /// How many runs it takes to see the failure with a probability of 99%.
     pub(crate) attempts: u64,
-    /// A hash of where it failed. Rows with the same one replace each other.
+    /// A hash of where it failed. A stored flaky failure replaces an earlier one with the same
+    /// hash.
     pub(crate) bug: u64,
 }
 
@@ -41,7 +42,7 @@ impl Repeats {
     }
 }
 
-/// The buffer that replays `finding`, as often as it needs.
+/// The buffer of `finding`. For a flaky failure it also says how often to repeat the example.
 pub(crate) fn of_finding(property: &Property, finding: &Finding) -> Buffer {
     let mut buffer = to_buffer(property, &finding.record, finding.reached_body);
     if let Some(flaky) = &finding.flaky {
@@ -105,7 +106,8 @@ pub(crate) fn fits(property: &Property, buffer: &Buffer, replay: &Outcome) -> bo
     })
 }
 
-/// `buffer` with a name for each rule or variant that it holds by index and that its `replay` took.
+/// Upgrades a format 1 buffer: replaces each index of a rule or variant by the name that `replay`
+/// chose.
 pub(crate) fn with_names(property: &Property, buffer: &Buffer, replay: &Record) -> Buffer {
     let mut named = buffer.clone();
     let drawn = choices(replay, |constraint, choice| (choice, constraint.stored(choice)));
@@ -121,7 +123,8 @@ pub(crate) fn with_names(property: &Property, buffer: &Buffer, replay: &Record) 
     named
 }
 
-/// The rule or variant at which a `replay` that does not fit left `buffer`, if it was at one.
+/// If `replay` departed from `buffer` at a rule or variant, which is then probably gone, gives its
+/// name.
 pub(crate) fn lost_name(
     property: &Property,
     buffer: &Buffer,
@@ -150,8 +153,9 @@ fn choices<T>(record: &Record, form: fn(&Constraint, Choice) -> T) -> Vec<Vec<T>
     sections.collect()
 }
 
-/// The buffer's section for each argument, and then for the body if it draws: the one of that name,
-/// else the one at that position unless another argument has it by name.
+/// Finds the buffer's section for each argument, and then for the body if it draws. A section is
+/// matched by name. Failing that, an argument takes the section at its own position, unless another
+/// argument has that one by name.
 fn matched(property: &Property, buffer: &Buffer) -> Vec<Option<usize>> {
     let body = (property.shape != Shape::Plain).then_some(&BODY);
     let sections = example_of(buffer);

@@ -14,7 +14,8 @@ struct Total {
 }
 
 impl ExampleSizes {
-    /// Counts an example of `choices`, whose filters refused values of `filtered` choices more.
+    /// Counts an example that has `choices` choices. `filtered` counts the further choices of
+    /// values that its filters refused.
     pub fn add(&mut self, is_valid: bool, choices: u64, filtered: u64) {
         if is_valid {
             self.valid.examples += 1;

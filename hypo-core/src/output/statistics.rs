@@ -11,10 +11,11 @@ use crate::output::report::counted;
 use crate::output::sizes::ExampleSizes;
 use crate::util::sorting;
 
-/// The most events and reasons that are counted apart. A label may be made from a value.
+/// The most distinct events, or reasons for rejection, that are counted. There must be a limit,
+/// since a label may be formatted from a generated value.
 const MAX_LABELS: usize = 10_000;
 
-/// The most that are listed.
+/// The most of either kind that are printed.
 const LISTED: usize = 50;
 
 #[derive(Default)]
@@ -25,7 +26,7 @@ pub(crate) struct Statistics {
     sizes: ExampleSizes,
     events: BTreeMap<String, u64>,
     reasons: BTreeMap<String, u64>,
-    /// In the order of their labels.
+    /// The best score of each label, sorted by label.
     scores: Vec<(String, f64)>,
     rules: Vec<RuleCount>,
 }

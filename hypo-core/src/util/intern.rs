@@ -1,4 +1,5 @@
-//! Gives names that were read at run time the lifetime of those in the binary.
+//! Interns names that were read at run time, so that they can be `&'static str` like those in the
+//! binary.
 
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};

@@ -9,7 +9,8 @@ pub(crate) struct Seen {
     mask: usize,
     /// How many more hashes fit before half of the slots are taken.
     room: usize,
-    /// Adds a hash to a set that is kept elsewhere. Then this one has no room.
+    /// If the set is kept elsewhere, the function that adds a hash to it. `room` then stays 0, so
+    /// the usual path needs no check of this.
     elsewhere: Option<fn(u64) -> bool>,
 }
 
@@ -41,7 +42,7 @@ impl Seen {
         }
     }
 
-    /// Makes room. At its greatest size it forgets all instead, so that memory stays bounded.
+    /// Makes room. At its greatest size the set is emptied instead, so that memory stays bounded.
     fn grow(&mut self) {
         if self.slots.len() >= 1 << 20 {
             self.room = self.slots.len() / 2;

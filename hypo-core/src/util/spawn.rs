@@ -1,4 +1,5 @@
-//! Starts threads through one instance of std's code, of which each closure would get its own copy.
+//! Starts threads from boxed closures. `std::thread::spawn` is generic, and a copy of it for each
+//! closure would slow users' builds.
 
 use std::io;
 use std::thread::{Builder, JoinHandle};

@@ -11,10 +11,10 @@ use crate::util::clock::Instant;
 const SILENCE: Duration = Duration::from_secs(3);
 const REDRAW_INTERVAL: Duration = Duration::from_millis(200);
 const LOG_INTERVAL: Duration = Duration::from_secs(15);
-/// A line that wraps cannot be erased.
+/// The most characters of a status, since a line that wraps cannot be erased.
 const WIDTH: usize = 79;
-/// The status stands below the cursor, since libtest may be in the middle of a line. These go down
-/// a line, scrolling if need be, and erase it; and go back.
+/// The status is drawn on the line below the cursor, since libtest may be in the middle of a line.
+/// `BELOW` moves down, scrolling if need be, and erases that line. `BACK` returns the cursor.
 const BELOW: &str = "\x1bD\x1b7\r\x1b[K";
 const BACK: &str = "\x1b8\x1bM";
 const ERASE_REST: &str = "\x1b[J";
@@ -47,7 +47,7 @@ impl Progress {
         Self { label, started, due: started + SILENCE, is_logged: true, drawn: false }
     }
 
-    /// For work that is not worth a line in a log.
+    /// As [`new`](Self::new), but it shows nothing unless stderr is a terminal.
     pub(crate) fn on_terminal(label: String) -> Self {
         let mut progress = Self::new(label);
         progress.is_logged = false;
@@ -81,7 +81,7 @@ impl Drop for Progress {
     }
 }
 
-/// One line that fits the terminal. The label gives way first, since the status is what changes.
+/// One line that fits the terminal. The label is cut first, since the status is what changes.
 fn fit(label: &str, status: &str) -> String {
     let room = WIDTH.saturating_sub("hypo: : ".len() + status.chars().count()).max(20);
     let label: String = label.chars().take(room).collect();

@@ -1,10 +1,12 @@
-//! Values as bytes, for another process of this same binary. It is no stored format.
+//! Serialises values for another process of this same binary. The format is never stored, so it may
+//! change freely.
 
 use std::borrow::Cow;
 use std::io::{self, ErrorKind, Read, Write};
 use std::time::Duration;
 
-/// A value that can be sent. Each one knows its own end, so a stream of them needs no framing.
+/// A value that can be sent. Its encoding tells where it ends, so a stream of values needs no
+/// framing.
 pub(crate) trait Wire: Sized {
     /// Allocates nothing unless `out` does, since it may run after a crash inside the allocator.
     fn put(&self, out: &mut dyn Write) -> io::Result<()>;

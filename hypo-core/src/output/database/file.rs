@@ -60,7 +60,8 @@ impl Database {
             if !self.exists()? {
                 return Ok(Vec::new());
             }
-            // Only a connection that may write can roll back what a killed writer left.
+            // The file is opened for writing because only such a connection can roll back the
+            // journal that a killed writer left.
             let connection = self.open(OpenFlags::SQLITE_OPEN_READ_WRITE)?;
             connection.execute_batch("BEGIN")?;
             if !schema::is_present(&connection, &self.file)? {
@@ -87,7 +88,8 @@ impl Database {
         }
         let connection =
             self.open(OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE)?;
-        // People remove an example because it is private, and then commit the file.
+        // People remove an example because it is private, and then commit the file, so deleted
+        // bytes must be overwritten.
         connection.query_row("PRAGMA secure_delete = ON", params![], |_| Ok(()))?;
         // A transaction that reads first and then asks to write fails at once if another writes.
         connection.execute_batch("BEGIN IMMEDIATE")?;
@@ -184,7 +186,8 @@ fn select(
     Ok(rows.collect::<Result<_, _>>()?)
 }
 
-/// The buffer as bytes. One that is over the limit is cut just past it.
+/// The SQL that reads the `buffer` column as bytes. An oversized buffer is cut one byte past the
+/// limit, so that it is refused without being loaded whole.
 fn buffer_column() -> String {
     format!("ifnull(substr(CAST(buffer AS BLOB), 1, {}), x'')", MAX_BYTES + 1)
 }

@@ -6,7 +6,7 @@ use crate::choice::buffer::{Buffer, BufferError};
 /// One stored example, as the file holds it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Row {
-    /// What a test finds its examples by: [`TestKey::hash`] as 16 hexadecimal digits.
+    /// The key by which a test looks up its examples: [`TestKey::hash`] as 16 hexadecimal digits.
     pub test_hash: String,
     /// The names behind the hash.
     pub key: TestKey,

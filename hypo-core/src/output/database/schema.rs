@@ -24,17 +24,18 @@ CREATE TABLE examples (
 CREATE INDEX examples_of_test ON examples (test_hash);
 ";
 
-/// Whether the file has hypo's tables; it is an error unless it has those or nothing at all.
+/// `true` if the file has hypo's tables, and `false` if it is empty. Any other file is an error.
 ///
-/// Call this in a transaction: its lock keeps the file's length still.
+/// Call this in a transaction, whose lock keeps other processes from changing the file's length.
 pub(super) fn is_present(connection: &Connection, file: &Path) -> Result<bool, Cause> {
     let number = |query| connection.query_row(query, params![], |row| row.get::<_, i64>(0));
     let format = number("PRAGMA user_version")?;
     if format > FORMAT {
         return Err(Cause::Newer(format));
     }
-    // SQLite reads the missing end of a page as zeros, and would write over it. The length comes
-    // from the path, since opening and closing the file would drop every lock of this process.
+    // A file that was cut off inside a page must be refused here, since SQLite would read the
+    // missing end as zeros and write over it. The length comes from the path, because closing any
+    // handle of the file would drop all of this process's POSIX locks on it.
     if !file.metadata()?.len().is_multiple_of(number("PRAGMA page_size")?.unsigned_abs()) {
         return Err(Cause::Damaged);
     }

@@ -42,12 +42,14 @@ impl Store {
         rows.iter().flat_map(decode).collect()
     }
 
-    /// Adds an example, or its flags to the row that has it. Tells whether it is now in the file.
+    /// Adds an example. If the file has it already, adds only the flags that its row lacks. Tells
+    /// whether the example is now in the file.
     pub fn save(&self, new: &Stored) -> bool {
         self.add(Row::new(self.key.clone(), new))
     }
 
-    /// Keeps the start of an example's values beside it, for `git diff`, unless it has some.
+    /// Stores the example's printed values in its row, for `git diff` to show, unless the row has
+    /// them already. Long text is cut.
     pub fn label(&self, example: &Stored, shown: &str) {
         let shown = match shown.char_indices().nth(LONGEST_LABEL) {
             Some((end, _)) => format!("{}…", &shown[..end]),
@@ -58,7 +60,8 @@ impl Store {
 
     fn add(&self, row: Row) -> bool {
         let database = self.database();
-        // Looking first spares a write lock, which a read-only checkout would refuse.
+        // Reading first avoids taking a write lock for nothing, which a read-only checkout would
+        // refuse.
         let saved = database.rows_of(&self.key).and_then(|rows| {
             if !rows.iter().any(|stored| stored.covers(&row)) {
                 database.edit(|edit| edit.add(&row))?;

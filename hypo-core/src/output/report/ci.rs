@@ -7,7 +7,8 @@ use super::fit::fit;
 use crate::config::Identity;
 use crate::exec::SourceLocation;
 
-/// An annotation repeats the report on one line, and the pin in it has no limit of its own.
+/// The most characters of an annotation. It holds the whole report on one line, and the report's
+/// pin may be of any length.
 const LONGEST_MESSAGE: usize = 4000;
 
 /// Under nextest, a line to put before the report. nextest fills JUnit's `<failure>` with what

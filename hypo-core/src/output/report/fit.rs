@@ -5,7 +5,8 @@
 /// A line of up to this many characters is left as it is.
 const LONG_LINE: usize = 200;
 
-/// The same for a statement of a program, which no longer compiles once it is shortened.
+/// A statement of a state machine's program is kept whole up to this length, since a shortened one
+/// cannot be pasted into a test.
 const LONG_STATEMENT: usize = 1000;
 
 /// Long lines are wrapped at this width, and keep this many rows from their start and their end.
@@ -16,7 +17,8 @@ const KEPT_ROWS: (usize, usize) = (5, 2);
 const LONG_BLOCK: usize = 50;
 const KEPT_LINES: (usize, usize) = (20, 10);
 
-/// The longest text whose repeats are folded, and the fewest characters that a fold must save.
+/// The longest piece of text whose repeats are folded, and the fewest characters that a fold must
+/// save.
 const LONGEST_REPEAT: usize = 120;
 const LEAST_SAVING: usize = 40;
 
@@ -82,12 +84,17 @@ fn fit_line(line: &str) -> Vec<String> {
     rows
 }
 
-/// How much of `text` goes in a row: up to the last comma that fits, if that fills half of it.
+/// How much of `text` goes in a row. The row ends after the last comma in its second half, else
+/// after the last space, else in the middle of a word that fills it.
 fn row_length(text: &[char], width: usize) -> usize {
     if text.len() <= width {
         return text.len();
     }
-    (width / 2..=width).rfind(|&end| text[..end].ends_with(&[',', ' '])).unwrap_or(width)
+    let comma = (width / 2..=width).rfind(|&end| text[..end].ends_with(&[',', ' ']));
+    let word = (1..=width).rfind(|&start| text[start - 1] == ' ');
+    let fits_a_row = |&start: &usize| text[start..].iter().take(width).any(|&c| c == ' ');
+    let is_whole = |start: &usize| text.len() - start <= width || fits_a_row(start);
+    comma.or(word.filter(is_whole)).unwrap_or(width)
 }
 
 fn left_out(count: usize, noun: &str) -> String {
@@ -97,7 +104,8 @@ fn left_out(count: usize, noun: &str) -> String {
 /// Replaces each run of repeats by its first few and a count, as in `[0, 0, 0, <9996 more> 1]`.
 fn fold(mut text: &[char]) -> Vec<char> {
     let mut folded = Vec::new();
-    // What lies beyond is cut anyway, and searching it would be slow.
+    // Folding stops after some rows, since what lies beyond is cut anyway and searching it would be
+    // slow.
     while !text.is_empty() && folded.len() < 20 * WIDTH {
         let run = (1..=LONGEST_REPEAT.min(text.len())).find_map(|length| {
             let count = text.chunks(length).take_while(|next| **next == text[..length]).count();
@@ -140,6 +148,14 @@ mod tests {
         assert!(text.starts_with("    xs = [0, 1, 2,") && text.ends_with(" 99999],"), "{text}");
         assert!(text.lines().count() <= 8 && text.lines().all(|row| row.len() <= WIDTH), "{text}");
         assert_eq!(fit(&format!("{:#?}", vec![0; 10_000])).lines().count(), 31);
+    }
+
+    #[test]
+    fn a_message_is_wrapped_between_words() {
+        let words: Vec<String> = (0..40).map(|n| format!("word{}", n * n)).collect();
+        let text = fit(&words.join(" "));
+        assert!(text.lines().count() > 2, "{text}");
+        assert_eq!(Vec::from_iter(text.split_whitespace()), words);
     }
 
     #[test]
