@@ -39,7 +39,8 @@ fn any_boolean(data: &mut Data, chance: Option<f64>) -> bool {
     value
 }
 
-/// A number below `count`, which must not be 0, with no leaning to awkward values.
+/// A number below `count`, which must not be 0. Unlike [`integer`](super::integer), it does not
+/// favour edge cases.
 pub fn index(data: &mut Data, count: usize) -> usize {
     let last = count as i128 - 1;
     let value = match if data.is_fast() { Source::Random } else { data.source() } {
@@ -67,7 +68,8 @@ pub struct Branches<'a> {
     pub count: usize,
     /// One for each branch, not all 0. A branch of weight 0 is never taken.
     pub weights: Option<&'a [u32]>,
-    /// The branch to take when a recursion must end. If it recurses, the next ones are tried.
+    /// The branch to take when a recursion must end. If that branch turns out to recurse too, the
+    /// following ones are tried in turn.
     pub exit: usize,
 }
 
@@ -107,7 +109,8 @@ pub fn branch<T>(
     named_branch(data, branches, "", value)
 }
 
-/// A [`branch`] that buffers know by name. `names` has one for each, with spaces between them.
+/// A [`branch`] that buffers store by name. `names` has a name for each branch, with spaces between
+/// them.
 #[inline(always)]
 pub fn named_branch<T>(
     data: &mut Data,
@@ -135,7 +138,8 @@ pub fn named_branch<T>(
     value
 }
 
-/// The next source, with a name turned into its index among `names`, or into -1 if it is gone.
+/// The source of the next choice. A stored name is turned into its index among `names`, or into -1
+/// if no branch has that name any more.
 pub(super) fn source_among(data: &mut Data, names: &str) -> Source {
     match data.source() {
         Source::Given(Choice::Name(name)) => {
@@ -154,7 +158,8 @@ fn plain_branch(data: &mut Data, branches: &Branches<'_>) -> usize {
     index
 }
 
-/// The index, and whether it was chosen in order to end a recursion.
+/// Opens the branch's span and picks it. Gives its index, and whether it was chosen in order to end
+/// a recursion.
 fn enter_branch(
     data: &mut Data,
     branches: &Branches<'_>,

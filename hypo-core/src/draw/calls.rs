@@ -12,7 +12,8 @@ pub(crate) fn draw(
     (threads, most): (usize, usize),
     call: &mut dyn FnMut(&mut Data, usize, usize),
 ) {
-    // A machine's program is as long as it may be. These have more schedules the longer they are.
+    // A state machine's programs tend to be as long as they may be. Concurrent ones get a uniform
+    // limit instead, since each further call multiplies the schedules to search.
     let is_new = data.is_random() && data.tape.is_spent();
     data.max_steps = if is_new { 2 + data.sampler.rng.index(most - 1) } else { most };
     let mut steps = Steps::named(data, names);
@@ -22,8 +23,9 @@ pub(crate) fn draw(
     }
 }
 
-/// A number up to `last`. It is recorded below zero, because the shrinker lowers equal values
-/// together, and a key of 1 must be able to shrink while its call stays on thread 1.
+/// Draws a call's thread, from 0 to `last`. It is recorded as a negative number so that it never
+/// equals an argument: the shrinker lowers equal values together, and a key of 1 must be able to
+/// shrink while its call stays on thread 1.
 fn thread(data: &mut Data, last: usize) -> usize {
     let range = IntRange { lo: -(last as i128), hi: 0, origin: 0 };
     let value = match data.source() {

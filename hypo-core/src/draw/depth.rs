@@ -1,11 +1,11 @@
-//! A limit on how deeply one type holds itself.
+//! Limits how deeply a recursive type nests.
 
 use crate::draw::data::Data;
 use crate::draw::stop::{Rejector, Site, Stop};
 use crate::sample::Growth;
 
-/// Draws a `value` of which at most `most` are inside each other. It is told whether it is the last
-/// that may be. One more rejects the example in the name of `site`.
+/// Draws `value`, where at most `most` values of this `label` may nest. `value` is told whether it
+/// is at the deepest level allowed. Going deeper rejects the example, and blames `site`.
 pub fn limit_depth<T>(
     data: &mut Data,
     (label, most, site): (&'static str, usize, Site),

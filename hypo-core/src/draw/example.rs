@@ -14,7 +14,7 @@ use crate::util::stack;
 /// The most fields of one example that the explain phase is told of.
 const MOST_FIELDS: usize = 100;
 
-/// The pin and its item to run instead of drawing arguments.
+/// If this run is of a pinned example: the index of the attribute, and of the example within it.
 #[inline(always)]
 pub fn pinned(data: &Data) -> Option<(usize, usize)> {
     data.stage.pinned
@@ -49,7 +49,8 @@ pub fn step_argument<S: IntoStrategy>(data: &mut Data, strategy: &S) -> S::Value
     part(data, strategy)
 }
 
-/// Draws an argument of a rule, a field or an item of a tuple. In a program, these recur.
+/// Draws an argument of a rule, a field or an item of a tuple. In a program, these come from a
+/// small pool for each type, so that steps often use the same key.
 #[inline(always)]
 pub(crate) fn part<S: IntoStrategy>(data: &mut Data, strategy: &S) -> S::Value {
     let is_pooled = data.sampler.pools();
@@ -63,7 +64,7 @@ pub(crate) fn part<S: IntoStrategy>(data: &mut Data, strategy: &S) -> S::Value {
     value
 }
 
-/// Whether this example is shown.
+/// Whether this run must keep its values as text, for a report or an observation.
 #[inline(always)]
 pub fn showing(data: &Data) -> bool {
     data.is_showing()
@@ -162,7 +163,7 @@ fn start_body_slowly(data: &mut Data) -> bool {
     runs
 }
 
-/// What the body does from here on has the whole deadline to itself.
+/// Starts a timed step: what the body does from here on has the whole deadline to itself.
 #[inline(always)]
 pub(crate) fn start_step(data: &mut Data) {
     if let Some(clock) = &mut data.stage.clock {

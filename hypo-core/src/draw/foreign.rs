@@ -4,9 +4,10 @@ use crate::choice::{Choice, Constraint, IntRange, foreign};
 use crate::draw::data::{Data, Source};
 use crate::util::rng::mix;
 
-/// A number of `count` bits, from 1 to 64, with no leaning to awkward values.
+/// A uniform number of `count` bits, from 1 to 64.
 ///
-/// Where an input lacks it, a `salt` of 0 gives 0, and any other a number that looks random.
+/// If a replay runs out of choices here, a `salt` of 0 gives 0, and any other `salt` gives a fixed
+/// number that looks random. That lets a rejection loop end.
 pub fn bits(data: &mut Data, count: u32, salt: u64) -> u64 {
     let most = u64::MAX >> (64 - count);
     let value = match if data.is_fast() { Source::Random } else { data.source() } {
@@ -29,7 +30,8 @@ pub fn bits(data: &mut Data, count: u32, salt: u64) -> u64 {
     value
 }
 
-/// A `value` that draws nothing but [`bits`], whose meaning hypo cannot see.
+/// Draws `value` in a span that tells the shrinker that it holds only [`bits`], whose meaning hypo
+/// cannot see.
 pub fn raw_numbers<T>(data: &mut Data, value: impl FnOnce(&mut Data) -> T) -> T {
     if !data.is_fast() {
         data.open(foreign::NUMBERS);
@@ -43,8 +45,9 @@ pub fn raw_numbers<T>(data: &mut Data, value: impl FnOnce(&mut Data) -> T) -> T 
 
 /// A value that another library makes from a seed, and shrinks.
 ///
-/// `follow` gets the seed and some steps. Step `n` takes simplification number `n`, from 0, of the
-/// value so far. If one does not exist, `follow` gives its index. Only the shrinker adds steps.
+/// `follow` gets the seed and a list of steps, and builds the value. Step `n` takes simplification
+/// number `n`, from 0, of the value so far. If a step does not exist, `follow` gives its index as
+/// the error. Only the shrinker adds steps.
 pub fn foreign<T>(data: &mut Data, follow: impl Fn(u64, &[u32]) -> Result<T, usize>) -> T {
     if !data.is_fast() {
         data.open(foreign::LABEL);
@@ -79,7 +82,8 @@ fn given_steps(data: &mut Data, seed: u64) -> Vec<u32> {
     foreign::unpack(&words.unwrap_or_default())
 }
 
-/// Each word has one possible value, so that mutators and the other shrink passes leave it alone.
+/// Records the packed steps. Each word is recorded as having one possible value, so that mutators
+/// and the other shrink passes leave it alone.
 fn record(data: &mut Data, packed: &[i128]) {
     data.tally(packed.iter().fold(0, |hash, &word| mix(hash ^ word as u64) ^ (word >> 64) as u64));
     if data.is_recording() {

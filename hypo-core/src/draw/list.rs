@@ -69,10 +69,11 @@ pub struct List {
     len: usize,
     /// The length that random flags aim for.
     goal: usize,
-    /// Whether `more` only has to count.
+    /// Whether nothing is recorded or repeated, so that `more` only has to count.
     plain: bool,
     in_element: bool,
-    /// The state before the current element. A plain list keeps only the hash up to date.
+    /// The state before the current element, for discarding it. A `plain` list keeps only the hash
+    /// up to date.
     before: Mark,
     duplicates: usize,
     duplicates_in_a_row: usize,
@@ -111,7 +112,8 @@ impl List {
         self.goal
     }
 
-    /// Programs find more bugs when they are longer than other collections.
+    /// Aims for the length of a state machine's program, which is longer than that of other
+    /// collections.
     pub(super) fn lengthen_for_steps(&mut self, data: &mut Data) {
         if data.is_random() {
             self.goal = data.sampler.steps(self.size.max, self.outer_budget);
@@ -137,7 +139,8 @@ impl List {
         self.advance(data)
     }
 
-    /// In a fast example, draws the next elements as integers of `range`, and tells how many.
+    /// In an example that is not recorded, draws the next elements as integers of `range` into
+    /// `words`, and tells how many it drew.
     pub(super) fn next_words(
         &mut self,
         data: &mut Data,
@@ -212,8 +215,9 @@ impl List {
         more
     }
 
-    /// Forgets the element just drawn, a duplicate. When only duplicates come, the collection ends,
-    /// or below its least size rejects the example in the name of `site`.
+    /// Forgets the element just drawn, which was a duplicate. After many duplicates in a row the
+    /// collection ends. If it is then below its least size, the example is rejected, and `site` is
+    /// blamed.
     pub fn discard(&mut self, data: &mut Data, site: Site) {
         if self.len != self.len_at_duplicate {
             (self.len_at_duplicate, self.duplicates_in_a_row) = (self.len, 0);

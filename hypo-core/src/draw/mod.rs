@@ -43,7 +43,8 @@ pub use crate::choice::{CharSet, Float, FloatRange, Size};
 use crate::draw::data::Data;
 pub use crate::draw::stop::{Site, invalid, warn_once};
 
-/// Says that the value being drawn keeps its elements in hash order, which no choice decides.
+/// Notes that the value being drawn keeps its elements in hash order, which no choice decides. A
+/// failure that comes and goes can then be blamed on that.
 pub fn in_hash_order(data: &mut Data) {
     data.stage.has_hash_order = true;
 }

@@ -113,7 +113,7 @@ pub fn integer_elements<T: Integer>(
     }
 }
 
-/// Whether integers come straight from the sampler.
+/// Whether integers can take the quick path: nothing is recorded, and no recursion has to end.
 #[inline(always)]
 fn takes_words(data: &Data) -> bool {
     data.is_fast() && !matches!(data.sampler.growth, Growth::Ending)
@@ -146,12 +146,14 @@ fn random_word(data: &mut Data, lo: u64, span: u64, origin: u64) -> u64 {
     word
 }
 
-/// The same choice as [`integer_near`], but often one of `hints` or next to one.
+/// Records the same choice as [`integer_near`], but a random value is often one of `hints` or next
+/// to one.
 pub fn integer_hinted(data: &mut Data, lo: i128, hi: i128, origin: i128, hints: &[i128]) -> i128 {
     integer_with_room(data, lo, hi, origin, hints, 0)
 }
 
-/// The same again, but a new example stays `room` below `hi`. A stored one replays as it is.
+/// As [`integer_hinted`], but a random value stays at least `room` below `hi`. A stored value
+/// replays as it is.
 pub fn integer_with_room(
     data: &mut Data,
     lo: i128,

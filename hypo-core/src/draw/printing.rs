@@ -11,13 +11,14 @@ use crate::util::panics;
 const WRAPPERS: [&str; 5] =
     ["alloc::boxed::Box<", "alloc::sync::Arc<", "alloc::rc::Rc<", "anyhow::", "eyre::"];
 
-/// Runs `print` with enough stack for a deep value. If it panics, this gives the message: the
-/// example is printed only on its last run, and must end then as it did before.
+/// Runs `print` with enough stack for a deep value. A panic in it is caught and its message
+/// returned, because an example is printed only on its last run, which must end as the earlier runs
+/// did.
 pub fn printing<T>(print: impl FnOnce() -> T) -> Result<T, String> {
     with_stack(|| panics::caught(print))
 }
 
-/// The value's `Debug` output, or a word on why there is none.
+/// The value's `Debug` output, or the message of the panic that printing it caused.
 pub fn debug_text(value: &dyn Debug) -> String {
     printing(|| format!("{value:?}"))
         .unwrap_or_else(|message| format!("<its Debug panicked: {message}>"))
@@ -33,7 +34,8 @@ pub fn note_text(text: fmt::Arguments<'_>) -> String {
 #[derive(Default)]
 pub struct ReturnedError {
     pub(crate) debug: String,
-    /// Errors count as one bug if this is equal. It never depends on the values in an error.
+    /// Two errors count as one bug if this text is equal. It names the variant, and never the
+    /// values inside.
     pub(crate) variant: String,
 }
 

@@ -14,7 +14,8 @@ pub(crate) struct RuleCount {
     pub(crate) refused: u64,
     /// The points of a program at which it could be picked.
     pub(crate) ready: u64,
-    /// Those at which it waited for its precondition or its bundles.
+    /// The points of a program at which it could not be picked, for its precondition or its
+    /// bundles.
     pub(crate) waiting: u64,
 }
 
@@ -34,7 +35,7 @@ pub(crate) fn add_counts(totals: &mut Vec<RuleCount>, counts: &[RuleCount]) {
 /// Something that a program reached: a rule that became ready or ran, an event, or a score.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Milestone {
-    /// Tells it from the others.
+    /// A hash of what was reached.
     pub(crate) key: u64,
     /// How many steps had been taken when it was first reached.
     pub(crate) steps: usize,

@@ -21,8 +21,8 @@ pub fn group<T>(data: &mut Data, label: &'static str, value: impl FnOnce(&mut Da
     value
 }
 
-/// A [`group`] that may hold another with the same `label`. Such recursion is made to end, is
-/// limited in depth, and gets more stack as it needs.
+/// A [`group`] for a value that may be recursive. When groups with the same `label` nest, hypo
+/// steers the recursion to an end, limits its depth, and grows the stack as needed.
 #[inline(always)]
 pub fn nest<T>(data: &mut Data, label: &'static str, value: impl FnOnce(&mut Data) -> T) -> T {
     let outer = data.enter_nest(label);
@@ -31,8 +31,8 @@ pub fn nest<T>(data: &mut Data, label: &'static str, value: impl FnOnce(&mut Dat
     value
 }
 
-/// Tries `value` until it gives one. Failed tries are forgotten; too many reject the example in
-/// the name of `site`.
+/// Calls `value` until it gives `Some`, as a filter does. The draws of failed tries are forgotten.
+/// Too many failed tries reject the example, and `site` is blamed.
 pub fn attempt<T>(data: &mut Data, site: Site, mut value: impl FnMut(&mut Data) -> Option<T>) -> T {
     group(data, "filter", |data| {
         let (before, growth) = (data.mark(), data.sampler.growth);

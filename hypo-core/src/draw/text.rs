@@ -28,8 +28,8 @@ fn record_character(data: &mut Data, set: &CharSet, c: char) {
     data.push(Choice::Char(c), Constraint::Char(set.clone()), set.rank(c).into());
 }
 
-/// A string of characters of `set`. Its choices are those of a list of [`character`]s, but at
-/// random it is made whole, so that it can hold words and literals.
+/// A string of characters of `set`. It is recorded as a list of [`character`]s, but a random string
+/// is composed as a whole, so that it can hold words and literals.
 pub fn text(data: &mut Data, set: &CharSet, size: Size) -> String {
     if !(data.is_fast() || data.is_random() && data.tape.is_spent()) {
         let mut text = String::new();
@@ -49,7 +49,7 @@ pub fn text(data: &mut Data, set: &CharSet, size: Size) -> String {
     text
 }
 
-/// The characters as a string. It chains them onto `hash`.
+/// Collects the characters into a string, and mixes them into `hash`.
 fn encode(chars: &[char], hash: &mut u64) -> String {
     let (mut chained, mut all_bits, mut i) = (*hash, 0, 0);
     while i < chars.len() {

@@ -1,16 +1,18 @@
-//! What an example is a function of.
+//! The input of a run, which decides its example.
 
 use crate::choice::{MAX_CHOICES, Token};
 use crate::sample::Plan;
 
-/// Decides an example.
+/// All that decides an example: running the same input again gives the same values.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Input<'a> {
-    /// The draws take these first.
+    /// The draws take their values from these tokens while there are any.
     pub(crate) tokens: &'a [Token],
-    /// Draws that the tokens lack are random by this plan, else simplest.
+    /// The plan for random draws beyond the tokens. With `None`, those draws take their simplest
+    /// values.
     pub(crate) random: Option<Plan>,
-    /// A pin and its item, which stand for the arguments.
+    /// A pinned example to use in the place of drawn arguments: the index of its attribute, and its
+    /// index within that.
     pub(crate) pinned: Option<(usize, usize)>,
     /// Whether a filter's or a unique collection's first refusal rejects the example.
     pub(crate) strict: bool,

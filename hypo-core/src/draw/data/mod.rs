@@ -28,13 +28,14 @@ pub struct Data {
     keep: Keep,
     pub(crate) sampler: Sampler,
     pub(crate) tape: Tape,
-    /// How far from simplest the next missing draws are, so that a retry gets a new value.
+    /// When a filter refuses the simplest value during a replay, the retry must get another. This
+    /// is the rank that the next draws without a token share out among them.
     pub(super) nudge: u64,
     pub(crate) record: Record,
     /// A hash of the choices so far.
     pub(crate) hash: u64,
     pub(crate) choices_left: usize,
-    /// By how many choices the values that filters took are smaller than those that they refused.
+    /// How many more choices the values that filters refused had than those that they accepted.
     pub(crate) filtered: usize,
     pub(super) nesting: Nesting,
     /// The user's line that is drawing.
@@ -61,7 +62,7 @@ pub(crate) enum Source {
     Given(Choice),
     /// The value of this rank.
     Rank(u64),
-    /// Nowhere: it takes the simplest value.
+    /// The input has no token for it, so it takes the simplest value.
     Missing,
     Random,
 }
@@ -104,7 +105,7 @@ impl Data {
         self.changed();
     }
 
-    /// The record or the text has changed.
+    /// Calls the `tap`, after a change to the record or the text.
     #[inline(always)]
     pub(crate) fn changed(&self) {
         if let Some(tap) = self.tap {
@@ -134,7 +135,7 @@ impl Data {
 
     /// Gets ready for the example of `input`.
     pub(crate) fn begin(&mut self, input: Input<'_>, body: Body, keep: Keep, clock: Option<Clock>) {
-        // Giving up early on a variation of a failure would take a panic.
+        // Ending an example at `max_choices` unwinds, which some platforms cannot survive.
         self.restart(if PANIC_IS_FINAL { MAX_CHOICES } else { input.max_choices });
         // A replay has no plan, but must not inherit the sampler's state from the last example.
         self.sampler.start(input.random.unwrap_or(Plan { seed: 0, index: 0 }));
@@ -148,7 +149,7 @@ impl Data {
         self.stage.begin(input.pinned, body, clock);
     }
 
-    /// Before the first draw: records this example, whether or not that was asked for.
+    /// Records this example, whether or not that was asked for. Call it before the first draw.
     pub(crate) fn start_recording(&mut self) {
         self.keep = self.keep.max(Keep::Choices);
         if self.is_fast() {
@@ -198,7 +199,7 @@ impl Data {
         self.changed();
     }
 
-    /// Counts one choice, known by `word`.
+    /// Counts one choice against the limit, and mixes its value `word` into the hash.
     #[inline(always)]
     pub(crate) fn tally(&mut self, word: u64) {
         self.hash = chain(self.hash, word);
@@ -230,8 +231,9 @@ impl Data {
         rank
     }
 
-    /// The rank for a choice among `count` that may decide whether a hand-written recursion ends.
-    /// Nothing says which value ends it, so each level that should not exist tries the next.
+    /// The rank for a choice among `count` values that may decide whether a user's own recursion
+    /// ends. hypo cannot know which value ends it, so each level past the intended end tries the
+    /// next value.
     pub(crate) fn ending_rank(&self, count: u64) -> u64 {
         self.nesting.level.overdue.saturating_sub(1) as u64 % count
     }

@@ -9,13 +9,15 @@ use crate::util::stack;
 /// A cycle of up to this many mutually recursive strategies is noticed.
 const WINDOW: usize = 16;
 
-/// The thread's own stack is of unknown size, so generation uses only this much of it.
+/// The thread's own stack is of unknown size, so generation uses only this much of it before it
+/// moves to a stack of its own.
 const BORROWED_STACK: usize = 128 << 10;
 
 #[derive(Default)]
 pub(crate) struct Nesting {
     pub(crate) depth: usize,
-    /// The innermost labels, as a ring.
+    /// The labels of the innermost open nests, in a ring buffer. A *nest* is a span that
+    /// `draw::nest` opened.
     labels: [&'static [u8]; WINDOW],
     pub(crate) level: Level,
     /// Below this address the stack must grow.
@@ -38,7 +40,8 @@ pub(crate) struct Level {
     children: usize,
 }
 
-/// Which branch of a strategy is thought to end its recursion.
+/// A guess at which branch of a strategy ends its recursion: the one `skipped` places after its
+/// stated exit.
 struct Exit {
     label: &'static [u8],
     skipped: usize,
@@ -46,7 +49,7 @@ struct Exit {
     open_at: Option<usize>,
 }
 
-/// What leaving a nest restores.
+/// The state outside a nest, which is restored when the nest ends.
 pub(crate) struct Outer {
     label: &'static [u8],
     level: Level,
@@ -69,8 +72,8 @@ impl Nesting {
         self.limited.clear();
     }
 
-    /// How many branches to skip when `label` must end its recursion. The count rises whenever the
-    /// last answer led back to the same strategy.
+    /// How many branches to skip when the strategy `label` must end its recursion. The count rises
+    /// each time that the branch last taken led back to the same strategy.
     pub(crate) fn take_exit(&mut self, label: &'static str) -> usize {
         let label = label.as_bytes();
         self.used = true;

@@ -9,12 +9,12 @@ use crate::util::seen::Seen;
 /// Whether a run goes on from the arguments to the body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Body {
-    /// It does.
+    /// Run the body.
     #[default]
     Run,
-    /// It does, unless an earlier run of this kind had the same arguments.
+    /// Run the body, unless an earlier `RunIfNew` run had the same arguments.
     RunIfNew,
-    /// It only draws the arguments.
+    /// Only draw the arguments.
     Skip,
 }
 
@@ -45,15 +45,15 @@ pub(crate) enum Ending {
 
 #[derive(Default)]
 pub(crate) struct Stage {
-    /// The pin and its item that stand for the arguments.
+    /// See [`Input::pinned`](super::Input::pinned).
     pub(crate) pinned: Option<(usize, usize)>,
     /// Whether the body has a section of its own in the record.
     pub(crate) body_draws: bool,
     pub(crate) body: Body,
-    /// The arguments of the earlier runs with [`Body::RunIfNew`].
+    /// The hashes of the arguments of the earlier runs with [`Body::RunIfNew`].
     pub(crate) seen: Seen,
     pub(crate) ending: Ending,
-    /// The examples of a burst are not timed.
+    /// `None` for the examples of a burst, which are not timed.
     pub(crate) clock: Option<Clock>,
     /// Whether the next `draw` comes from the body itself, in an example that is shown.
     pub(crate) shows_draws: bool,
@@ -90,7 +90,8 @@ pub(crate) struct Clock {
 }
 
 impl Clock {
-    /// A clock that leaves out the time which `lost` tells of.
+    /// A clock that subtracts the time which `lost` reports, such as time spent waiting for a
+    /// processor.
     pub(crate) fn without(lost: impl Fn() -> Duration + Send + Sync + 'static) -> Self {
         Self { lost: Some(Box::new(lost)), ..Self::default() }
     }

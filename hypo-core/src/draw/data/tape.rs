@@ -7,9 +7,11 @@ pub(crate) struct Tape {
     tokens: Box<[Token]>,
     len: usize,
     at: usize,
-    /// Spans of the input that were entered by a plain draw, inside the innermost matched span.
+    /// How many of the input's spans have been entered without the example opening a span of its
+    /// own, since the last span that both have.
     stray: usize,
-    /// For each span that the example has open: the outer `stray`, if the input had a span there.
+    /// One entry for each span that the example has open. If the input has a span at that place
+    /// too, it holds the `stray` to restore when the span closes.
     frames: Vec<Option<usize>>,
     /// Whether every draw so far got its value from the input, unchanged, with none left over.
     pub(crate) exact: bool,
@@ -76,7 +78,7 @@ impl Tape {
         }
     }
 
-    /// Skips what the span left unread.
+    /// Ends a span of the example, and skips the tokens that the input's matching span has left.
     pub(crate) fn close(&mut self) {
         let Some(Some(outer)) = self.frames.pop() else { return };
         while self.at < self.len {

@@ -1,4 +1,4 @@
-//! Draws that are no part of the running example.
+//! Runs a strategy on a separate `Data`, so that its draws are no part of the running example.
 
 use std::panic::resume_unwind;
 
@@ -10,7 +10,7 @@ use crate::draw::example::argument_at;
 use crate::draw::stop::{Site, Stop};
 use crate::sample::{Plan, Sampler};
 
-/// Runs `value` on `input` with a `Data` of its own, and gives that too.
+/// Runs `value` on `input` with a `Data` of its own. Gives the result and that `Data`.
 #[track_caller]
 pub(super) fn run<T>(
     input: Input<'_>,
@@ -28,8 +28,8 @@ pub(super) fn run<T>(
     }
 }
 
-/// The value and the record that `strategy` makes of `tokens`, if it takes them all as they are.
-/// The record is that of one argument.
+/// Replays `tokens` through `strategy`, as one argument, and gives the value and the record. It is
+/// an error unless the strategy takes every token unchanged.
 pub(super) fn exactly<S: IntoStrategy>(
     strategy: &S,
     tokens: &[Token],

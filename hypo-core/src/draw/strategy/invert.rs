@@ -19,8 +19,8 @@ use crate::draw::example::with_stack;
 use crate::draw::stop::Stop;
 use crate::draw::{Integer, Site};
 
-/// The most choices that a user's value may take. It is more than an example may have, since such a
-/// value is cut down before anything else is done with it.
+/// The most choices that a user's value may take. It is more than an example may have, since a
+/// large value is first cut down by `phases::from_value`.
 pub(crate) const MAX_VALUE_CHOICES: usize = 4 * MAX_CHOICES;
 
 /// Whether the choices of a value were written.
@@ -46,7 +46,7 @@ pub enum NoChoices {
     TooLarge,
     /// It nests too deep.
     TooDeep,
-    /// The strategy has too many ways to try.
+    /// The search among the strategy's alternatives took too long.
     GaveUp,
 }
 
@@ -106,7 +106,8 @@ pub(crate) fn choices_of<S: IntoStrategy>(
     Ok(out.tokens)
 }
 
-/// Whether this run is the preview of a pin, which records the choices of its values.
+/// Whether this run is the preview of a pinned example, in which its values are inverted into
+/// choices.
 #[inline(always)]
 pub fn inverting(data: &Data) -> bool {
     data.stage.pinned.is_some()
@@ -115,7 +116,7 @@ pub fn inverting(data: &Data) -> bool {
         && !data.is_showing()
 }
 
-/// Records the choices of the next argument of such a pin.
+/// Inverts the next argument of a pinned example, and records its choices.
 #[track_caller]
 pub fn invert_argument<S: IntoStrategy>(data: &mut Data, strategy: &S, value: &S::Value) {
     invert_argument_at(data, Location::caller(), strategy, value);
@@ -286,7 +287,8 @@ impl Choices {
         mut write: impl FnMut(usize, &mut Self) -> Inverted,
     ) -> Inverted {
         let start = self.tokens.len();
-        // The error to tell is of a branch that might have served, or else of the one that got furthest.
+        // The error to report is that of a branch with no inverse, which might have given the
+        // value, or else that of the branch that got furthest.
         let (mut error, mut furthest) = (self.outside(), (false, 0));
         for index in 0..count {
             let own = match write(index, self) {
@@ -324,8 +326,8 @@ impl Choices {
         self.replayed(strategy, |out| out.value(strategy, value))
     }
 
-    /// What `strategy` makes of the choices that `write` adds. An inverse that has to guess checks
-    /// itself with it.
+    /// Runs `write`, and gives the value that `strategy` draws from the choices that it added. An
+    /// inverse that has to guess uses this to check its guess.
     pub fn replayed<S: IntoStrategy>(
         &mut self,
         strategy: &S,
@@ -336,8 +338,9 @@ impl Choices {
         apart::exactly(strategy, &self.tokens[start..], self.site).map(|(value, _)| value)
     }
 
-    /// For a type that a function makes from its fields, which `write` takes for that function's
-    /// arguments. That is right only if the function keeps them as they are.
+    /// Inverts a type with `#[hypo(via)]`, which a function makes from generated arguments. `write`
+    /// assumes that the value's fields are those arguments. This checks the assumption, by building
+    /// the value again from them.
     #[track_caller]
     pub fn unchanged<S: IntoStrategy>(
         &mut self,

@@ -143,7 +143,8 @@ pub trait Strategy {
     }
 }
 
-/// Goes inside each `impl Strategy` of hypo's own, to leave out the span that others get.
+/// Put this inside each `impl Strategy` of hypo's own. It leaves out the span that is put around a
+/// user's strategy, since built-in ones open the spans that they need.
 #[macro_export]
 macro_rules! built_in {
     () => {

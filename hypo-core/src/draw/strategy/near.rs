@@ -1,6 +1,6 @@
 //! Values that are a few edits away from known ones.
 //!
-//! The edits are drawn, unlike those of the mutator, so that they are stored and shrink.
+//! Unlike the mutator's edits, these are drawn as choices, so that they are stored and can shrink.
 
 use std::ops::Range;
 use std::panic::Location;
@@ -101,7 +101,7 @@ impl<S: IntoStrategy> Strategy for Near<S> {
     }
 }
 
-/// Some of the original's tokens, and what stands in their place.
+/// A range of the original's tokens, and the tokens that replace it.
 type Edit = (Range<usize>, Vec<Token>);
 
 impl Original {
@@ -170,7 +170,7 @@ impl Original {
         len.map_or(tokens.len(), |len| at + len)
     }
 
-    /// The tokens after `edits`. One that lies inside an earlier one has no effect.
+    /// The tokens after `edits`. An edit that lies inside an earlier edit has no effect.
     fn with(&self, mut edits: Vec<Edit>) -> Vec<Token> {
         crate::util::sorting::sort_by_key(&mut edits, |(old, _)| (old.start, old.end));
         let (mut tokens, mut done) = (Vec::new(), 0);

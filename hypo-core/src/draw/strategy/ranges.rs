@@ -74,7 +74,8 @@ ranged!(char => |range, data| draw::character(data, &CharSet::of(range, data.sit
 #[inline(always)]
 fn one_by_one<R, T>(_: &mut Data, _: &mut List, _: &R, _: &mut Vec<T>) {}
 
-// One generic impl for each kind of range lets the parameter's type settle `1..=10`.
+// With one generic impl for each kind of range, the type of the test's parameter can settle the
+// type of `1..=10`.
 macro_rules! ranges {
     ($($range:ident)*) => {$(
         impl<T: Ranged> IntoStrategy for $range<T> {

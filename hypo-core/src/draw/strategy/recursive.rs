@@ -26,7 +26,7 @@ pub struct Recursive<T> {
 struct Node<T> {
     leaf: BoxedStrategy<T>,
     extension: BoxedStrategy<T>,
-    /// The level of the value being drawn, and the limit of the outermost strategy.
+    /// The level of the value being drawn, and the `max_depth` of the outermost strategy.
     place: Cell<(usize, usize)>,
 }
 
@@ -69,7 +69,8 @@ impl<T> Recursive<T> {
     }
 }
 
-/// Restores a node's place, on unwinding too: a filter inside may outlive a rejected draw.
+/// Restores a node's `place` when dropped. This must also happen on unwinding, since the strategy
+/// is used again after an example is rejected.
 struct Restore<'a>(&'a Cell<(usize, usize)>, (usize, usize));
 
 impl Drop for Restore<'_> {
@@ -168,7 +169,8 @@ impl<S: IntoStrategy, F: Fn() -> S> Strategy for Deferred<F, S> {
     fn __invert(&self, value: &S::Value, out: &mut Choices) -> Inverted {
         out.nest(|out| match out.depth {
             ..=DEFAULT_DEPTH => out.value(self.built.get_or_init(&self.build), value),
-            // To drop a much longer chain of kept strategies would overflow the user's stack.
+            // Each level keeps the strategy that it built. Dropping a much longer chain of those
+            // would overflow the user's stack, so deeper levels are built anew.
             _ => out.value(&(self.build)(), value),
         })
     }

@@ -22,7 +22,7 @@ pub(super) fn draw(count: usize, value: &mut dyn FnMut(&mut Data)) {
         };
         let (weight, reason) = match stop {
             Stop::Rejected(by, site) => (1, format!("was rejected by {by} at {site}")),
-            // Each of these takes long.
+            // An example that is too large takes long to draw, so it counts as many rejections.
             Stop::TooLarge(limit) => (REJECTIONS / 10, format!("went past {limit}")),
             Stop::Invalid(error) => panic!("{error}"),
         };

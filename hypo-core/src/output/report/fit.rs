@@ -85,7 +85,7 @@ fn fit_line(line: &str) -> Vec<String> {
 }
 
 /// How much of `text` goes in a row. The row ends after the last comma in its second half, else
-/// after the last space, else in the middle of a word that fills it.
+/// between words. Only a word that is longer than a row is split.
 fn row_length(text: &[char], width: usize) -> usize {
     if text.len() <= width {
         return text.len();
