@@ -20,7 +20,8 @@ pub fn just<T: Clone>(value: T) -> Just<T> {
 }
 
 impl<T: PartialEq> Just<T> {
-    /// The same values. It can tell them by `==`, as `hypo::shrink` and `st::near` need.
+    /// Gives the same values, and uses `==` to recognise one that you supply, as `hypo::shrink` and
+    /// `st::near` need.
     pub fn comparable(self) -> Comparable<Self> {
         Comparable(self)
     }
@@ -42,17 +43,19 @@ impl<T: Clone> Strategy for Just<T> {
     }
 }
 
-/// A strategy of given values that can tell them apart, from its method `comparable`.
+/// The strategy of a `comparable` method: it picks among given values, and can recognise each by
+/// `==`.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Comparable<S>(pub(crate) S);
 
-/// The inverse of a strategy that lacks `comparable`.
+/// The error for inverting a strategy on which `comparable` was not called.
 pub(crate) fn incomparable(strategy: &'static str, site: Site, out: &mut Choices) -> Inverted {
     out.at(site, |out| out.one_way(strategy, "add `.comparable()` to it"))
 }
 
-/// A strategy of given values, which has an inverse if they are `PartialEq`.
+/// A strategy that picks among values which the user gave. It has an inverse if they are
+/// `PartialEq`.
 pub trait Given: Strategy {
     #[doc(hidden)]
     fn look_up(&self, value: &Self::Value, out: &mut Choices) -> Inverted;

@@ -23,7 +23,8 @@ pub(crate) fn magnitude(data: &mut Data, bits: u64) -> i128 {
 /// A second in nanoseconds.
 pub(crate) const SECOND: i128 = 1_000_000_000;
 
-/// Lengths of time in nanoseconds: whole units, and seconds at the limit of an integer type.
+/// Hints for a duration in nanoseconds: whole units such as days, and a number of seconds at the
+/// limit of an integer type.
 pub(crate) fn lengths_of_time(data: &mut Data) -> [i128; 4] {
     let units = [1_000, 1_000_000, SECOND, 60 * SECOND, 3_600 * SECOND, 86_400 * SECOND];
     let limits = [1 << 31, 1 << 32, 1 << 63, 1 << 64];

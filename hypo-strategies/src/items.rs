@@ -213,7 +213,8 @@ impl<T: Clone> Strategy for Subsequences<T> {
 macro_rules! comparable {
     ($($strategy:ident)*) => {$(
         impl<T: PartialEq> $strategy<T> {
-            /// The same values. It can tell them by `==`, as `hypo::shrink` and `st::near` need.
+            /// Gives the same values, and uses `==` to recognise one that you supply, as
+            /// `hypo::shrink` and `st::near` need.
             pub fn comparable(self) -> Comparable<Self> {
                 Comparable(self)
             }

@@ -2,7 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-/// Labels are never freed, so there are only this many. A clash costs the engine a few more tries.
+/// Labels are never freed, so only this many are made, and then they are reused. A clash only costs
+/// the shrinker a few more tries.
 const COUNT: usize = 10_000;
 
 /// A label that differs from those of nearby numbers.

@@ -148,7 +148,7 @@ impl<S: Strategy<Value = char>> Letters for Drawn<S> {
     label = "expected a `&str`, a range of `char` or a strategy of `char`"
 )]
 pub trait Alphabet<Kind> {
-    /// What the strategy keeps of it.
+    /// The form in which the strategy keeps the alphabet.
     type Letters: Letters;
 
     #[doc(hidden)]

@@ -87,7 +87,7 @@ pub trait Rules<T> {
     #[doc(hidden)]
     type Seen: Default;
 
-    /// Whether `element` may follow `kept`. Only then is it added to `seen`.
+    /// Whether `element` differs enough from those in `kept`. If so, this also adds it to `seen`.
     #[doc(hidden)]
     fn admit(&self, seen: &mut Self::Seen, kept: &[T], element: &T) -> bool;
 }
@@ -105,7 +105,8 @@ impl<T> Rules<T> for () {
 pub struct ByValue<R>(R);
 
 impl<T: Eq + Hash, R: Rules<T>> Rules<T> for ByValue<R> {
-    /// The positions of the kept elements, by their hash. A set of them would need `Clone`.
+    /// The positions of the kept elements, by their hash. A set of the elements themselves would
+    /// need them to be `Clone`.
     type Seen = (R::Seen, HashMap<u64, Vec<usize>>);
 
     fn admit(&self, (earlier, positions): &mut Self::Seen, kept: &[T], element: &T) -> bool {

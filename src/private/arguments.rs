@@ -48,8 +48,9 @@ pub fn arbitrary<T: Arbitrary>() -> impl IntoStrategy<Value = T> {
     T::strategy()
 }
 
-/// `UseImport.__alternatives()` uses an import of [`Strategy`] if there is one, and else goes on
-/// through `Deref`.
+/// Keeps the user's import of [`Strategy`] from being reported as unused. The macros emit
+/// `UseImport.__alternatives()`, which resolves to the trait's method if the trait is in scope, and
+/// otherwise through `Deref` to a method of [`NoImport`].
 pub struct UseImport;
 
 /// What [`UseImport`] falls back on.
@@ -135,12 +136,13 @@ pub fn call<T>(body: impl FnOnce() -> T) -> T {
     body()
 }
 
-/// Stands in a branch that never runs, to show lints a use of `values`.
+/// The macros call this under `if false`, so that lints see `values` as used.
 pub const fn diverge<T>(_values: T) -> ! {
     unreachable!()
 }
 
-/// Stands in a branch that never runs, to show lints a result that may be anything.
+/// The macros return this under `if false`, so that lints do not take the body's result for a
+/// constant.
 pub const fn never<T>() -> T {
     unreachable!()
 }

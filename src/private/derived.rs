@@ -97,7 +97,8 @@ pub fn variant<T>(
     draw::named_branch(data, &branches, names, fields)
 }
 
-/// Draws a `T` of which at most `most` may be inside each other, and tells it if it is the last.
+/// Draws a `T`, of which at most `most` may nest. `value` is told whether it is at the deepest
+/// level allowed.
 #[track_caller]
 pub fn limit_depth<T>(data: &mut Data, most: usize, value: impl FnOnce(&mut Data, bool) -> T) -> T {
     draw::limit_depth(data, (type_name::<T>(), most, Location::caller()), value)

@@ -29,7 +29,7 @@ pub fn default_machine<T: DefaultMachine>() -> T {
     T::make()
 }
 
-/// Drops a machine whose program has not failed. The report shows that only if it fails.
+/// Drops a machine whose program has passed. The report shows the `drop` only if it panics.
 pub fn drop_machine<T>(data: &mut Data, machine: Held<T>) {
     if showing(data) {
         show_line(data, "drop(state);".to_owned());

@@ -1,8 +1,8 @@
 //! Uses `Debug`, `Clone` and [`Literal`] if a type has them, without requiring them.
 //!
-//! A method call skips an impl whose bounds do not hold, and goes on through `Deref` to the method
-//! of the same name in [`Fallback`]. That needs the concrete type, so the macros make these calls in
-//! the user's crate.
+//! This is autoderef specialisation: a method call skips an impl whose bounds do not hold, and goes
+//! on through `Deref` to the method of the same name in [`Fallback`]. It works only on concrete
+//! types, so the macros make these calls in the user's crate.
 
 use std::fmt::Debug;
 use std::ops::Deref;

@@ -8,10 +8,12 @@ use std::sync::Arc;
 use hypo_core::strategy::{Choices, Inverted};
 use hypo_core::{Data, IntoStrategy, Strategy};
 
-/// Like `typed`, it asks nothing more of `S` where it is used.
+/// The strategy of [`strings`]. Its `Strategy` impl has no bound on `S`, so that a wrong `S` is
+/// reported only once.
 pub struct Strings<S>(AnyStrings<S>);
 
-/// What [`Strings`] falls back on, through `Deref`, for a kind of string that it cannot make.
+/// What [`Strings`] falls back on, by autoderef specialisation, for a type of string that is not
+/// [`FromText`] and so has no inverse.
 pub struct AnyStrings<S> {
     strategy: S,
     draw: fn(&S, &mut Data) -> String,
@@ -90,7 +92,7 @@ macro_rules! owners {
 }
 owners!(String, Cow<'_, str>, Box<str>, Rc<str>, Arc<str>);
 
-// It leaks once for each pin that is shrunk or fuzzed.
+// The text is leaked, once for each pinned example that is shrunk or fuzzed.
 impl FromText for &str {
     fn from_text(text: &str) -> Self {
         text.to_owned().leak()

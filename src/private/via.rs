@@ -54,7 +54,8 @@ pub fn until_made<T>(data: &mut Data, make: impl Fn(&mut Data) -> Made<T>) -> T 
     draw::attempt(data, Location::caller(), |data| make(data).value)
 }
 
-/// A constructor may panic on the fields of its own result, which must not spoil a report.
+/// Gives `None` if `make` panics. A constructor may panic when it is called again on the fields of
+/// its own result, and that must not spoil a report.
 pub fn unless_panic<T>(make: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(make)).ok()
 }

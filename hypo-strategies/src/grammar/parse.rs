@@ -1,8 +1,9 @@
 //! Finds the choices by which a grammar gives a string.
 //!
-//! The search backtracks, with its own stack, and never tries one state at one offset twice. So for
-//! a regex it is linear in the text. A recursive rule is matched once at each offset for all that
-//! call it there, as in a GLL parser, which makes left recursion and ambiguity safe.
+//! The search backtracks on a stack of its own, and never tries one state at one offset twice, so
+//! for a regex it is linear in the text. A recursive rule is matched once at each offset, and its
+//! results are shared by all callers there, as in a GLL parser. That makes left recursion and
+//! ambiguity safe.
 
 use std::collections::{HashMap, HashSet};
 
@@ -31,14 +32,14 @@ struct State {
     links: Option<(usize, usize)>,
 }
 
-/// One way through the text.
+/// One partial parse of the text.
 #[derive(Clone, Copy)]
 struct Path {
     state: usize,
-    /// The match of a recursive rule that it belongs to. The whole text is 0.
+    /// The call of a recursive rule that this path is inside. Call 0 is the whole text.
     call: usize,
     at: usize,
-    /// Its last step since the start of that call, if it has made any.
+    /// The index in `steps` of its last choice since the start of that call, if it has made any.
     trail: Option<u32>,
 }
 
@@ -48,7 +49,7 @@ enum Chosen {
     Flag(bool),
     Index(u32),
     Char(char),
-    /// All of a call's trail.
+    /// All the choices of a finished call, given by its last step.
     Call(Option<u32>),
 }
 
@@ -173,7 +174,8 @@ impl Parser<'_> {
         Path { trail: Some(self.steps.len() as u32 - 1), ..path }
     }
 
-    /// Has `caller` go on from each end of `body`: those that are known, and those to come.
+    /// Calls the recursive rule `body`. `caller` goes on from each place where the rule ends: those
+    /// already found, and those found later.
     fn call(&mut self, body: Id, caller: Path) -> Option<Path> {
         let new = self.calls.len();
         let call = *self.started.entry((body, caller.at)).or_insert(new);

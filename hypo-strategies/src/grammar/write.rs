@@ -15,8 +15,8 @@ impl Grammar {
             .map(|text| String::from_utf8(text).expect("all parts are characters"))
     }
 
-    /// A string, unless one of its assertions fails. Its length is within `length` where that is
-    /// easy to arrange, which changes no choice's meaning.
+    /// Draws a string, or gives `None` if one of its assertions fails. It steers toward a length
+    /// within `length` where that is easy, without changing what any stored choice means.
     pub(crate) fn draw(&self, data: &mut Data, length: Size) -> Option<Vec<u8>> {
         let mut writer = Writer { grammar: self, text: Vec::new(), assertions: Vec::new() };
         writer.write(data, self.root, length);

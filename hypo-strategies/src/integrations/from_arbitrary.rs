@@ -50,8 +50,8 @@ impl<T: for<'a> Arbitrary<'a>> Strategy for FromArbitrary<T> {
 
     fn generate(&self, data: &mut Data) -> T {
         draw::attempt(data, self.site, |data| {
-            // The minimum length is itself a choice, so that the shrinker can lower it and then
-            // delete bytes.
+            // Most examples get at least `enough` bytes. That minimum is itself a choice, so that
+            // the shrinker can drop it and then delete bytes.
             let least = if draw::weighted(data, 0.7) { self.enough } else { 0 };
             let bytes = binary().size(least..).generate(data);
             T::arbitrary_take_rest(Unstructured::new(&bytes)).ok()

@@ -13,8 +13,8 @@ use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 /// How many trees a strategy keeps between the runs of a shrink.
 const KEPT: usize = 1024;
 
-/// By seed, the trees that are being shrunk and the steps that each has taken. Without them, every
-/// run of a shrink would repeat all the steps before it.
+/// The proptest value trees that are being shrunk, by seed, each with the steps that it has taken.
+/// Without this cache, every run of a shrink would repeat all the steps before it.
 type Trees<T> = HashMap<u64, (T, Vec<u32>)>;
 
 /// The strategy of [`from_proptest`].
@@ -46,8 +46,9 @@ impl<S: Foreign> FromProptest<S> {
     fn new_tree(&self, seed: u64) -> S::Tree {
         let mut key = [0; 32];
         key[..8].copy_from_slice(&seed.to_le_bytes());
-        // These decide what a step does, so proptest's variables must not change them. Its own
-        // shrinking ends after 1,024 runs, and so never regenerates more often than that.
+        // These settings decide what a stored step does, so they are fixed here, whatever the
+        // `PROPTEST_` variables say. proptest's own shrinking ends after 1,024 runs, so a
+        // `flat_map` needs no more regenerations than that.
         let config = Config {
             cases: 256,
             max_flat_map_regens: 1024,
@@ -85,7 +86,7 @@ impl<S: Foreign> FromProptest<S> {
     }
 }
 
-/// Whether a tree that has `taken` some steps can go on to have taken `steps`.
+/// Whether a cached tree that has `taken` some steps can reach `steps` without starting again.
 fn leads_to(taken: &[u32], steps: &[u32]) -> bool {
     taken.split_last().is_none_or(|(last, before)| {
         steps.starts_with(before) && steps.get(before.len()) >= Some(last)

@@ -31,7 +31,7 @@ pub struct FromQuickcheck<T> {
     size: usize,
     /// Differs for each type and each version of quickcheck.
     implementation: TypeId,
-    /// From a size and a seed.
+    /// Generates a value from a size and a seed.
     arbitrary: fn(usize, u64) -> T,
     shrink: Shrink<T>,
 }
@@ -120,7 +120,8 @@ struct Descent<T> {
     /// The first value, and one more for each step.
     values: Vec<T>,
     steps: Vec<u32>,
-    /// The items after the one that the last step took.
+    /// What is left of the last step's `shrink()` iterator, so that the next candidate need not
+    /// restart it.
     others: Option<Box<dyn Iterator<Item = T>>>,
 }
 

@@ -2,8 +2,8 @@
 
 use hypo_core::{Data, Strategy, draw, impl_or};
 
-/// How many zeros stand in for the numbers that an input lacks. Later ones look random, because a
-/// loop that waits for a good number may never end on zeros.
+/// When a replay runs out of choices, this many zeros stand in for the missing numbers. Later ones
+/// look random, because a rejection loop may never end on zeros.
 const ZEROS: u64 = 64;
 
 /// The strategy of [`from_rng`].

@@ -14,7 +14,8 @@ use crate::{hints, st};
 /// How far an open end of a range reaches.
 const OPEN_BITS: usize = 4096;
 
-/// A number's top bits are one choice, and each further 64 another.
+/// A number is stored as its *head*, which is up to this many top bits in one choice, and a list of
+/// 64-bit digits below that.
 const HEAD_BITS: usize = 112;
 
 /// The most bits between the ends of a range. It keeps a head's choice within an `i128`.
@@ -93,8 +94,9 @@ impl<T: Clone + Into<BigInt>> BigIntegers<T> {
 
 /// A number from 0 to `most`: its low 64-bit digits, then its head.
 ///
-/// Each count of digits has its own band of values for the head's choice. When the shrinker deletes
-/// a digit, the head is clamped to the top of the band below, which is the next smaller size.
+/// The head's choice is offset by the number of digits, so each number of digits has its own band
+/// of values. When the shrinker deletes a digit, the old head is out of range and is clamped to the
+/// top of the band below. That gives the greatest number with one digit fewer.
 fn distance(data: &mut Data, most: &BigInt) -> BigInt {
     let max_digits = (most.bits() as usize).saturating_sub(HEAD_BITS).div_ceil(64);
     let size = if draw::weighted(data, 0.5) { max_digits.min(1)..=max_digits } else { 0..=0 };
@@ -103,7 +105,8 @@ fn distance(data: &mut Data, most: &BigInt) -> BigInt {
     let band = (digits.len() as i128) << HEAD_BITS;
     let lo = if digits.is_empty() { 0 } else { 1 << (HEAD_BITS - 64) };
     let hi = i128::try_from(most >> (64 * digits.len())).unwrap_or(i128::MAX);
-    // The head may go one higher, which is clamped to `most` whatever the digits are.
+    // The head may be one too high. The number is then clamped to `most`, which makes that bound
+    // easy to reach.
     let hi = hi.saturating_add(i128::from(!digits.is_empty())).min((1 << HEAD_BITS) - 1);
     let power = 1 << hints::pick(data, &[32, 63, 64, 96]);
     let hints = [band + power, band + power - 1];

@@ -55,7 +55,8 @@ impl<E: IntoStrategy, A: Array<Item = E::Value>> Strategy for SmallVecs<E, A> {
 
     fn generate(&self, data: &mut Data) -> SmallVec<A> {
         draw::group(data, "small vec", |data| {
-            // The narrow size is a choice, so that the shrinker can lift it and then delete elements.
+            // Whether to stay at the edge of the inline array is itself a choice, so that the
+            // shrinker can turn it off and then delete elements.
             let within = |len: usize| len.clamp(self.size.min, self.size.max);
             let at_edge = Size { min: within(A::size()), max: within(A::size() + 1) };
             let size = if draw::weighted(data, 0.25) { at_edge } else { self.size };

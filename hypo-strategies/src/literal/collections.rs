@@ -37,7 +37,8 @@ fn each<'a, T: Literal + 'a>(
     items.into_iter().map(|item| item as &dyn Literal)
 }
 
-/// A vector or an array: `folded` if it is long and has runs, else between `brackets`.
+/// Writes a vector or an array. A long one with runs of equal items is written by `folded`, and any
+/// other is listed between `brackets`.
 fn foldable<T: Literal>(
     brackets: (&str, &str),
     items: &[T],

@@ -49,7 +49,8 @@ const CLONE: &[&str] = &[COPY[0], COPY[1], "alloc::string::String", "alloc::vec:
 pub(super) struct LongList(Vec<String>);
 
 impl LongList {
-    /// The texts are for [`Place::Argument`], since `#[example]` cannot see into a folded list.
+    /// Writes each item for [`Place::Argument`], since `#[example]` does not convert the string
+    /// literals inside a folded list.
     pub(super) fn new<'a>(
         items: impl Iterator<Item = &'a dyn Literal>,
         out: &Writer,

@@ -29,7 +29,8 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// If `is_nested`, `module` is one that a macro made inside the property's own.
+    /// The scope of the property in `module`. If `is_nested`, a macro made `module` inside the
+    /// module that the user wrote.
     pub fn new(module: &'static str, is_nested: bool, names: &'static [&'static str]) -> Self {
         let outer = module.rsplit_once("::").filter(|_| is_nested);
         Self { module: outer.map_or(module, |(outer, _)| outer), names }
@@ -62,7 +63,9 @@ impl Writer {
         write!(self.text, "{text}").ok()
     }
 
-    /// Starts a value of the derived type `name`, which `module` defines.
+    /// Starts a value of the derived type `name`, which `module` defines. If the test may not have
+    /// imported the type, this writes the prefix `_::`, for which `#[example]` infers the type. A
+    /// full path would not do, since `module` may be private.
     ///
     /// If the test may not have imported the type, no path is sure to work either, since the module
     /// may be private. So this writes `_::`, for which `#[example]` infers the type.
@@ -73,8 +76,8 @@ impl Writer {
         self
     }
 
-    /// Writes a value of a derived type as the call of the `function` that makes it. Where the type
-    /// is inferred, the call has the `short` name, and needs no `unwrap`.
+    /// Writes a value of a type with `#[hypo(via)]` as a call of the `function` that makes it.
+    /// After the prefix `_::`, the call uses the `short` name and needs no `unwrap`.
     pub fn constructed(
         &mut self,
         (module, name, short): (&str, &str, &str),
@@ -125,7 +128,7 @@ impl Writer {
         }
     }
 
-    /// The text of `value`, which is not added.
+    /// Gives the text of `value` without adding it to the expression.
     pub(super) fn apart(&self, place: Place, value: &dyn Literal) -> Option<String> {
         let mut out = Self { text: String::new(), place, scope: self.scope };
         value.hypo_write(&mut out).map(|()| out.text)

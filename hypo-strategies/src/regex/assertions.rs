@@ -73,7 +73,8 @@ pub(super) fn holds_at(look: Look, text: &[u8], at: usize) -> bool {
     }
 }
 
-/// For assertions, a position in a string is just the kinds of character before and after it.
+/// For assertions, a position in a string is described by the kinds of character before and after
+/// it. Each such pair is a *place*, and a set of places is a `u64`.
 const PLACES: usize = SIDES.len() * SIDES.len();
 
 fn sides(place: usize) -> (Side, Side) {
@@ -84,7 +85,8 @@ fn places(keep: impl Fn(Side, Side) -> bool) -> u64 {
     (0..PLACES).filter(|&place| keep(sides(place).0, sides(place).1)).map(|place| 1 << place).sum()
 }
 
-/// For each place at which a node may start, the set of those at which it may end.
+/// A node as a transition relation: for each place at which it may start, the set of places at
+/// which it may end.
 type Moves = [u64; PLACES];
 
 /// Whether some string matches `root` with all of its assertions.

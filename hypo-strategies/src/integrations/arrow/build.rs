@@ -34,7 +34,7 @@ impl Cell {
         if let Self::Many(parts) = self { parts } else { &[] }
     }
 
-    /// The parts of a null are null.
+    /// The part at `index` of a struct or an interval. Every part of a null is null.
     pub(super) fn part(&self, index: usize) -> &Self {
         self.parts().get(index).unwrap_or(&Self::Null)
     }
@@ -184,7 +184,7 @@ fn dictionary<K: ArrowDictionaryKeyType>(values: &DataType, cells: &[&Cell]) -> 
         (*cell != Cell::Null).then(|| {
             *known.entry(cell).or_insert_with(|| {
                 let key = K::Native::from_usize(distinct.len());
-                // A narrow key type has too few keys for that many values.
+                // A dictionary with a narrow key type may have too few keys for these values.
                 hypo_core::assume(key.is_some());
                 distinct.push(cell);
                 key.unwrap_or_default()

@@ -6,7 +6,7 @@ use hypo_core::{Data, Strategy};
 
 use crate::{hints, st};
 
-/// A value whose type is known from elsewhere.
+/// One value of a column. Its Arrow type is known from the column's field.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Cell {
     /// No value.
@@ -22,7 +22,8 @@ pub enum Cell {
 }
 
 impl Cell {
-    /// Equal for values that count as the same: both zeros, and all NaNs.
+    /// A key for `unique`: it is equal for values that count as the same, such as both zeros, or
+    /// all NaNs.
     pub(super) fn key(&self) -> Self {
         match self {
             Self::Float(bits) if f64::from_bits(*bits).is_nan() => Self::Float(u64::MAX),

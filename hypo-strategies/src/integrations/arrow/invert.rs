@@ -81,7 +81,8 @@ pub(super) fn of_field(cell: &Cell, field: &Field, out: &mut Choices) -> Inverte
     }
 }
 
-/// The bounds of a number are left to the replay, which takes none that is outside them.
+/// Writes the choices of `cell`. It does not check a number's bounds, since the replay that follows
+/// refuses any that is outside them.
 fn of_type(cell: &Cell, data_type: &DataType, out: &mut Choices) -> Inverted {
     use DataType::*;
     const DAY: i128 = 86_400_000;

@@ -28,7 +28,8 @@ pub(crate) fn limits(fields: &Fields, index: usize) -> (i128, i128) {
     }
 }
 
-/// A moment from `lo` to `hi`. Only the fields of `used` are drawn; the bounds agree on earlier ones.
+/// Draws a moment from `lo` to `hi`. Only the fields in `used` are drawn. The earlier fields are
+/// the same in both bounds.
 pub(crate) fn moment(
     data: &mut Data,
     used: std::ops::Range<usize>,
@@ -62,7 +63,8 @@ fn landmark(data: &mut Data, lo: &Fields, hi: &Fields) -> Fields {
     hints::pick(
         data,
         &[
-            // An end is met only if every field takes its hint, so each has two chances.
+            // A bound of the range is drawn only if every field takes its hint, which is rare, so
+            // each bound is listed twice.
             *lo,
             *lo,
             *hi,

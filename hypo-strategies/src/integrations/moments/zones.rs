@@ -1,4 +1,4 @@
-//! Time zones, and instants in them that lean to the changes of their clocks.
+//! Time zones, and instants in them that are often near a change of the clocks.
 
 use std::ops::RangeBounds;
 use std::sync::LazyLock;
@@ -75,7 +75,8 @@ pub(crate) fn offset(data: &mut Data, most: i32) -> i32 {
     draw::integer_hinted(data, (-most).into(), most.into(), 0, &hints) as i32
 }
 
-/// A time zone of the crate whose instants are `I`. Here they are nanoseconds since the Unix epoch.
+/// A time zone of the crate whose type for an instant is `I`. The methods take instants as
+/// nanoseconds since the Unix epoch.
 pub trait Zone<I> {
     /// An instant together with this zone.
     type Zoned;
@@ -128,7 +129,8 @@ impl<Z: IntoStrategy<Value: Zone<I>>, I: Moment> ZonedMoments<Z, I> {
             .map(|fields| Z::Value::nanos(&I::from_fields(fields)))
     }
 
-    /// Reads the fields of `utc` as local time where they can be, so that its leap days come up.
+    /// The instant whose local time in `zone` has the fields of `utc`, if there is one in range.
+    /// This makes dates such as 29 February come up in local time.
     fn read(&self, zone: &Z::Value, utc: i128) -> i128 {
         let ([lo, hi], local) = (self.ends(), utc - i128::from(zone.seconds_east(utc)) * SECOND);
         if (lo..=hi).contains(&local) && utc != lo && utc != hi { local } else { utc }
