@@ -10,7 +10,8 @@ use anyhow::{Context, Result, anyhow};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{CompilerMessage, Message, Package};
 
-use super::{cargo_config, environment};
+use super::cargo_config::CargoConfig;
+use super::environment::{self, Built};
 use crate::workspace::{Workspace, package_root};
 
 /// A test target, built.
@@ -59,13 +60,11 @@ pub fn compile(
     adjust(&mut command);
     let mut cargo = command.stdout(Stdio::piped()).spawn().context("cannot run cargo")?;
     let messages = BufReader::new(cargo.stdout.take().expect("stdout is piped"));
-    let (mut artifacts, mut scripts, mut errors) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut built, mut errors) = (Built::default(), Vec::new());
     for message in Message::parse_stream(messages) {
         match message.context("cannot read cargo's output")? {
-            Message::CompilerArtifact(artifact) if artifact.profile.test => {
-                artifacts.push(artifact)
-            }
-            Message::BuildScriptExecuted(script) => scripts.push(script),
+            Message::CompilerArtifact(artifact) => built.artifacts.push(artifact),
+            Message::BuildScriptExecuted(script) => built.scripts.push(script),
             // A library and its tests give each error twice.
             Message::CompilerMessage(CompilerMessage { message, .. })
                 if message.level == DiagnosticLevel::Error && !errors.contains(&message) =>
@@ -78,16 +77,16 @@ pub fn compile(
     if !cargo.wait()?.success() {
         return Ok(Err(errors));
     }
-    let mut binaries = Vec::new();
-    for artifact in artifacts {
+    let (config, mut binaries) = (CargoConfig::load()?, Vec::new());
+    for artifact in built.artifacts.iter().filter(|artifact| artifact.profile.test) {
         let package = workspace.packages.iter().find(|package| package.id == artifact.package_id);
         if let (Some(package), Some(path)) = (package, &artifact.executable) {
-            let variables =
-                environment::of(workspace, package, &artifact, path.as_std_path(), &scripts)?;
+            let mut variables = config.variables();
+            variables.extend(environment::of(workspace, package, artifact, path.as_ref(), &built)?);
             binaries.push(Arc::new(Binary {
                 package: package.clone(),
                 path: path.into(),
-                runner: cargo_config::runner(path.as_std_path())?,
+                runner: config.runner(path.as_ref())?,
                 variables,
             }));
         }

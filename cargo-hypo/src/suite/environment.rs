@@ -28,14 +28,23 @@ static RUST_LIBRARIES: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
     cargo_config::rustc(|rustc| rustc.args(["--print", "target-libdir"])).ok().map(PathBuf::from)
 });
 
+/// What cargo said that it built. Every path is taken from here, since the layout of the build
+/// folder is cargo's own affair.
+#[derive(Default)]
+pub struct Built {
+    pub artifacts: Vec<Artifact>,
+    pub scripts: Vec<BuildScript>,
+}
+
+/// The variables of `binary`, which is the executable of `artifact`.
 pub fn of(
     workspace: &Workspace,
     package: &Package,
     artifact: &Artifact,
     binary: &Path,
-    scripts: &[BuildScript],
+    built: &Built,
 ) -> Result<Vec<(OsString, OsString)>> {
-    let mut variables = cargo_config::variables();
+    let mut variables = Vec::new();
     let mut set = |name: &str, value: OsString| variables.push((name.into(), value));
     set("CARGO_MANIFEST_DIR", package_root(package).into());
     set("CARGO_MANIFEST_PATH", package.manifest_path.clone().into());
@@ -43,28 +52,37 @@ pub fn of(
         set(&format!("CARGO_PKG_{name}"), value.unwrap_or_default().into());
     }
     if artifact.target.is_test() || artifact.target.is_bench() {
-        let folder = binary.ancestors().nth(2).unwrap_or(binary);
-        let ending = binary.extension().map(|ending| format!(".{}", ending.display()));
-        for program in package.targets.iter().filter(|target| target.is_bin()) {
-            let file = folder.join(program.name.clone() + ending.as_deref().unwrap_or_default());
-            set(&format!("CARGO_BIN_EXE_{}", program.name), file.into());
+        let own = built.artifacts.iter().filter(|other| other.package_id == package.id);
+        for program in own.filter(|other| other.target.is_bin() && !other.profile.test) {
+            if let Some(file) = &program.executable {
+                set(&format!("CARGO_BIN_EXE_{}", program.target.name), file.into());
+            }
         }
     }
-    for script in scripts.iter().filter(|script| script.package_id == package.id) {
+    for script in built.scripts.iter().filter(|script| script.package_id == package.id) {
         set("OUT_DIR", script.out_dir.clone().into());
         script.env.iter().for_each(|(name, value)| set(name, value.into()));
     }
-
-    let mut folders: Vec<PathBuf> =
-        binary.ancestors().skip(1).take(2).map(Path::to_owned).collect();
-    let linked = scripts.iter().flat_map(|script| &script.linked_paths);
-    let linked = linked.map(|path| path.as_str().split_once('=').map_or(path.as_str(), |(_, p)| p));
-    let output = folders.last().cloned().unwrap_or_default();
-    folders.extend(linked.map(PathBuf::from).filter(|path| path.starts_with(&output)));
-    folders.extend(RUST_LIBRARIES.clone());
-    folders.extend(env::var_os(LIBRARY_PATH).iter().flat_map(env::split_paths));
-    set(LIBRARY_PATH, env::join_paths(folders)?);
+    set(LIBRARY_PATH, env::join_paths(library_folders(workspace, binary, built))?);
     Ok(variables)
+}
+
+/// Where `binary` may find shared libraries. As under cargo, a folder that a build script names
+/// counts only if it is part of the build.
+fn library_folders(workspace: &Workspace, binary: &Path, built: &Built) -> Vec<PathBuf> {
+    let metadata = &workspace.metadata;
+    let roots = metadata.build_directory.iter().chain([&metadata.target_directory]);
+    let roots: Vec<_> = roots.chain(built.scripts.iter().map(|script| &script.out_dir)).collect();
+    let linked = built.scripts.iter().flat_map(|script| &script.linked_paths);
+    let linked = linked.map(|path| path.as_str().split_once('=').map_or(path.as_str(), |(_, p)| p));
+    let shared = built.artifacts.iter().filter(|a| a.target.is_dylib() || a.target.is_cdylib());
+    let shared = shared.flat_map(|a| &a.filenames).filter_map(|file| file.as_std_path().parent());
+    let folders = linked.map(Path::new).chain(shared).chain(binary.ancestors().skip(1));
+    let own = folders.filter(|folder| roots.iter().any(|root| folder.starts_with(root)));
+    let inherited = env::var_os(LIBRARY_PATH);
+    (own.map(Path::to_owned).chain(RUST_LIBRARIES.clone()))
+        .chain(inherited.iter().flat_map(env::split_paths))
+        .collect()
 }
 
 /// The values of the `CARGO_PKG_` variables.
