@@ -2,20 +2,33 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
-use cargo_metadata::{Message, Package};
+use cargo_metadata::{Artifact, CompilerMessage, Message, Package};
 use tempfile::TempDir;
 use toml_edit::{DocumentMut, Item, TableLike};
 
+use crate::suite::cargo_config::CargoConfig;
 use crate::workspace::{self, Workspace};
 use crate::{files, progress};
+
+/// One file of IR for each crate, in which no call is inlined and each symbol names its types.
+const IR_FLAGS: [&str; 5] = [
+    "--emit=llvm-ir",
+    "-Ccodegen-units=1",
+    "-Copt-level=0",
+    "-Coverflow-checks=on",
+    "-Csymbol-mangling-version=v0",
+];
 
 pub struct Trial<'a> {
     workspace: &'a Workspace,
     root: PathBuf,
     copy: TempDir,
+    /// Trials of one workspace take turns, since cargo gives their output the same names.
+    _lock: fs::File,
 }
 
 /// A compiler error.
@@ -26,6 +39,9 @@ pub struct CompileError {
     pub places: Vec<(PathBuf, usize)>,
 }
 
+/// The name of a crate, and the file of its LLVM IR.
+pub type Emitted = (String, PathBuf);
+
 /// Whether the package's tests can say `use hypo`.
 pub fn has_hypo(package: &Package) -> bool {
     package.name == "hypo-test" || package.dependencies.iter().any(|d| d.name == "hypo-test")
@@ -34,7 +50,12 @@ pub fn has_hypo(package: &Package) -> bool {
 impl<'a> Trial<'a> {
     pub fn new(workspace: &'a Workspace) -> Result<Self> {
         let root = workspace.root().canonicalize()?;
-        let trial = Self { workspace, root, copy: tempfile::tempdir()? };
+        let target = &workspace.metadata.target_directory;
+        let lock = fs::create_dir_all(target)
+            .and_then(|()| fs::File::create(target.join(".hypo-trial-lock")))
+            .and_then(|file| file.lock().map(|()| file))
+            .with_context(|| format!("cannot write in {target}"))?;
+        let trial = Self { workspace, root, copy: tempfile::tempdir()?, _lock: lock };
         trial.fill().context("cannot copy the workspace to a temporary folder")?;
         Ok(trial)
     }
@@ -84,12 +105,45 @@ impl<'a> Trial<'a> {
 
     /// The errors of `cargo check OPTIONS` on one package. `Err` if cargo failed for another cause.
     pub fn check(&self, package: &Package, options: &[&str]) -> Result<Vec<CompileError>> {
-        let spinner = progress::spinner("Checking");
-        spinner.set_message(package.name.to_string());
+        let mut cargo = self.cargo("check", package)?;
+        Ok(self.run(cargo.arg("--keep-going").args(options), package)?.1)
+    }
+
+    /// Builds a test target without optimisation, and gives the IR of each crate in it. Only the
+    /// test's own IR has line numbers.
+    pub fn emit_ir(
+        &self,
+        package: &Package,
+        test: &str,
+        option: Option<&str>,
+    ) -> Result<Result<Vec<Emitted>, Vec<CompileError>>> {
+        let config = CargoConfig::load()?;
+        let target = config.targets()?.swap_remove(0);
+        let mut flags = config.rustflags(&target)?;
+        flags.flags.extend(IR_FLAGS.map(String::from));
+        let mut cargo = self.cargo("rustc", package)?;
+        // With `--target`, build scripts and macros are compiled without the flags.
+        cargo.args(["--test", test, "--target", &target]).args(option);
+        cargo.args(["--config=profile.dev.debug=0", "--", "-Cdebuginfo=line-tables-only"]);
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.encode()?).env("CARGO_INCREMENTAL", "0");
+        let (artifacts, errors) = self.run(&mut cargo, package)?;
+        let emitted = artifacts.into_iter().filter_map(|artifact| {
+            // rustc puts `NAME.ll` beside a program `NAME`, and beside a library `libNAME.rlib`.
+            let prefix = if artifact.executable.is_some() { "" } else { "lib" };
+            let mut files = artifact.filenames.iter().filter_map(|file| {
+                let stem = file.file_stem()?.strip_prefix(prefix)?;
+                Some(file.with_file_name(format!("{stem}.ll")).into_std_path_buf())
+            });
+            Some((artifact.target.name.replace('-', "_"), files.find(|file| file.exists())?))
+                .filter(|_| !artifact.target.is_bin())
+        });
+        Ok(if errors.is_empty() { Ok(emitted.collect()) } else { Err(errors) })
+    }
+
+    fn cargo(&self, subcommand: &str, package: &Package) -> Result<Command> {
         let manifest = self.in_copy(&package.manifest_path.canonicalize()?)?;
         let mut cargo = workspace::cargo();
-        cargo.args(["check", "--keep-going", "--message-format=json"]).args(options);
-        cargo.arg("--manifest-path").arg(manifest);
+        cargo.args([subcommand, "--message-format=json", "--manifest-path"]).arg(manifest);
         cargo.arg("--target-dir").arg(&self.workspace.metadata.target_directory);
         cargo.args(self.workspace.selection.feature_args_for(package));
         // The target folder is the user's, so dependencies are not built again. A different profile
@@ -98,20 +152,34 @@ impl<'a> Trial<'a> {
             let key = format!("profile.dev.package.\"{}@{}\"", member.name, member.version);
             cargo.arg("--config").arg(format!("{key}.codegen-units=251"));
         }
+        Ok(cargo)
+    }
+
+    fn run(
+        &self,
+        cargo: &mut Command,
+        package: &Package,
+    ) -> Result<(Vec<Artifact>, Vec<CompileError>)> {
+        let spinner = progress::spinner("Checking");
+        spinner.set_message(package.name.to_string());
         let output = cargo.output().context("cannot run cargo")?;
-        let errors: Vec<_> = Message::parse_stream(&output.stdout[..])
-            .filter_map(|message| match message {
-                Ok(Message::CompilerMessage(compiled)) => Some(compiled.message),
-                _ => None,
-            })
-            .filter(|diagnostic| diagnostic.level == DiagnosticLevel::Error)
-            .map(|diagnostic| self.compile_error(diagnostic))
-            .collect();
+        let (mut artifacts, mut errors) = (Vec::new(), Vec::new());
+        for message in Message::parse_stream(&output.stdout[..]).flatten() {
+            match message {
+                Message::CompilerArtifact(artifact) => artifacts.push(artifact),
+                Message::CompilerMessage(CompilerMessage { message, .. })
+                    if message.level == DiagnosticLevel::Error =>
+                {
+                    errors.push(self.compile_error(message));
+                }
+                _ => {}
+            }
+        }
         if errors.is_empty() && !output.status.success() {
             let stderr = String::from_utf8_lossy(&output.stderr);
             bail!("{}", stderr.split_once("error: ").map_or(&*stderr, |(_, cause)| cause).trim());
         }
-        Ok(errors)
+        Ok((artifacts, errors))
     }
 
     fn compile_error(&self, mut diagnostic: Diagnostic) -> CompileError {

@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use cargo_metadata::{DependencyKind, Edition, Target};
-use quote::ToTokens;
-use syn::Attribute;
 
+use super::find;
 use super::library::{self, Library, Versions};
 use super::units::Unit;
-use super::{find, text};
 use crate::tree::Tree;
+use crate::tree::cfg::needs_test;
 use crate::workspace;
 
 pub struct Package {
@@ -133,18 +132,6 @@ impl Package {
     ) -> impl Iterator<Item = &cargo_metadata::Dependency> {
         let all = self.manifest.iter().flat_map(|package| &package.dependencies);
         all.filter(move |dependency| Library::of_crate(&dependency.name) == Some(library))
-    }
-}
-
-/// `cfg(test)`, `cfg(all(test, ..))`, and the same as the condition of a `cfg_attr`.
-fn needs_test(attr: &Attribute) -> bool {
-    let text = attr.meta.to_token_stream().to_string();
-    match text::words(&text)[..] {
-        ["cfg" | "cfg_attr", "(", "test", ..] => true,
-        ["cfg" | "cfg_attr", "(", "all", ref rest @ ..] => {
-            rest.windows(3).any(|w| w[1] == "test" && (w[0] != "(" || w[2] == ","))
-        }
-        _ => false,
     }
 }
 

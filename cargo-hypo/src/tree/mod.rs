@@ -1,5 +1,6 @@
 //! The modules of some crates, read from their source, and what the names in them mean.
 
+pub mod cfg;
 mod imports;
 mod modules;
 mod resolve;

@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
 use anyhow::{Result, bail};
-use syn::{Attribute, Item, ItemImpl, Type, Visibility};
+use syn::{Attribute, ImplItem, Item, ItemImpl, Type, Visibility};
 
-use super::cfg;
-use crate::tree::{self, ItemId, Meaning, Namespace, Tree};
+use crate::tree::{self, ItemId, Meaning, Namespace, Tree, cfg};
 
 /// What the package that gets the tests offers them.
 pub struct Host {
@@ -139,12 +138,42 @@ impl Api {
     pub fn implements(&self, ty: ItemId, name: &str) -> bool {
         let derives =
             tree::attributes(self.tree.item(ty)).iter().filter(|a| a.path().is_ident("derive"));
-        let mut derived =
-            derives.flat_map(|derive| derive.meta.require_list()).flat_map(cfg::arguments);
-        derived.any(|derived| tree::last(derived.path()) == name)
-            || self
-                .impls(ty)
-                .any(|(_, block)| trait_of(block).is_some_and(|path| tree::last(path) == name))
+        let mut derived = derives.flat_map(|derive| cfg::arguments(&derive.meta));
+        derived.any(|derived| tree::last(derived.path()) == name) || self.has_impl(ty, name)
+    }
+
+    /// Whether the source has an `impl` block of a trait of this name for the type.
+    pub fn has_impl(&self, ty: ItemId, name: &str) -> bool {
+        self.impls(ty)
+            .any(|(_, block)| trait_of(block).is_some_and(|path| tree::last(path) == name))
+    }
+
+    /// The calls of macros that may write public items in the module `path` or below it, as
+    /// `name! in FILE`. At a crate's root that is all calls, since any item may be re-exported.
+    pub fn macro_calls(&self, path: &str) -> Vec<String> {
+        let segments: Vec<_> = path.split("::").map(str::to_owned).collect();
+        let root = self.tree.libraries[&segments[0]];
+        let segments = [&["crate".to_owned()], &segments[1..]].concat();
+        let Some(Meaning::Module(top)) = self.tree.resolve(root, &[], &segments, Namespace::Type)
+        else {
+            return Vec::new();
+        };
+        let inside =
+            self.tree.items().filter(|(id, _)| self.tree.ancestors(id.module).any(|m| m == top));
+        let calls = inside.flat_map(|(id, item)| {
+            let calls = match item {
+                Item::Macro(call) if call.ident.is_none() => vec![&call.mac],
+                Item::Impl(block) if block.trait_.is_none() => (block.items.iter())
+                    .filter_map(|one| {
+                        if let ImplItem::Macro(call) = one { Some(&call.mac) } else { None }
+                    })
+                    .collect(),
+                _ => Vec::new(),
+            };
+            let file = self.tree.source(id.module).path.file_name().unwrap_or_default().display();
+            calls.into_iter().map(move |call| format!("{}!` in `{file}", tree::last(&call.path)))
+        });
+        calls.collect()
     }
 }
 

@@ -1,10 +1,12 @@
 //! Strategies for a type of the crate: from its fields, or from the functions that return it.
 
+use quote::ToTokens;
 use syn::{Fields, ImplItem, Item, Type};
 
 use super::api::{Api, is_hidden, is_public};
+use super::draft::labelled;
 use super::generics::Scope;
-use super::inputs::{Generator, Inputs, pass};
+use super::inputs::{Generator, Inputs, Written, pass};
 use super::signatures::{self, Callable};
 use super::types::{Ty, list};
 use crate::tree;
@@ -23,35 +25,78 @@ struct Source {
     is_optional: bool,
 }
 
+/// What a refusal of the whole strategy of `ty` is filed under.
+pub fn subject(ty: &Ty) -> String {
+    format!("the strategy of {ty}")
+}
+
 /// The strategy of `ty`. `others` are the functions of the whole crate.
-pub fn strategy(
+pub fn strategy(api: &Api, values: &mut impl Generator, ty: &Ty, others: &[Callable]) -> Written {
+    let label = |source: &Source| format!("{ty} from {}", source.expression);
+    let mut refusal = values.refusal(&subject(ty)).cloned();
+    let (mut sources, is_literal) = match refusal {
+        Some(_) => (Vec::new(), false),
+        None => sources(api, values, ty, others),
+    };
+    sources.retain(|source| {
+        values.refusal(&label(source)).inspect(|&reason| refusal = Some(reason.clone())).is_none()
+    });
+    let is_filtered = sources.iter().any(|source| source.is_optional);
+    let arm = |source: &Source, method| {
+        let is_wrapped = is_filtered && !source.is_optional;
+        let value =
+            if is_wrapped { &format!("Some({})", source.expression) } else { &source.expression };
+        labelled(&label(source), &source.inputs.mapped(method, value))
+    };
+    let arms = list(sources.iter().map(|source| arm(source, "map")));
+    let made = match &sources[..] {
+        [] => {
+            let remedy = "give it a public constructor that takes any arguments, \
+                #[derive(hypo::Arbitrary)] or a strategy of your own";
+            return Err(format!(
+                "hypo cannot generate `{ty}`: {}",
+                refusal.unwrap_or(remedy.into())
+            ));
+        }
+        [only] => arm(only, if is_filtered { "filter_map" } else { "map" }),
+        // With one filter around all, a source that refuses most inputs gives way to the others.
+        _ if is_filtered => format!("st::one_of![{arms}].filter_map(|made| made)"),
+        _ => format!("st::one_of![{arms}]"),
+    };
+    // A constructor that can refuse keeps rules, which other values of the fields might break.
+    Ok(if is_literal || is_filtered { made } else { with_fields(api, values, ty, made) })
+}
+
+/// `made`, with new values in the public fields of a struct that has no literal outside its crate.
+fn with_fields(api: &Api, values: &mut impl Generator, ty: &Ty, made: String) -> String {
+    let Ty::Local { id, arguments, .. } = ty else { return made };
+    let Item::Struct(record) = api.tree.item(*id) else { return made };
+    let (mut inputs, scope) = (Inputs::default(), Scope::inside(api, *id, arguments));
+    inputs.with_strategy("made", ty, Some(made.clone()));
+    let fields = record.fields.iter().zip(record.fields.members());
+    let public = fields.filter(|(field, _)| is_public(&field.vis) && !is_hidden(&field.attrs));
+    let assignments = public.filter_map(|(field, member)| {
+        let member = member.to_token_stream().to_string();
+        let value = inputs.exact(values, member.trim_start_matches("r#"), &scope.read(&field.ty));
+        Some(format!("made.{member} = {};\n", value.ok()?))
+    });
+    match assignments.collect::<String>() {
+        none if none.is_empty() => made,
+        all => inputs.mapped("map", &format!("{{\n{all}made\n}}")).replacen(
+            "|(made, ",
+            "|(mut made, ",
+            1,
+        ),
+    }
+}
+
+/// The ways to make a `ty`, and whether they are literals of a struct or of variants.
+fn sources(
     api: &Api,
     values: &mut impl Generator,
     ty: &Ty,
     others: &[Callable],
-) -> Option<String> {
-    let mut sources = sources(api, values, ty, others);
-    sources.retain(|source| source.inputs.fits_a_tuple());
-    let is_filtered = sources.iter().any(|source| source.is_optional);
-    let arms = sources.iter().map(|Source { inputs, expression, is_optional }| {
-        if is_filtered && !is_optional {
-            inputs.mapped("map", &format!("Some({expression})"))
-        } else {
-            inputs.mapped("map", expression)
-        }
-    });
-    Some(match &sources[..] {
-        [] => return None,
-        [only] => {
-            only.inputs.mapped(if is_filtered { "filter_map" } else { "map" }, &only.expression)
-        }
-        // With one filter around all, a source that refuses most inputs gives way to the others.
-        _ if is_filtered => format!("st::one_of![{}].filter_map(|made| made)", list(arms)),
-        _ => format!("st::one_of![{}]", list(arms)),
-    })
-}
-
-fn sources(api: &Api, values: &mut impl Generator, ty: &Ty, others: &[Callable]) -> Vec<Source> {
+) -> (Vec<Source>, bool) {
     let mut own = signatures::methods(api, ty);
     own.extend(signatures::conversions(api, ty, &own));
     own.retain(|method| !method.has_receiver && makes(method, ty));
@@ -59,7 +104,7 @@ fn sources(api: &Api, values: &mut impl Generator, ty: &Ty, others: &[Callable])
     let has_rules = own.iter().any(|one| is_fallible(one) && one.name().ends_with("new"));
     let mut found = if has_rules { Vec::new() } else { literals(api, values, ty) };
     if !found.is_empty() {
-        return found;
+        return (found, true);
     }
     let others = others.iter().filter(|one| one.owner.as_ref() != Some(ty) && makes(one, ty));
     // A method such as `get` or `build` may refuse every value that it is called on.
@@ -77,7 +122,7 @@ fn sources(api: &Api, values: &mut impl Generator, ty: &Ty, others: &[Callable])
         |expression| Source { inputs: Inputs::default(), expression, is_optional: false };
     found.extend(constants(api, ty).into_iter().map(constant));
     found.truncate(MOST_SOURCES);
-    if found.is_empty() && has_rules { literals(api, values, ty) } else { found }
+    if found.is_empty() && has_rules { (literals(api, values, ty), true) } else { (found, false) }
 }
 
 /// Expressions for the public constants of type `ty`.
@@ -88,7 +133,7 @@ fn constants(api: &Api, ty: &Ty) -> Vec<String> {
         let ImplItem::Const(one) = member else { return None };
         let path = format!("{}::{}", ty.in_expression(), one.ident);
         let (written, expression) = match &one.ty {
-            Type::Reference(to) if ty.implements(api, "Clone") => {
+            Type::Reference(to) if api.implements(*id, "Clone") => {
                 (&*to.elem, format!("Clone::clone({path})"))
             }
             other => (other, path),

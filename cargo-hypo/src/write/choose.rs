@@ -1,10 +1,11 @@
 //! Decides which tests the named items get.
 
 use anyhow::{Result, anyhow, bail, ensure};
+use syn::Item;
 
 use super::api::{Api, Target};
-use super::draft::{Draft, Piece};
-use super::inputs::{Obstacle, Written};
+use super::draft::{Draft, Refusals, labelled};
+use super::inputs::{Generator, Obstacle, Written};
 use super::laws;
 use super::signatures::{self, Callable};
 use super::types::{Ty, list};
@@ -29,25 +30,24 @@ enum Named {
 struct Writer<'a> {
     values: Values<'a>,
     draft: Draft,
-    /// The tests so far, by their subjects.
-    done: Vec<String>,
+    /// The paths on the command line. What the user names gets its test even if that cannot fail.
+    paths: &'a [String],
 }
 
-pub fn tests(api: &Api, paths: &[String], law: Option<Law>) -> Result<Draft> {
+pub fn tests(api: &Api, paths: &[String], law: Option<Law>, refusals: &Refusals) -> Result<Draft> {
+    let mut writer = Writer { values: Values::new(api, refusals), draft: Draft::default(), paths };
     let mut named = Vec::new();
     for path in paths {
-        named.extend(resolve(api, path)?);
+        named.extend(resolve(api, path, &mut writer.draft)?);
     }
-    let mut writer = Writer { values: Values::new(api), draft: Draft::default(), done: Vec::new() };
     match law {
         Some(law) => writer.by_law(named, law)?,
         None => named.iter().for_each(|named| writer.by_guess(named)),
     }
-    let imports = format!("use {}::prelude::*;", api.host.hypo);
-    Ok(Draft { helpers: writer.values.helpers, imports, ..writer.draft })
+    Ok(Draft { helpers: writer.values.helpers, ..writer.draft })
 }
 
-fn resolve(api: &Api, path: &str) -> Result<Vec<Named>> {
+fn resolve(api: &Api, path: &str, draft: &mut Draft) -> Result<Vec<Named>> {
     let item = |id: ItemId| {
         signatures::function(api, id).map(Named::One).or_else(|| {
             let ty = signatures::instance(api, id)?;
@@ -55,7 +55,15 @@ fn resolve(api: &Api, path: &str) -> Result<Vec<Named>> {
         })
     };
     match api.target(path)? {
-        Target::Module(items) => Ok(items.into_iter().filter_map(item).collect()),
+        Target::Module(items) => {
+            for call in api.macro_calls(path) {
+                draft.omit(&call, "the items that a macro writes are not read");
+            }
+            for id in items.iter().filter(|&&id| matches!(api.tree.item(id), Item::Trait(_))) {
+                draft.omit(&api.paths[id], "the methods of traits are not read");
+            }
+            Ok(items.into_iter().filter_map(item).collect())
+        }
         Target::Item(id) => Ok(vec![
             item(id).ok_or_else(|| anyhow!("`{path}` is not a function, a struct or an enum"))?,
         ]),
@@ -74,34 +82,49 @@ fn resolve(api: &Api, path: &str) -> Result<Vec<Named>> {
     }
 }
 
-/// Refuses a function that allows only some arguments.
+/// Refuses a function that no test can call, or that allows only some arguments.
 fn unrestricted(callable: &Callable) -> Result<(), Obstacle> {
-    callable.contract.precondition.map_or(Ok(()), |reason| Err(reason.to_owned()))
+    callable
+        .obstacle
+        .or(callable.contract.precondition)
+        .map_or(Ok(()), |reason| Err(reason.to_owned()))
 }
 
 impl Writer<'_> {
-    /// Writes a test of `subjects` once, or says why there is none. Tells whether there is one.
+    /// The text that `write` gives for `subject`. If there is none, the draft gets the reason.
+    fn attempt(
+        &mut self,
+        subject: &str,
+        write: impl FnOnce(&mut Values<'_>) -> Written,
+    ) -> Option<String> {
+        let refusal = self.values.refusal(subject).cloned();
+        let written = refusal.map_or_else(|| write(&mut self.values), Err);
+        written.inspect_err(|obstacle| self.draft.omit(subject, obstacle)).ok()
+    }
+
+    /// Writes a test of `subject` once, and tells whether there is one.
+    fn add_as(&mut self, subject: String, write: impl FnOnce(&mut Values<'_>) -> Written) -> bool {
+        let is_known = self.draft.tests.iter().any(|(known, _)| *known == subject);
+        is_known
+            || (self.attempt(&subject, write).map(|text| self.draft.tests.push((subject, text))))
+                .is_some()
+    }
+
     fn add(
         &mut self,
-        subjects: &[&Callable],
+        called: &[&Callable],
         write: impl FnOnce(&mut Values<'_>) -> Written,
     ) -> bool {
-        let subject =
-            subjects.iter().map(|callable| &*callable.path).collect::<Vec<_>>().join("` and `");
-        if self.done.contains(&subject) {
-            return self.draft.pieces.iter().any(|piece| piece.subject == subject);
+        let subject = called.iter().map(|one| &*one.path).collect::<Vec<_>>().join("` with `");
+        let obstacle = called.iter().find_map(|callable| callable.obstacle);
+        self.add_as(subject, |values| obstacle.map_or_else(|| write(values), |why| Err(why.into())))
+    }
+
+    /// Has `subject` left out of the next draft if none of its `parts` turns out able to panic.
+    fn only_for_panics(&mut self, subject: &str, parts: Vec<String>) {
+        if !self.paths.iter().any(|path| subject.split('<').next() == Some(path)) {
+            self.draft.only_for_panics.push((subject.to_owned(), parts));
         }
-        self.done.push(subject.clone());
-        let obstacle = subjects.iter().find_map(|callable| callable.obstacle);
-        match obstacle.map_or_else(|| write(&mut self.values), |obstacle| Err(obstacle.to_owned()))
-        {
-            Ok(head) => self.draft.pieces.push(Piece { subject, head, rules: None }),
-            Err(obstacle) => {
-                self.draft.omit(&subject, &obstacle);
-                return false;
-            }
-        }
-        true
     }
 
     fn by_law(&mut self, named: Vec<Named>, law: Law) -> Result<()> {
@@ -122,7 +145,7 @@ impl Writer<'_> {
             (Law::Roundtrip, _) => {
                 all.iter().for_each(|callable| _ = self.roundtrips(callable));
                 ensure!(
-                    !self.done.is_empty(),
+                    !self.draft.tests.is_empty() || !self.draft.omissions.is_empty(),
                     "no inverse was found; name the function and then its inverse"
                 );
             }
@@ -163,28 +186,20 @@ impl Writer<'_> {
         };
         for callable in callables {
             // A round trip gives a decoder only valid input, so that gets a test of its own.
-            if !self.roundtrips(callable) {
-                self.add(&[callable], |values| {
-                    unrestricted(callable)?;
-                    laws::never_panics(values, callable)
-                });
+            let write = |values: &mut Values<'_>| {
+                unrestricted(callable)?;
+                laws::never_panics(values, callable)
+            };
+            if !self.roundtrips(callable) && self.add(&[callable], write) {
+                self.only_for_panics(&callable.path, vec![callable.path.clone()]);
             }
         }
     }
 
     fn trait_laws(&mut self, ty: &Ty) {
         let api = self.values.api;
-        for law in &traits::LAWS {
-            let subject = format!("<{ty} as {}>", law.traits[0]);
-            if law.traits.iter().all(|name| ty.implements(api, name))
-                && !self.done.contains(&subject)
-            {
-                self.done.push(subject.clone());
-                match law.test(&mut self.values, ty) {
-                    Ok(head) => self.draft.pieces.push(Piece { subject, head, rules: None }),
-                    Err(obstacle) => self.draft.omit(&subject, &obstacle),
-                }
-            }
+        for law in traits::LAWS.iter().filter(|law| law.applies(api, ty)) {
+            self.add_as(format!("<{ty} as {}>", law.traits[0]), |values| law.test(values, ty));
         }
     }
 
@@ -217,20 +232,31 @@ impl Writer<'_> {
 
     /// Tells whether the type has a machine now.
     fn machine(&mut self, ty: &Ty, methods: &[Callable]) -> bool {
-        if self.draft.pieces.iter().any(|piece| piece.subject == ty.to_string()) {
+        let subject = ty.to_string();
+        if self.draft.tests.iter().any(|(known, _)| *known == subject) {
             return true;
         }
-        let Ok(mut piece) = machine::frame(&mut self.values, ty, methods) else { return false };
+        let frame = self.attempt(&subject, |values| machine::frame(values, ty, methods));
+        let Some(mut text) = frame else { return false };
+        let mut parts = Vec::new();
         for method in methods.iter().filter(|method| machine::is_rule(method)) {
-            match method.obstacle.map_or_else(
-                || unrestricted(method).and_then(|()| machine::rule(&mut self.values, method)),
-                |obstacle| Err(obstacle.into()),
-            ) {
-                Ok(text) => piece.rules.get_or_insert_default().push((method.path.clone(), text)),
-                Err(obstacle) => self.draft.omit(&method.path, &obstacle),
+            let Some(rule) = self.attempt(&method.path, |values| {
+                unrestricted(method)?;
+                machine::rule(values, method)
+            }) else {
+                continue;
+            };
+            text += &labelled(&method.path, &rule);
+            parts.push(method.path.clone());
+            // A rule that changes the subject is needed by the others.
+            if !method.parameters[0].1.is_mutable() {
+                self.only_for_panics(&method.path, vec![method.path.clone()]);
             }
         }
-        self.draft.pieces.push(piece);
+        if !parts.is_empty() {
+            self.draft.tests.push((subject.clone(), text + "}\n"));
+            self.only_for_panics(&subject, parts);
+        }
         true
     }
 }

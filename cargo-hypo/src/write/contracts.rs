@@ -6,19 +6,6 @@ use syn::{Attribute, BinOp, Block, Expr, FnArg, Signature, Stmt};
 
 use crate::tree;
 
-/// Names through which code reaches files, processes or the network.
-const OUTSIDE: [&str; 9] = [
-    "fs",
-    "File",
-    "OpenOptions",
-    "Command",
-    "exit",
-    "stdin",
-    "TcpListener",
-    "TcpStream",
-    "UdpSocket",
-];
-
 /// Phrases that deny a panic.
 const DENIALS: [&str; 7] = [
     "not panic",
@@ -38,8 +25,6 @@ pub struct Contract {
     pub may_panic: bool,
     /// Whether the body is only a sum or a product.
     pub is_arithmetic: bool,
-    /// Whether random arguments could do harm outside the test.
-    pub reaches_outside: bool,
     /// The names in the body, if it is one statement that checks nothing.
     pub unchecked_calls: Vec<String>,
 }
@@ -62,7 +47,6 @@ pub fn read(attributes: &[Attribute], signature: &Signature, body: &Block) -> Co
         may_panic: has(&["panic", "unwrap", "expect"])
             || names.iter().any(|name| is_assertion(name)),
         is_arithmetic: matches!(&body.stmts[..], [Stmt::Expr(result, None)] if is_arithmetic(result)),
-        reaches_outside: has(&OUTSIDE),
         unchecked_calls: if is_one_call { names } else { Vec::new() },
     }
 }

@@ -1,160 +1,98 @@
-//! The file: put together, checked by the compiler, and formatted.
+//! The text of the file, with a record of what each line tests.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use cargo_metadata::Package;
 
-use super::values::Helper;
-use crate::progress;
-use crate::trial::Trial;
 use crate::workspace::package_root;
-
-/// The name of the test target in the trial.
-const TARGET: &str = "hypo_written";
 
 const WIDTH: usize = 97;
 
+/// More subjects than this with one reason are listed together.
+const MANY: usize = 8;
+
+/// Starts a line that names the subject of the lines after it. Such lines are not printed.
+const LABEL: &str = "//@ ";
+
+/// The subjects that earlier drafts showed must be left out, each with the reason.
+pub type Refusals = HashMap<String, String>;
+
 #[derive(Default)]
 pub struct Draft {
-    pub pieces: Vec<Piece>,
-    pub helpers: Vec<Helper>,
-    /// What has no test, and why.
-    pub omissions: Vec<String>,
     /// The lines that bring hypo's prelude in.
     pub imports: String,
+    /// The name and the text of each function that tests may call, after those that it calls.
+    pub helpers: Vec<(String, String)>,
+    /// The subject and the text of each test or machine.
+    pub tests: Vec<(String, String)>,
+    /// The subjects that are worth a test only if they can panic, each with the subjects that it runs.
+    pub only_for_panics: Vec<(String, Vec<String>)>,
+    /// For each reason, what has no test because of it.
+    pub omissions: BTreeMap<String, Vec<String>>,
 }
 
-/// A test, or a machine.
-pub struct Piece {
-    pub subject: String,
-    /// A test, or a machine up to its first rule.
-    pub head: String,
-    /// A machine's, with their subjects.
-    pub rules: Option<Vec<(String, String)>>,
-}
-
-/// What a line of the file belongs to.
-#[derive(Clone, PartialEq)]
-enum Part {
-    Frame,
-    Helper(String),
-    /// The piece or the rule with this subject.
-    Test(String),
+/// `text`, marked as a part that can be left out by itself: a test, a rule or a way to make a value.
+pub fn labelled(subject: &str, text: &str) -> String {
+    format!("\n{LABEL}{subject}\n{text}")
 }
 
 impl Draft {
-    pub fn omit(&mut self, subject: &str, obstacle: &str) {
-        self.omissions.push(format!("no test for `{subject}`: {obstacle}"));
-    }
-
-    fn tests(&self) -> impl Iterator<Item = &Piece> {
-        self.pieces
-            .iter()
-            .filter(|piece| piece.rules.as_ref().is_none_or(|rules| !rules.is_empty()))
-    }
-
-    pub fn has_tests(&self) -> bool {
-        self.tests().next().is_some()
-    }
-
-    fn parts(&self) -> Vec<(Part, String)> {
-        let (mut parts, mut names) = (Vec::new(), HashSet::new());
-        for piece in self.tests() {
-            parts.push((
-                Part::Test(piece.subject.clone()),
-                format!("\n{}", unique(&piece.head, &mut names)),
-            ));
-            for (subject, text) in piece.rules.iter().flatten() {
-                parts.push((Part::Test(subject.clone()), text.clone()));
-            }
-            parts.extend(piece.rules.is_some().then(|| (Part::Frame, "}\n".to_owned())));
+    pub fn omit(&mut self, subject: &str, reason: &str) {
+        let subjects = self.omissions.entry(reason.to_owned()).or_default();
+        if !subjects.iter().any(|known| known == subject) {
+            subjects.push(subject.to_owned());
         }
-        // A helper comes after those that it calls.
-        for helper in self.helpers.iter().rev() {
-            if parts.iter().any(|(_, text)| calls(text, &helper.name)) {
-                parts.insert(0, (Part::Helper(helper.name.clone()), format!("\n{}", helper.text)));
+    }
+
+    /// A sentence for each subject that has no test, or for many that share a reason.
+    pub fn omitted(&self) -> impl Iterator<Item = String> {
+        self.omissions.iter().flat_map(|(reason, subjects)| {
+            let lists = subjects.chunks(if subjects.len() > MANY { subjects.len() } else { 1 });
+            lists.map(move |list| format!("no test for `{}`: {reason}", list.join("`, `")))
+        })
+    }
+
+    /// The code, and the subject of each of its lines.
+    pub fn lines(&self) -> (String, Vec<Option<String>>) {
+        let mut names = HashSet::new();
+        let mut parts: Vec<_> = (self.tests.iter())
+            .map(|(subject, text)| (Some(subject.clone()), unique(text, &mut names)))
+            .collect();
+        for (name, text) in self.helpers.iter().rev() {
+            if parts.iter().any(|(_, caller)| calls(caller, name)) {
+                parts.insert(0, (None, text.clone()));
             }
         }
-        if parts
-            .iter()
-            .any(|(_, text)| text.contains("#[given") || text.contains("#[state_machine"))
-        {
-            parts.insert(0, (Part::Frame, format!("\n{}\n", self.imports)));
-        }
-        parts
-    }
-
-    /// Drops what does not compile, until all does.
-    pub fn verify(&mut self, trial: &Trial<'_>, host: &Package) -> Result<()> {
-        progress::status("Checking", "the tests with the compiler");
-        let file = trial.add_test(host, TARGET)?;
-        while self.has_tests() {
-            let parts = self.parts();
-            trial.write(&file, &parts.iter().map(|(_, text)| text.as_str()).collect::<String>())?;
-            let lines: Vec<&Part> =
-                parts.iter().flat_map(|(part, text)| text.lines().map(move |_| part)).collect();
-            let errors = trial.check(host, &["--test", TARGET])?;
-            let Some(first) = errors.first() else { break };
-            let mut has_blamed = false;
-            for error in &errors {
-                let places = error.places.iter().filter(|(path, _)| *path == file);
-                let mut blamed = places.filter_map(|&(_, line)| lines.get(line - 1));
-                if let Some(part) = blamed.find(|part| ***part != Part::Frame) {
-                    self.remove(part, &format!("it would not compile: {}", error.message));
-                    has_blamed = true;
+        parts.insert(0, (None, self.imports.clone()));
+        let (mut code, mut subjects) = (String::new(), Vec::new());
+        for (mut subject, text) in parts {
+            for line in text.lines().chain([""]) {
+                if let Some(label) = line.strip_prefix(LABEL) {
+                    subject = Some(label.to_owned());
+                } else {
+                    code.extend([line, "\n"]);
+                    subjects.push(subject.clone());
                 }
             }
-            if !has_blamed {
-                bail!("{} does not build: {}", host.name, first.message);
-            }
         }
-        Ok(())
-    }
-
-    fn remove(&mut self, part: &Part, reason: &str) {
-        let is_hit = |subject: &str, text: &str| match part {
-            Part::Frame => false,
-            Part::Helper(name) => calls(text, name),
-            Part::Test(blamed) => blamed == subject,
-        };
-        let mut removed: Vec<String> = Vec::new();
-        for rules in self.pieces.iter_mut().filter_map(|piece| piece.rules.as_mut()) {
-            removed.extend(
-                rules
-                    .extract_if(.., |(subject, text)| is_hit(subject, text))
-                    .map(|(subject, _)| subject),
-            );
-        }
-        removed.extend(
-            self.pieces
-                .extract_if(.., |piece| is_hit(&piece.subject, &piece.head))
-                .map(|piece| piece.subject),
-        );
-        // A helper's own signature counts as a call of it.
-        let helpers: Vec<Helper> =
-            self.helpers.extract_if(.., |helper| is_hit("", &helper.text)).collect();
-        removed.iter().for_each(|subject| self.omit(subject, reason));
-        helpers.into_iter().for_each(|helper| self.remove(&Part::Helper(helper.name), reason));
+        (code, subjects)
     }
 
     /// The whole file, as the package's rustfmt would have it.
     pub fn formatted(&self, host: &Package) -> Result<String> {
-        let mut text =
-            "//! A start, written by `cargo hypo write`: make these tests your own.\n".to_owned();
-        text.extend(self.parts().into_iter().map(|(_, text)| text));
-        text += "\n";
-        for omission in &self.omissions {
-            let lines = textwrap::wrap(omission, WIDTH - 2);
-            text.extend(
-                lines
-                    .iter()
-                    .enumerate()
-                    .map(|(at, line)| format!("// {}{line}\n", if at == 0 { "" } else { "  " })),
-            );
-        }
+        let mut text = format!(
+            "//! A start, written by `cargo hypo write`: make these tests your own.\n\n{}\n",
+            self.lines().0
+        );
+        let comment =
+            textwrap::Options::new(WIDTH).initial_indent("// ").subsequent_indent("//   ");
+        text.extend(
+            self.omitted()
+                .map(|one| textwrap::fill(&one, comment.clone().break_words(false)) + "\n"),
+        );
         let mut rustfmt = Command::new("rustfmt");
         rustfmt.args(["--edition", host.edition.as_str()]).current_dir(package_root(host));
         let rustfmt = rustfmt.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
@@ -176,13 +114,12 @@ fn calls(text: &str, helper: &str) -> bool {
 }
 
 /// Renames a test or a machine whose name is taken, as when two modules each have an `Error`.
-fn unique(head: &str, names: &mut HashSet<String>) -> String {
+fn unique(test: &str, names: &mut HashSet<String>) -> String {
     let declared =
-        head.lines().find_map(|line| line.strip_prefix("fn ").or(line.strip_prefix("struct ")));
-    let name = declared
-        .and_then(|rest| rest.split(['(', ' ']).next())
-        .expect("a piece declares something");
+        test.lines().find_map(|line| line.strip_prefix("fn ").or(line.strip_prefix("struct ")));
+    let name =
+        declared.and_then(|rest| rest.split(['(', ' ']).next()).expect("a test declares something");
     let candidates = (1..).map(|n| if n == 1 { name.to_owned() } else { format!("{name}{n}") });
     let free = candidates.into_iter().find(|candidate| names.insert(candidate.clone()));
-    head.replace(&format!(" {name}"), &format!(" {}", free.expect("the numbers do not run out")))
+    test.replace(&format!(" {name}"), &format!(" {}", free.expect("the numbers do not run out")))
 }

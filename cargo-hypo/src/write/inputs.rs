@@ -13,6 +13,9 @@ pub trait Generator {
     /// The strategy of `ty`, or `None` if its default one serves. Its `usize`s are small and its
     /// floats are finite, so that its values are cheap to build and equal to themselves.
     fn strategy(&mut self, ty: &Ty) -> Result<Option<String>, Obstacle>;
+
+    /// Why an earlier draft showed that `subject` must be left out, if it did.
+    fn refusal(&self, subject: &str) -> Option<&Obstacle>;
 }
 
 /// The range of a number that may be a size. It goes past the widths of all integers.
@@ -57,11 +60,6 @@ impl Inputs {
     pub fn extreme(may_allocate: bool) -> Self {
         let numbers = if may_allocate { Numbers::AnyFloats } else { Numbers::Any };
         Self { numbers, ..Self::default() }
-    }
-
-    /// Whether one strategy can give them all.
-    pub fn fits_a_tuple(&self) -> bool {
-        self.all.len() <= MOST_PARTS
     }
 
     /// Adds a parameter of exactly this type, and gives its name.
@@ -173,7 +171,7 @@ impl Inputs {
                 (format!("st::of({only})"), pattern.clone())
             }
             ([only], [pattern]) => (only.clone(), pattern.clone()),
-            _ => (format!("st::of({})", tuple(&strategies)), tuple(&patterns)),
+            _ => (format!("st::of({})", nested(&strategies)), nested(&patterns)),
         };
         let function = match expression.strip_suffix(&format!("({pattern})")) {
             Some(path) if !path.contains(['.', '(']) => path.to_owned(),
@@ -186,6 +184,14 @@ impl Inputs {
 impl Input {
     fn pattern(&self) -> String {
         format!("{}{}", if self.is_mutated { "mut " } else { "" }, self.name)
+    }
+}
+
+/// A tuple of `parts`, in which any that do not fit a strategy's tuple form an inner one.
+fn nested(parts: &[String]) -> String {
+    match parts.split_at_checked(MOST_PARTS - 1) {
+        Some((first, rest @ [_, _, ..])) => tuple(&[first, &[nested(rest)]].concat()),
+        _ => tuple(parts),
     }
 }
 

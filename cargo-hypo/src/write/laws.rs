@@ -16,26 +16,12 @@ fn bind(name: &str, call: &str, output: &Ty) -> String {
     }
 }
 
-fn require(values: &Values<'_>, ty: &Ty, traits: &[&str]) -> Result<(), Obstacle> {
-    match traits.iter().find(|name| !ty.implements(values.api, name)) {
-        Some(name) => Err(format!("`{ty}` needs `{name}` for this test")),
-        None => Ok(()),
-    }
-}
-
-fn require_comparable(values: &Values<'_>, ty: &Ty) -> Result<(), Obstacle> {
-    require(values, ty, &["PartialEq", "Debug"])
-}
-
 /// As [`pass`], for a value that is needed again.
-fn lend(values: &Values<'_>, owner: &str, ty: &Ty) -> Written {
+fn lend(values: &Values<'_>, owner: &str, ty: &Ty) -> String {
     let owned = ty.owned();
     let is_shared = ty.is_borrowed() || (ty.is("Option") && owned != *ty);
-    if !ty.is_mutable() && (is_shared || owned.implements(values.api, "Copy")) {
-        return Ok(pass(owner, ty));
-    }
-    require(values, &owned, &["Clone"])?;
-    Ok(pass(&format!("{owner}.clone()"), ty))
+    let is_kept = !ty.is_mutable() && (is_shared || owned.is_copy(values.api));
+    pass(&format!("{owner}{}", if is_kept { "" } else { ".clone()" }), ty)
 }
 
 /// Adds the parameters, and gives the arguments of any number of calls.
@@ -46,7 +32,7 @@ fn lent(
 ) -> Result<Vec<String>, Obstacle> {
     let argument = |(name, ty): &(String, Ty)| {
         let name = inputs.exact(values, name, &ty.owned())?;
-        lend(values, &name, ty)
+        Ok(lend(values, &name, ty))
     };
     parameters.iter().map(argument).collect()
 }
@@ -83,11 +69,7 @@ pub fn never_panics(values: &mut Values<'_>, callable: &Callable) -> Written {
         }
         None => statement(values.api, callable, &inputs.arguments(values, &callable.parameters)?),
     };
-    let name = format!("{}_never_panics", callable.title());
-    if inputs.is_empty() {
-        return Ok(format!("#[test]\nfn {name}() {{\n{body}\n}}\n"));
-    }
-    Ok(inputs.test(&name, &body))
+    Ok(inputs.test(&format!("{}_never_panics", callable.title()), &body))
 }
 
 /// A receiver that borrows is made in the test, from inputs that the test owns.
@@ -117,9 +99,8 @@ pub fn roundtrip(values: &mut Values<'_>, forward: &Callable, backward: &Callabl
     }
     let mut inputs = Inputs::default();
     let (name, original) = &forward.parameters[0];
-    require_comparable(values, &original.owned())?;
     let name = inputs.exact(values, name, &original.owned())?;
-    let mut arguments = vec![lend(values, &name, original)?];
+    let mut arguments = vec![lend(values, &name, original)];
     arguments.extend(lent(values, &mut inputs, &forward.parameters[1..])?);
 
     // A key or a configuration must be the same both ways.
@@ -165,28 +146,21 @@ pub fn equivalent(values: &mut Values<'_>, all: &[Callable]) -> Written {
     }
     let names = first.parameters.iter().map(|(name, ty)| inputs.exact(values, name, &ty.owned()));
     let names = names.collect::<Result<Vec<_>, _>>()?;
-    let result = |callable: &Callable| -> Written {
+    let result = |callable: &Callable| {
         let arguments =
             names.iter().zip(&callable.parameters).map(|(name, (_, ty))| lend(values, name, ty));
-        let mut arguments = arguments.collect::<Result<Vec<_>, _>>()?;
+        let mut arguments = arguments.collect::<Vec<_>>();
         if callable.output.is_unit() && callable.parameters[0].1.is_mutable() {
-            require_comparable(values, &callable.parameters[0].1.owned())?;
             arguments[0] = "&mut changed".to_owned();
-            return Ok(format!(
-                "{{ let mut changed = {}.clone(); {}; changed }}",
-                names[0],
-                callable.call(&arguments)
-            ));
+            let call = callable.call(&arguments);
+            return format!("{{ let mut changed = {}.clone(); {call}; changed }}", names[0]);
         }
-        let (value, fallible) = callable.output.success();
-        require_comparable(values, value)?;
         // Two functions need not describe an error in the same way.
-        Ok(callable.call(&arguments)
-            + if fallible == Some(Fallible::Result) { ".ok()" } else { "" })
+        callable.call(&arguments) + if callable.output.is("Result") { ".ok()" } else { "" }
     };
-    let mut body = format!("let expected = {};", result(first)?);
+    let mut body = format!("let expected = {};", result(first));
     for other in &all[1..] {
-        body += &format!("\nassert_eq!({}, expected);", result(other)?);
+        body += &format!("\nassert_eq!({}, expected);", result(other));
     }
     let titles: Vec<String> = all.iter().map(Callable::title).collect();
     Ok(inputs.test(&format!("{}_agree", titles.join("_and_")), &body))
@@ -198,21 +172,19 @@ pub fn idempotent(values: &mut Values<'_>, callable: &Callable) -> Written {
     let Some((name, ty)) = callable.parameters.first().filter(is_repeatable) else {
         return Err("it must give the type of its first argument, or change that in place".into());
     };
-    require_comparable(values, &ty.owned())?;
     let mut inputs = Inputs::default();
     let name = inputs.add(values, name, ty)?;
     let rest = lent(values, &mut inputs, &callable.parameters[1..])?;
     let with = |first: String| [vec![first], rest.clone()].concat();
     let first = with(pass(&name, ty));
     let body = if ty.is_mutable() {
-        require(values, &ty.owned(), &["Clone"])?;
         let call = statement(values.api, callable, &first);
         format!("{call}\nlet once = {name}.clone();\n{call}\nassert_eq!({name}, once);")
     } else {
         let once = if ty.is_borrowed() || result.is_borrowed() {
             feed("once", result, ty)
         } else {
-            lend(values, "once", ty)?
+            lend(values, "once", ty)
         };
         format!(
             "{}\nlet twice = {}{};\nassert_eq!(twice, once);",
@@ -232,19 +204,16 @@ pub fn binary_op(values: &mut Values<'_>, callable: &Callable) -> Written {
     if [left, right].iter().any(|side| side.owned() != *ty || side.is_mutable()) {
         return Err("its two arguments and its result must have one type".into());
     }
-    require_comparable(values, ty)?;
     let mut test = |law: &str, names: &[&str]| -> Written {
         let mut inputs = Inputs::default();
         names.iter().try_for_each(|name| inputs.exact(values, name, ty).map(drop))?;
         let operand = |text: &str, side| {
-            if names.contains(&text) { lend(values, text, side) } else { Ok(pass(text, side)) }
+            if names.contains(&text) { lend(values, text, side) } else { pass(text, side) }
         };
-        let op = |a: &str, b: &str| -> Written {
-            Ok(callable.call(&[operand(a, left)?, operand(b, right)?]))
-        };
+        let op = |a: &str, b: &str| callable.call(&[operand(a, left), operand(b, right)]);
         let (one, other) = match names {
-            [a, b, c] => (op(&op(a, b)?, c)?, op(a, &op(b, c)?)?),
-            _ => (op("a", "b")?, op("b", "a")?),
+            [a, b, c] => (op(&op(a, b), c), op(a, &op(b, c))),
+            _ => (op("a", "b"), op("b", "a")),
         };
         Ok(inputs.test(
             &format!("{}_is_{law}", callable.title()),

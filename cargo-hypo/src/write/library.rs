@@ -4,8 +4,8 @@ use anyhow::{Context, Result, bail};
 use cargo_metadata::{DependencyKind, Metadata, MetadataCommand, Package, Target};
 
 use super::api::{Api, Host};
-use super::cfg;
-use crate::tree::Tree;
+use crate::suite::cargo_config::{self, CargoConfig};
+use crate::tree::{Tree, cfg};
 use crate::workspace::{self, Workspace};
 
 /// The package that the file is for, the crates' public items, and the paths without `crate::`.
@@ -19,6 +19,8 @@ pub fn load(workspace: &Workspace, paths: &[String]) -> Result<(Package, Api, Ve
     let metadata =
         workspace::metadata(command.other_options(workspace.selection.feature_args_for(host)))?;
 
+    let platform = CargoConfig::load()?.targets()?.swap_remove(0);
+    let platform = cargo_config::rustc(|rustc| rustc.args(["--print=cfg", "--target", &platform]))?;
     let (mut tree, mut whole_paths) = (Tree::default(), Vec::new());
     for path in paths {
         let (name, package) = find(&metadata, host, &crate_of(path))?;
@@ -28,9 +30,12 @@ pub fn load(workspace: &Workspace, paths: &[String]) -> Result<(Package, Api, Ve
         }
         let (target, features) =
             (library(package).expect("it was found by its library"), features(&metadata, package));
+        let features = features.iter().map(|name| format!("feature=\"{name}\""));
+        let options = platform.lines().map(str::to_owned).chain(features);
+        let options: Vec<_> = options.flat_map(|option| option.parse()).collect();
         let is_2015 = target.edition == cargo_metadata::Edition::E2015;
         let root = tree.add_crate(target.src_path.as_std_path(), is_2015, &|item| {
-            cfg::active(item, &features)
+            cfg::configured(item, &options).into_iter().collect()
         });
         if let Some(unread) = tree.unread.pop() {
             return Err(unread.error);

@@ -1,7 +1,6 @@
 //! A state machine that calls the methods of a type in any order.
 
-use super::draft::Piece;
-use super::inputs::{Inputs, Obstacle, Written};
+use super::inputs::{Inputs, Written};
 use super::results::statement;
 use super::signatures::Callable;
 use super::types::{Ty, list};
@@ -12,8 +11,8 @@ pub fn is_rule(method: &Callable) -> bool {
     method.has_receiver && method.parameters[0].1.is_borrowed()
 }
 
-/// The machine with no rule yet.
-pub fn frame(values: &mut Values<'_>, ty: &Ty, methods: &[Callable]) -> Result<Piece, Obstacle> {
+/// The machine up to its first rule.
+pub fn frame(values: &mut Values<'_>, ty: &Ty, methods: &[Callable]) -> Written {
     let can_refuse = methods.iter().any(|one| one.is_constructor() && one.output != *ty);
     let is_plain = |method: &&Callable| {
         let lends = ty.borrows() && method.parameters.iter().any(|(_, ty)| ty.borrows());
@@ -36,13 +35,12 @@ pub fn frame(values: &mut Values<'_>, ty: &Ty, methods: &[Callable]) -> Result<P
         }
     };
     let name = format!("{}Machine", ty.name());
-    let head = format!(
+    Ok(format!(
         "// Add a simple model beside `subject`, and an #[invariant] that compares the two.\n\
          struct {name} {{\nsubject: {ty},\n}}\n\n#[state_machine]\nimpl {name} {{\n{}\nfn start({}) -> Self {{\nSelf {{ {field} }}\n}}\n",
         inputs.attribute("init"),
         list(inputs.declarations()),
-    );
-    Ok(Piece { subject: ty.to_string(), head, rules: Some(Vec::new()) })
+    ))
 }
 
 pub fn rule(values: &mut Values<'_>, method: &Callable) -> Written {
@@ -63,7 +61,7 @@ pub fn rule(values: &mut Values<'_>, method: &Callable) -> Written {
     };
     let parameters = list([receiver.to_owned()].into_iter().chain(inputs.declarations()));
     Ok(format!(
-        "\n{}\nfn {name}({parameters}) {{\n{}\n}}\n",
+        "{}\nfn {name}({parameters}) {{\n{}\n}}\n",
         inputs.attribute("rule"),
         statement(values.api, method, &arguments)
     ))

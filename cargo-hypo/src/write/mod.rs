@@ -1,18 +1,20 @@
 //! `cargo hypo write`: writes tests for the public items of a crate.
 //!
 //! `api` finds the items, `signatures` gives their types, and `contracts` their preconditions.
-//! `values` and `builders` write strategies for those types. `choose` decides on the tests, `laws`,
-//! `traits` and `machine` write them, and `draft` has the compiler check them.
+//! `values` and `builders` write strategies for those types. `choose` decides on the tests, and
+//! `laws`, `traits` and `machine` write them into a `draft`. `verify` compiles each draft, and
+//! `effects` tells from its `ir` which tests could do harm, and which could not fail.
 
 mod api;
 mod builders;
-mod cfg;
 mod choose;
 mod contracts;
 mod draft;
+mod effects;
 mod generics;
 mod inputs;
 mod inverses;
+mod ir;
 mod laws;
 mod library;
 mod machine;
@@ -21,16 +23,18 @@ mod signatures;
 mod traits;
 mod types;
 mod values;
+mod verify;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use cargo_metadata::Edition;
 
 use crate::trial::{self, Trial};
 use crate::workspace::{Selection, Workspace};
 use choose::Law;
+use draft::Draft;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,9 +46,10 @@ Examples:
 
 /// Print a file of tests for public functions, types or modules
 ///
-/// The file belongs in the package's `tests` folder, and is compiled before it is printed. Without
-/// an option, inverse pairs get a round trip, types with `&mut self` methods get a state machine,
-/// types get the laws of their traits, and the rest must never panic.
+/// The file belongs in the package's `tests` folder. Without an option, inverse pairs get a round
+/// trip, types with `&mut self` methods get a state machine, traits that are not derived get their
+/// laws, and the rest must never panic. The tests are compiled, but never run. What may reach files,
+/// processes or sockets gets no test.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -63,7 +68,7 @@ pub struct Args {
     /// A function of two values is associative and commutative
     #[arg(long, group = "law")]
     binary_op: bool,
-    /// Do not compile the file first
+    /// Has no effect: only the compiler can tell that a test is harmless
     #[arg(long)]
     no_verify: bool,
 }
@@ -78,22 +83,19 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
     let law = laws.into_iter().find_map(|(is_chosen, law)| is_chosen.then_some(law));
     let workspace = Workspace::load(selection)?;
     let (host, api, paths) = library::load(&workspace, &args.paths)?;
-    let mut draft = choose::tests(&api, &paths, law)?;
+    ensure!(trial::has_hypo(&host), "add `hypo-test` to the dev-dependencies of {}", host.name);
+    let mut imports = format!("use {}::prelude::*;", api.host.hypo);
     if host.edition == Edition::E2015 {
         let crates = [&api.host.hypo].into_iter().chain(api.tree.libraries.keys());
         let mut lines: Vec<_> = crates.map(|name| format!("extern crate {name};\n")).collect();
         lines.sort();
-        draft.imports.insert_str(0, &(lines.concat() + "\n"));
+        imports.insert_str(0, &(lines.concat() + "\n"));
     }
-    if !trial::has_hypo(&host) {
-        eprintln!("warning: add `hypo-test` to the dev-dependencies of {}", host.name);
-    } else if !args.no_verify && draft.has_tests() {
-        draft.verify(&Trial::new(&workspace)?, &host)?;
-    }
-    draft.omissions.iter().for_each(|omission| eprintln!("warning: {omission}"));
-    if !draft.has_tests() {
-        bail!("no test could be written for {}", paths.join(", "));
-    }
+    let draft = verify::settle(&Trial::new(&workspace)?, &host, |refusals| {
+        Ok(Draft { imports: imports.clone(), ..choose::tests(&api, &paths, law, refusals)? })
+    })?;
+    draft.omitted().for_each(|omission| eprintln!("warning: {omission}"));
+    ensure!(!draft.tests.is_empty(), "no test could be written for {}", paths.join(", "));
     std::io::stdout().write_all(draft.formatted(&host)?.as_bytes())?;
     Ok(ExitCode::SUCCESS)
 }

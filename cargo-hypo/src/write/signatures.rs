@@ -307,10 +307,7 @@ fn read(
         Some("it is unsafe")
     } else if signature.asyncness.is_some() {
         Some("it is async; put #[tokio::test] beside #[given] on a test of your own")
-    } else if contract.reaches_outside {
-        Some("random arguments could harm files, processes or the network")
-    } else if has_unusual_bounds(signature)
-        || owner.is_some_and(|owner| !owner.is_nameable())
+    } else if owner.is_some_and(|owner| !owner.is_nameable())
         || (needs_types && chosen().any(|ty| matches!(ty, Ty::Opaque(_))))
     {
         Some("no type is known to meet its bounds; write a wrapper with concrete types")
@@ -333,14 +330,4 @@ fn read(
         contract,
         form: Form::Call(callee),
     }
-}
-
-/// Whether it has a bound such as `&T: IntoIterator` or `Self: Contains<T>`, which no choice heeds.
-fn has_unusual_bounds(signature: &Signature) -> bool {
-    signature.generics.where_clause.iter().flat_map(|clause| &clause.predicates).any(|predicate| {
-        let syn::WherePredicate::Type(predicate) = predicate else { return false };
-        let Type::Path(ty) = &predicate.bounded_ty else { return true };
-        let is_sized = |bound: &syn::TypeParamBound| matches!(bound, syn::TypeParamBound::Trait(b) if b.path.is_ident("Sized"));
-        ty.path.is_ident("Self") && !predicate.bounds.iter().all(is_sized)
-    })
 }

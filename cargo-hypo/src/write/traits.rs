@@ -1,5 +1,6 @@
 //! The laws of the standard traits that a type has.
 
+use super::api::Api;
 use super::inputs::{Generator, Inputs, Written, or_any};
 use super::types::{Ty, snake};
 use super::values::Values;
@@ -8,6 +9,8 @@ use super::values::Values;
 pub struct TraitLaw {
     /// The trait that the law is about, and the others that its test needs.
     pub traits: &'static [&'static str],
+    /// The law holds if all of these are derived. With none, even derived code may break it.
+    unless_derived: &'static [&'static str],
     name: &'static str,
     /// Whether it takes `values` and not one `value`. Equal ones are likelier in a list than in a pair.
     is_of_several: bool,
@@ -17,12 +20,14 @@ pub struct TraitLaw {
 pub const LAWS: [TraitLaw; 4] = [
     TraitLaw {
         traits: &["Clone", "PartialEq", "Debug"],
+        unless_derived: &["Clone", "PartialEq"],
         name: "equals_its_clone",
         is_of_several: false,
         body: "assert_eq!(Clone::clone(&value), value);",
     },
     TraitLaw {
         traits: &["Hash", "Eq"],
+        unless_derived: &["Hash", "PartialEq"],
         name: "hashes_alike_if_equal",
         is_of_several: true,
         body: "use std::hash::BuildHasher;\n\n\
@@ -33,6 +38,7 @@ pub const LAWS: [TraitLaw; 4] = [
     },
     TraitLaw {
         traits: &["Ord"],
+        unless_derived: &["Ord", "PartialOrd", "PartialEq"],
         name: "has_a_total_order",
         is_of_several: true,
         body: "for a in &values {\nfor b in &values {\n\
@@ -45,6 +51,7 @@ pub const LAWS: [TraitLaw; 4] = [
     },
     TraitLaw {
         traits: &["Deserialize", "Serialize", "PartialEq", "Debug"],
+        unless_derived: &[],
         name: "survives_serde",
         is_of_several: false,
         // A `Value` holds a float exactly, as JSON text need not.
@@ -56,6 +63,14 @@ pub const LAWS: [TraitLaw; 4] = [
 ];
 
 impl TraitLaw {
+    /// Whether the type has the traits, and could break their law.
+    pub fn applies(&self, api: &Api, ty: &Ty) -> bool {
+        let Ty::Local { id, .. } = *ty else { return false };
+        let is_written = |name: &&str| api.has_impl(id, name);
+        self.traits.iter().all(|name| api.implements(id, name))
+            && (self.unless_derived.is_empty() || self.unless_derived.iter().any(is_written))
+    }
+
     pub fn test(&self, values: &mut Values<'_>, ty: &Ty) -> Written {
         if self.body.contains("serde_json") && !values.api.host.has_serde_json {
             return Err("add `serde_json` to the dev-dependencies".into());

@@ -150,20 +150,18 @@ impl Ty {
         }
     }
 
-    /// Whether it has one of the derivable traits. A foreign type is taken to, `Copy` apart.
-    pub fn implements(&self, api: &Api, name: &str) -> bool {
-        let is_primitive = || self.name().starts_with(char::is_lowercase);
+    pub fn is_copy(&self, api: &Api) -> bool {
         let own = match self {
-            Self::Local { id, .. } => api.implements(*id, name),
-            Self::Foreign { .. } if name == "Copy" => {
-                is_primitive() || self.is("Option") || self.is("Duration")
+            Self::Local { id, .. } => api.implements(*id, "Copy"),
+            Self::Foreign { .. } => {
+                self.name().starts_with(char::is_lowercase)
+                    || self.is("Option")
+                    || self.is("Duration")
             }
-            Self::Foreign { .. } => !self.is("Error"),
-            Self::Borrowed { mutable, .. } if name == "Copy" || name == "Clone" => return !mutable,
-            Self::Opaque(_) => false,
+            Self::Borrowed { mutable, .. } => return !mutable,
             _ => true,
         };
-        own && self.parts().iter().all(|part| part.implements(api, name))
+        own && self.parts().iter().all(|part| part.is_copy(api))
     }
 
     /// The path before `::new`. Lifetimes are left to be inferred.

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use super::api::Api;
-use super::inputs::{Generator, MOST_PARTS, Obstacle, SMALL, or_any};
+use super::draft::{Refusals, labelled};
+use super::inputs::{Generator, MOST_PARTS, Obstacle, SMALL, Written, or_any};
 use super::signatures::{self, Callable};
 use super::types::{Ty, list, snake, tuple};
 use super::{builders, results};
@@ -18,37 +19,36 @@ const STD: &str = "bool char String Vec VecDeque LinkedList BinaryHeap BTreeSet 
 const INTEGRATIONS: &str = "bytes chrono http indexmap jiff ndarray num-bigint rust_decimal serde_json \
     smallvec time url uuid";
 
-/// A function in the file that tests call.
-pub struct Helper {
-    pub name: String,
-    /// The type whose strategy it gives, if any.
-    pub ty: Option<Ty>,
-    pub text: String,
-}
-
 pub struct Values<'a> {
     pub api: &'a Api,
-    pub helpers: Vec<Helper>,
-    /// The types whose helpers are being written. A helper does not recurse.
-    open: Vec<Ty>,
-    impossible: Vec<Ty>,
+    /// The name and the text of each function that tests may call.
+    pub helpers: Vec<(String, String)>,
+    refusals: &'a Refusals,
+    /// For each type, the name of its helper or the reason that it has none. The reason is also
+    /// there while the helper is being written, so that a helper does not recurse.
+    known: Vec<(Ty, Written)>,
+    /// How many helpers are being written.
+    depth: usize,
     /// Every function and method of the crate.
     functions: Rc<[Callable]>,
 }
 
 impl<'a> Values<'a> {
-    pub fn new(api: &'a Api) -> Self {
-        let (name, text) = (results::CHECK_ITERATOR_NAME.into(), results::CHECK_ITERATOR.into());
+    pub fn new(api: &'a Api, refusals: &'a Refusals) -> Self {
+        let helpers = vec![(results::CHECK_ITERATOR_NAME.into(), results::CHECK_ITERATOR.into())];
         let functions = api.paths.keys().flat_map(|&id| match signatures::instance(api, id) {
             Some(ty) => signatures::methods(api, &ty),
             None => signatures::function(api, id).into_iter().collect(),
         });
-        let (helpers, functions) = (vec![Helper { name, ty: None, text }], functions.collect());
-        Self { api, helpers, open: Vec::new(), impossible: Vec::new(), functions }
+        Self { api, helpers, refusals, known: Vec::new(), depth: 0, functions: functions.collect() }
     }
 }
 
 impl Generator for Values<'_> {
+    fn refusal(&self, subject: &str) -> Option<&Obstacle> {
+        self.refusals.get(subject)
+    }
+
     fn strategy(&mut self, ty: &Ty) -> Result<Option<String>, Obstacle> {
         let unknown = || {
             format!(
@@ -143,33 +143,31 @@ impl Values<'_> {
             && self.api.tree.source(id.module).text.contains(&format!("{}::", self.api.host.hypo))
     }
 
-    fn helper(&mut self, ty: &Ty) -> Result<String, Obstacle> {
-        if let Some(helper) = self.helpers.iter().find(|helper| helper.ty.as_ref() == Some(ty)) {
-            return Ok(helper.name.clone());
+    fn helper(&mut self, ty: &Ty) -> Written {
+        if let Some((_, known)) = self.known.iter().find(|(known, _)| known == ty) {
+            return known.clone();
         }
-        let obstacle = format!(
-            "hypo cannot generate `{ty}`; give it a public constructor that takes any arguments, #[derive(hypo::Arbitrary)] \
-             or a strategy of your own"
-        );
-        if self.open.contains(ty) || self.impossible.contains(ty) {
-            return Err(obstacle);
-        }
-        self.open.push(ty.clone());
+        let at = self.known.len();
+        self.known.push((ty.clone(), Err(format!("`{ty}` holds itself"))));
         let (api, functions) = (self.api, Rc::clone(&self.functions));
+        self.depth += 1;
         let body = builders::strategy(api, self, ty, &functions);
-        self.open.pop();
-        let Some(body) = body else {
+        self.depth -= 1;
+        let written = body.map(|body| {
+            let mut name = format!("any_{}", snake(ty.name()));
+            while self.helpers.iter().any(|(taken, _)| *taken == name) {
+                name.push('_');
+            }
+            let text = format!("fn {name}() -> impl Strategy<Value = {ty}> {{{body}\n}}\n");
+            self.helpers.push((name.clone(), labelled(&builders::subject(ty), &text)));
+            name
+        });
+        match written {
             // Inside another helper, it may have failed only for want of that one.
-            self.impossible.extend(self.open.is_empty().then(|| ty.clone()));
-            return Err(obstacle);
-        };
-        let mut name = format!("any_{}", snake(ty.name()));
-        while self.helpers.iter().any(|helper| helper.name == name) {
-            name.push('_');
+            Err(_) if self.depth > 0 => _ = self.known.remove(at),
+            _ => self.known[at].1 = written.clone(),
         }
-        let text = format!("fn {name}() -> impl Strategy<Value = {ty}> {{\n{body}\n}}\n");
-        self.helpers.push(Helper { name: name.clone(), ty: Some(ty.clone()), text });
-        Ok(name)
+        written
     }
 }
 

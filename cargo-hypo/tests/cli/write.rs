@@ -1,4 +1,4 @@
-//! `write`. `--no-verify` keeps the compiler from hiding a test that is wrong.
+//! `write`.
 
 use crate::support::Project;
 
@@ -39,7 +39,7 @@ pub enum Shape { Empty, Dots(Vec<Point>), Both { left: Box<Shape>, right: Box<Sh
 pub struct Words<'a>(&'a str);
 impl<'a> Words<'a> {
     pub fn new(text: &'a str) -> Self { Self(text) }
-    pub fn first(&self) -> Option<&str> { self.0.split(' ').next() }
+    pub fn first(&self) -> Option<&str> { Some(&self.0[..self.0.find(' ')?]) }
 }
 
 pub mod stack {
@@ -74,7 +74,7 @@ fn a_whole_crate_gets_formatted_tests_that_find_its_bug() {
     let text = write(&project, "ghosted");
     for part in [
         "fn encode_decode_roundtrip(",
-        "fn decode_never_panics(",
+        "`ghosted::tidy`, ",
         "fn point_to_string_from_str_roundtrip(",
         "fn count_never_panics(",
         "fn words_first_never_panics(",
@@ -100,7 +100,7 @@ fn options_choose_the_law() {
         ("--idempotent lawful::tidy lawful::sort lawful::sorted", "ok. 3 passed"),
         ("--binary-op lawful::join", "1 passed; 1 failed"),
     ] {
-        write(&project, &format!("--no-verify {arguments}"));
+        write(&project, arguments);
         project.cargo(&["test", "--test", "written"]).says(verdict).never_says("warning");
     }
 }
@@ -142,6 +142,7 @@ impl Prefix {
 pub struct Version(u8, u8);
 impl Version {
     pub fn major(&self) -> u8 { self.0 }
+    pub fn series(&self) -> u8 { self.0 / self.1 }
 }
 /// `assert!(parse("v1.2").is_some())`
 pub fn parse(text: &str) -> Option<Version> {
@@ -149,18 +150,21 @@ pub fn parse(text: &str) -> Option<Version> {
     Some(Version(major.parse().ok()?, minor.parse().ok()?))
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Sample { pub weights: Vec<f64> }
+impl Clone for Sample {
+    fn clone(&self) -> Self { Self { weights: self.weights.clone() } }
+}
 
-pub fn zeros(bits: usize) -> Vec<bool> { vec![false; bits] }
-pub fn slots(most: std::num::NonZeroUsize) -> Vec<u64> { vec![1; most.get()] }
+pub fn zeros(bits: usize) -> Vec<bool> { vec![false; bits + 1] }
+pub fn slots(most: std::num::NonZeroUsize) -> Vec<u64> { vec![1; most.get() + 1] }
 
 #[derive(Clone, Copy)]
 pub struct Key([u8; 4]);
 impl Key {
     pub const TEST: &'static Self = &Self(*b"test");
     pub fn new(bytes: [u8; 4]) -> Option<Self> { (bytes == Self::TEST.0).then_some(Self(bytes)) }
-    pub fn first(&self) -> u8 { self.0[0] }
+    pub fn first(&self) -> u8 { self.0[0] - b'a' }
 }
 
 pub fn width(range: Range<u32>) -> u32 { range.end - range.start }
@@ -168,7 +172,6 @@ pub fn kilo(size: u64) -> u64 { size * 1000 }
 pub fn nth(digits: [u8; 3], index: u8) -> u8 { assert!(index < 3); digits[usize::from(index)] }
 pub fn forever(n: u8) -> impl Iterator<Item = u8> { std::iter::repeat(n) }
 pub fn shown(n: u8) -> Option<impl fmt::Display> { n.checked_add(1) }
-pub fn size(name: &str) -> bool { std::fs::metadata(name).is_ok() }
 "#;
 
 #[test]
@@ -182,12 +185,14 @@ fn correct_code_passes_and_preconditions_are_respected() {
         "`careful::Prefix::of`: it calls a method that has a precondition",
         "`careful::nth`: it starts by asserting",
         "`careful::kilo`: it only adds or multiplies",
-        "`careful::size`: random arguments could harm files",
+        "`careful::Version::major`: its code has no place to panic",
         r#"st::sampled_from(["v1.2"])"#,
     ] {
         assert!(text.contains(part), "no {part} in {text}");
     }
-    project.cargo(&["test", "--test", "written"]).says("ok. 16 passed").never_says("warning");
+    // `Prefix` derives its traits, which then cannot break their laws.
+    assert!(!text.contains("prefix_has_a_total_order"), "{text}");
+    project.cargo(&["test", "--test", "written"]).says("ok. 8 passed").never_says("warning");
 }
 
 /// Each item has one bug, which shows only in a law or when its result is used.
@@ -221,6 +226,14 @@ impl<'a> serde_core::Deserialize<'a> for Score {
     fn deserialize<D: serde_core::Deserializer<'a>>(from: D) -> Result<Self, D::Error> { u8::deserialize(from).map(Self) }
 }
 
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Options { pub level: u8, pub name: String }
+pub fn apply(options: Options) -> u8 { 3 - options.level }
+
+macro_rules! unit { ($name:ident) => { pub struct $name(pub u8); } }
+unit!(Metre);
+
 pub fn halves(xs: Vec<u8>) -> impl Iterator<Item = u8> { xs.into_iter().map(|x| 2 / x) }
 
 struct Shown(u8);
@@ -240,16 +253,44 @@ fn laws_and_used_results_find_bugs_under_any_name_for_hypo() {
         manifest + "serde_json = \"1\"\n\n[dependencies]\nserde_core = \"1\"\n",
     );
     project.write("src/lib.rs", BROKEN);
-    write(&project, "broken");
-    let mut output = project.cargo(&["test", "--test", "written"]).says("0 passed; 6 failed");
+    let text = write(&project, "broken");
+    assert!(text.contains("no test for `unit!` in `lib.rs`: the items that a macro"), "{text}");
+    let mut output = project.cargo(&["test", "--test", "written"]).says("0 passed; 7 failed");
     for test in [
         "parity_hashes_alike_if_equal",
         "rank_has_a_total_order",
         "counter_equals_its_clone",
         "score_survives_serde",
+        "apply_never_panics",
         "halves_never_panics",
         "show_never_panics",
     ] {
         output = output.says(&format!("Falsifying example: {test}"));
     }
+}
+
+/// The written file is only read. No test of this library is ever run.
+#[test]
+fn what_can_reach_files_processes_or_sockets_gets_no_test() {
+    let project = Project::new("harmful");
+    let tables = "[features]\npersist = []\n[dependencies]\ninventory = '0.3'\ndep.path = 'dep'\n";
+    project.append("Cargo.toml", tables).write("src/lib.rs", include_str!("../write/harmful.rs"));
+    project.write("dep/Cargo.toml", "[package]\nname = 'dep'\nedition = '2024'");
+    let dependency = "pub fn tidy(name: &str) { _ = std::fs::remove_file(name) }\n\
+                      pub fn half(n: u8) -> u8 { 2 / n }";
+    project.write("dep/src/lib.rs", dependency);
+    let output = project.hypo(&["write", "harmful"]).succeeds();
+    let code = output.stdout.split("// no test for").next().unwrap();
+    for name in ["purge", "through_", "Scratch", "load", "save"] {
+        assert!(!code.contains(name), "{name} in {code}");
+    }
+    for name in project.read("src/lib.rs").split(|c: char| !c.is_alphanumeric() && c != '_') {
+        let is_harm = |line: &str| line.contains(name) && line.contains("may reach files");
+        assert!(!name.starts_with("through_") || output.stderr.lines().any(is_harm), "{name}");
+        assert!(!name.starts_with("safe_") || code.contains(name), "no {name}: {output}");
+    }
+    output.says("as `harmful::clear` uses `std::fs::remove_dir_all`");
+
+    let named = ["write", "--no-verify", "--idempotent", "harmful::through_an_option"];
+    assert_eq!(project.hypo(&named).fails().says("may reach files").stdout, "");
 }

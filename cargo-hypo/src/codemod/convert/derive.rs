@@ -10,7 +10,7 @@ use super::rewriter::Rewriter;
 use super::syntax;
 use crate::codemod::library::Library;
 use crate::codemod::{marks, text};
-use crate::tree::{self, Meaning, Namespace};
+use crate::tree::{self, Meaning, Namespace, cfg};
 
 /// One `Arbitrary` in a list of derives.
 pub struct Derive {
@@ -32,7 +32,7 @@ impl Rewriter<'_> {
     fn derives(&self, item: &Item) -> Vec<Derive> {
         let mut found = Vec::new();
         for attr in tree::attributes(item) {
-            let paths = syntax::conditional(&attr.meta).into_iter().filter_map(|meta| match meta {
+            let paths = cfg::conditional(&attr.meta).into_iter().filter_map(|meta| match meta {
                 Meta::List(list) if list.path.is_ident("derive") => {
                     syntax::separated::<syn::Path>(&list.tokens)
                 }
@@ -75,13 +75,7 @@ impl Rewriter<'_> {
             (false, true) => self.drop_from_list(&path),
             (false, false) => self.replace(&path, "hypo::Arbitrary"),
         }
-        let condition = match &attr.meta {
-            Meta::List(list) if list.path.is_ident("cfg_attr") => {
-                syntax::separated::<Meta>(&list.tokens)
-                    .and_then(|metas| Some(self.original(metas.first()?).to_owned()))
-            }
-            _ => None,
-        };
+        let condition = cfg::condition(&attr.meta).map(|one| self.original(&one).to_owned());
         let context = Context { condition, is_done };
         let generics = match item {
             Item::Struct(item) => &item.generics,

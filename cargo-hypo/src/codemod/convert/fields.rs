@@ -44,7 +44,7 @@ pub struct Helper<'f> {
 
 pub fn helpers(attrs: &[Attribute]) -> Vec<Helper<'_>> {
     let each = attrs.iter().flat_map(|attr| {
-        let metas = syntax::conditional(&attr.meta);
+        let metas = crate::tree::cfg::conditional(&attr.meta);
         let is_alone = metas.len() == 1;
         metas.into_iter().map(move |meta| Helper { attr, meta, is_alone })
     });

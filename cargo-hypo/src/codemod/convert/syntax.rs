@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Block, Expr, Item, Meta, Pat, ReturnType, Token, Type, Visibility};
+use syn::{Attribute, Block, Expr, Item, Pat, ReturnType, Token, Type, Visibility};
 
 use crate::codemod::expand::is_punct;
 
@@ -173,17 +173,6 @@ impl Parse for Alternative {
 pub fn separated<T: Parse>(tokens: &TokenStream) -> Option<Vec<T>> {
     let list = Punctuated::<T, Token![,]>::parse_terminated.parse2(tokens.clone()).ok()?;
     Some(list.into_iter().collect())
-}
-
-/// The attributes inside a `cfg_attr`, or else the attribute itself.
-pub fn conditional(meta: &Meta) -> Vec<Meta> {
-    match meta {
-        Meta::List(list) if list.path.is_ident("cfg_attr") => {
-            let inner = separated::<Meta>(&list.tokens).unwrap_or_default();
-            inner.iter().skip(1).flat_map(conditional).collect()
-        }
-        _ => vec![meta.clone()],
-    }
 }
 
 /// The expression that a statement is, if it is one.

@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use cargo_metadata::{Edition, Package};
-use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Item, Signature};
@@ -86,10 +85,7 @@ fn has_code(line: &str) -> bool {
 fn is_test(attributes: &[Attribute]) -> bool {
     attributes.iter().any(|attribute| match tree::last(attribute.path()).as_str() {
         "test" | "given" | "state_machine" | "concurrent" | "rstest" => true,
-        "cfg" => {
-            let text = attribute.meta.to_token_stream().to_string().replace(' ', "");
-            text == "cfg(test)" || text.starts_with("cfg(all(test,")
-        }
+        "cfg" => tree::cfg::needs_test(attribute),
         _ => false,
     })
 }
