@@ -66,7 +66,7 @@ impl Solver {
             self.remember(&mut dictionary.words, string.a().to_vec());
             self.remember(&mut dictionary.words, string.b().to_vec());
         }
-        self.shuffle(&mut strings);
+        self.rng.shuffle(&mut strings);
         strings.retain(|string| self.is_due(string.site, 0));
 
         let until = evaluator.pace.now + Self::turn(evaluator);
@@ -98,10 +98,6 @@ impl Solver {
         }
     }
 
-    fn shuffle<T>(&mut self, items: &mut [T]) {
-        (1..items.len()).for_each(|last| items.swap(last, self.rng.index(last + 1)));
-    }
-
     /// Whether to try `method` at `site`. The more often it has failed there, the less likely, down
     /// to one time in 64.
     fn is_due(&mut self, site: Site, method: usize) -> bool {
@@ -113,7 +109,7 @@ impl Solver {
     /// could be its first equal one. The least tried come first.
     fn goals(&mut self, evaluator: &Evaluator<'_, '_>) -> Vec<Goal> {
         let mut compares = evaluator.trace.numbers.clone();
-        self.shuffle(&mut compares);
+        self.rng.shuffle(&mut compares);
         let mut goals: Vec<Goal> = Vec::new();
         for compare in compares {
             let streak = evaluator.trace.counts(compare.site).streak;
@@ -133,7 +129,7 @@ impl Solver {
         });
         goals.sort_by_key(|goal| goal.feature);
         goals.dedup_by_key(|goal| goal.feature);
-        self.shuffle(&mut goals);
+        self.rng.shuffle(&mut goals);
         goals.retain(|goal| self.is_due(goal.compare.site, 0));
         goals.sort_by_key(|goal| {
             (evaluator.corpus.has(goal.feature), self.failures.get(&goal.compare.site).copied())
@@ -165,7 +161,7 @@ impl Solver {
             if causes.len() > 1 && causes.iter().map(|digit| digit.bits).sum::<u32>() <= 128 {
                 unknowns.extend([causes.clone(), causes.iter().rev().copied().collect()]);
             }
-            self.shuffle(&mut causes);
+            self.rng.shuffle(&mut causes);
             unknowns.extend(causes.into_iter().take(3).map(|digit| vec![digit]));
             for unknown in unknowns {
                 if self.solve(evaluator, example, &goal.compare, &unknown)? {
@@ -196,7 +192,7 @@ impl Solver {
 
         let mut digits: Vec<Digit> =
             example.values.iter().filter_map(|&slot| Digit::of(example, slot)).collect();
-        self.shuffle(&mut digits);
+        self.rng.shuffle(&mut digits);
         let (mut causes, until) =
             (vec![Vec::<Digit>::new(); goals.len()], evaluator.pace.now + Self::turn(evaluator));
         for digit in digits.into_iter().take(MOST_PROBED) {

@@ -4,7 +4,7 @@
 //! that characters often repeat and stand beside others of their class.
 
 use super::unicode::{ANY, Class, EXOTIC, PLAIN};
-use super::{Rng, Sampler, literals};
+use super::{Sampler, Wyrand, literals};
 use crate::choice::CharSet;
 use crate::util::rng::scale;
 
@@ -45,7 +45,7 @@ impl Sampler {
     }
 
     fn choose_alphabet(&mut self) {
-        let mut rng = Rng { state: !self.style.bits };
+        let mut rng = Wyrand { state: !self.style.bits };
         let lead = self.style.alphabet(PLAIN.len() + EXOTIC.len());
         let lead = if lead < PLAIN.len() { PLAIN[lead] } else { EXOTIC[lead - PLAIN.len()] };
         let alphabet = &mut self.alphabet;

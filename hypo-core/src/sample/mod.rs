@@ -27,6 +27,7 @@ mod text;
 mod unicode;
 mod wide;
 mod words;
+mod wyrand;
 
 use std::path::PathBuf;
 
@@ -34,8 +35,7 @@ pub(crate) use recursion::Growth;
 pub(crate) use repeats::Repetition;
 use style::Style;
 pub(crate) use words::PAIRS;
-
-use crate::util::rng::Rng;
+use wyrand::Wyrand;
 
 /// Names one random example, which is a pure function of its plan and the package's literals.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,7 +64,7 @@ impl Plan {
 
 /// The source of one example's random values.
 pub(crate) struct Sampler {
-    pub(crate) rng: Rng,
+    pub(crate) rng: Wyrand,
     pub(crate) growth: Growth,
     /// About how many elements a collection may have here, with all that they hold.
     pub(crate) budget: usize,
@@ -86,7 +86,7 @@ impl Sampler {
     /// `literals` is the root of a package, whose source is scanned when first needed.
     pub(crate) fn new(literals: Option<PathBuf>) -> Self {
         Self {
-            rng: Rng::new(0),
+            rng: Wyrand::new(0),
             growth: Growth::Free,
             budget: sizes::FULL_BUDGET,
             text: text::Chars::default(),

@@ -10,8 +10,8 @@
 use super::recent::Visible;
 use super::sizes::WARM_UP;
 use super::style::Style;
-use super::{Growth, Sampler};
-use crate::util::rng::{Rng, mix, scale};
+use super::{Growth, Sampler, Wyrand};
+use crate::util::rng::{mix, scale};
 
 /// How many numbers the pool has. With 0, every value is new. Most bugs need two or three keys.
 const POOL_SIZES: [u64; 16] = [0, 0, 1, 2, 2, 2, 2, 2, 3, 3, 3, 3, 6, 6, 8, 12];
@@ -47,7 +47,7 @@ pub(super) struct Program {
     /// Whether the fields below are those of the current program.
     has_begun: bool,
     /// Picks rules and numbers. An argument's own random state would pick the same each time.
-    rng: Rng,
+    rng: Wyrand,
     /// Decides the pool.
     seed: u64,
     mix: Mix,
@@ -79,7 +79,7 @@ struct Scope {
 
 struct Outer {
     scope: Scope,
-    rng: Rng,
+    rng: Wyrand,
     visible: Visible,
     style: Style,
     literals: u8,
@@ -150,7 +150,7 @@ impl Sampler {
     }
 
     fn begin_program(&mut self) {
-        let mut rng = Rng::new(self.rng.state);
+        let mut rng = Wyrand::new(self.rng.state);
         self.program.outer.clear();
         self.program = Program {
             scope: self.program.scope,
@@ -184,8 +184,11 @@ impl Sampler {
         // A favourite is a random state, which leads to the same rule whenever that one can run.
         let favoured = program.favoured(count as u64);
         let bits = program.rng.next();
-        let mut picks =
-            Rng::new(if favoured == 0 { bits } else { program.favourites ^ scale(bits, favoured) });
+        let mut picks = Wyrand::new(if favoured == 0 {
+            bits
+        } else {
+            program.favourites ^ scale(bits, favoured)
+        });
         // A chain is of different rules, so the last one gets a second chance to give way.
         let mut avoided = if are_equal && favoured == 0 { program.last_rule } else { NONE };
         loop {

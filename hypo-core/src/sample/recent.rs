@@ -1,6 +1,6 @@
 //! The values that an example has drawn so far, so that later ones can coincide with them.
 
-use super::Rng;
+use super::Wyrand;
 use super::text::Chars;
 
 const INTEGERS: usize = 64;
@@ -80,7 +80,7 @@ impl Default for Recent {
 
 /// The slot of a random one of the `seen` newest values in a ring of `size`.
 #[inline(always)]
-fn slot(rng: &mut Rng, head: usize, seen: u32, size: usize) -> usize {
+fn slot(rng: &mut Wyrand, head: usize, seen: u32, size: usize) -> usize {
     let back = rng.index(if (seen as usize) < size { seen as usize } else { size });
     head.wrapping_sub(back) & (size - 1)
 }
@@ -105,7 +105,7 @@ impl Recent {
     }
 
     /// An earlier integer, most often from a range of this `span`. There must be one visible.
-    pub(super) fn integer(&self, rng: &mut Rng, span: u64) -> u64 {
+    pub(super) fn integer(&self, rng: &mut Wyrand, span: u64) -> u64 {
         let mut tries = 0;
         loop {
             let at = slot(rng, self.integer_head, self.visible.integers, INTEGERS);
@@ -137,7 +137,7 @@ impl Recent {
     }
 
     /// An earlier float. There must be one visible.
-    pub(super) fn float(&self, rng: &mut Rng) -> f64 {
+    pub(super) fn float(&self, rng: &mut Wyrand) -> f64 {
         self.floats[slot(rng, self.float_head, self.visible.floats, FLOATS)]
     }
 
@@ -149,7 +149,7 @@ impl Recent {
     }
 
     /// An earlier lone character. There must be one visible.
-    pub(super) fn character(&self, rng: &mut Rng) -> char {
+    pub(super) fn character(&self, rng: &mut Wyrand) -> char {
         self.characters[slot(rng, self.character_head, self.visible.characters, CHARACTERS)]
     }
 
@@ -161,7 +161,7 @@ impl Recent {
     }
 
     /// An earlier string. There must be one visible.
-    pub(super) fn text(&self, rng: &mut Rng) -> &[char] {
+    pub(super) fn text(&self, rng: &mut Wyrand) -> &[char] {
         self.texts[slot(rng, self.text_head, self.visible.texts, TEXTS)].as_slice()
     }
 }

@@ -5,7 +5,7 @@
 //! a collection gets a number, from which its random state follows. Equal numbers give equal elements.
 
 use super::recent::Visible;
-use super::{Rng, Sampler};
+use super::{Sampler, Wyrand};
 use crate::choice::Size;
 use crate::util::rng::{mix, scale};
 
@@ -44,7 +44,7 @@ pub(crate) struct Repetition {
     run: u64,
     in_element: bool,
     /// What to restore after the current element.
-    rng: Rng,
+    rng: Wyrand,
     visible: Visible,
 }
 

@@ -1,5 +1,7 @@
 //! Integers of any range, with hints, and those of 128 bits.
 
+use rand::RngExt;
+
 use super::integers::Kind;
 use super::{Sampler, literals};
 use crate::choice::IntRange;
@@ -18,7 +20,8 @@ impl Sampler {
             return range.lo.wrapping_add(word.wrapping_sub(range.lo as u64).into());
         }
         let value = self.wide(range).filter(|&value| range.contains(value));
-        let value = value.unwrap_or_else(|| self.wide_uniform(range));
+        let value = value
+            .unwrap_or_else(|| range.lo.wrapping_add_unsigned(self.rng.random_range(0..=span)));
         self.recent.add_integer((value >> 64) as u64, HIGH_HALF);
         self.recent.add_integer(value as u64, LOW_HALF);
         value
@@ -46,7 +49,9 @@ impl Sampler {
         let earlier = earlier.map(|(high, low)| i128::from(high) << 64 | i128::from(low));
         match (self.rng.pick(mix), earlier) {
             (Kind::Uniform, _) => None,
-            (Kind::Width, _) => range.at(above, self.wide_bits() >> (127 - self.rng.below(width))),
+            (Kind::Width, _) => {
+                range.at(above, self.rng.random::<u128>() >> (127 - self.rng.below(width)))
+            }
             (Kind::Edge, _) => Some(self.rng.pick(&[range.lo, range.hi, range.origin])),
             (Kind::Border, _) if above => Some(range.hi.wrapping_sub(self.rng.below(4).into())),
             (Kind::Border, _) => Some(range.lo.wrapping_add(self.rng.below(4).into())),
@@ -66,19 +71,6 @@ impl Sampler {
             (Kind::Step, Some(earlier)) => Some(earlier.wrapping_add(1)),
             (Kind::Same | Kind::Near | Kind::Step, None) if self.rng.one_in(2) => None,
             _ => range.at(above, self.word_outlined(mix, 0, u64::MAX, 0).into()),
-        }
-    }
-
-    fn wide_bits(&mut self) -> u128 {
-        u128::from(self.rng.next()) << 64 | u128::from(self.rng.next())
-    }
-
-    fn wide_uniform(&mut self, range: &IntRange) -> i128 {
-        loop {
-            let offset = self.wide_bits() >> range.span().leading_zeros();
-            if offset <= range.span() {
-                return range.lo.wrapping_add_unsigned(offset);
-            }
         }
     }
 }

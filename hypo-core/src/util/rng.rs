@@ -1,27 +1,73 @@
-//! A small generator after Wang Yi's wyrand: a counter, scrambled by one wide multiplication.
-//!
-//! The generators of `rand` take more time in the debug profile than a whole draw may.
+//! Seeds, the random numbers of the searches, and hashes of words.
 
-use std::hash::{BuildHasher, RandomState};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
 
-const STEP: u64 = 0x2d35_8dcc_aa6c_78a5;
-const MASK: u64 = 0x8bb8_4b93_962e_acc9;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Rng {
-    pub(crate) state: u64,
+/// A seed from the system, short enough to copy from a report.
+pub(crate) fn new_seed() -> u64 {
+    #[cfg(any(unix, windows))]
+    return (rand::TryRng::try_next_u32(&mut rand::rngs::SysRng)
+        .expect("the system gives no seed")
+        >> 1)
+        .into();
+    // rand has no source here. std's hash tables take what the platform offers.
+    #[cfg(not(any(unix, windows)))]
+    return std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), ()) >> 33;
 }
 
-/// A seed from the system, short enough to copy from a report. std keys its hash tables with the
-/// system's random numbers, on every platform that has them.
-pub(crate) fn new_seed() -> u64 {
-    RandomState::new().hash_one(()) >> 33
+/// One of rand's generators that gives the same numbers on every platform.
+#[derive(Clone, Debug)]
+pub(crate) struct Rng(Xoshiro256PlusPlus);
+
+impl Default for Rng {
+    fn default() -> Self {
+        Self::new(0)
+    }
+}
+
+impl Rng {
+    pub(crate) fn new(seed: u64) -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
+    }
+
+    pub(crate) fn next(&mut self) -> u64 {
+        self.0.random()
+    }
+
+    /// A number below `count`, or 0 if there is none.
+    pub(crate) fn below(&mut self, count: u64) -> u64 {
+        self.0.random_range(0..=count.saturating_sub(1))
+    }
+
+    /// An index into `len` items, or 0 if there is none.
+    pub(crate) fn index(&mut self, len: usize) -> usize {
+        self.below(len as u64) as usize
+    }
+
+    pub(crate) fn one_in(&mut self, count: u64) -> bool {
+        self.below(count) == 0
+    }
+
+    pub(crate) fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.index(items.len())]
+    }
+
+    #[allow(dead_code, reason = "only the fuzzer shuffles, and most builds lack it")]
+    pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {
+        items.shuffle(&mut self.0);
+    }
+
+    /// A number from 0 up to, but not including, 1.
+    pub(crate) fn unit(&mut self) -> f64 {
+        self.0.random()
+    }
 }
 
 /// Scrambles `word`, one to one, so that near words give unrelated ones.
 #[inline(always)]
 pub(crate) const fn mix(word: u64) -> u64 {
-    let word = (word ^ word >> 32 ^ MASK).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let word = (word ^ word >> 32 ^ 0x8bb8_4b93_962e_acc9).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let word = (word ^ word >> 29).wrapping_mul(0x94d0_49bb_1331_11eb);
     word ^ word >> 32
 }
@@ -37,45 +83,4 @@ pub(crate) fn chain(hash: u64, word: u64) -> u64 {
 #[inline(always)]
 pub(crate) fn scale(bits: u64, count: u64) -> u64 {
     ((bits as u128).wrapping_mul(count as u128) >> 64) as u64
-}
-
-impl Rng {
-    pub(crate) fn new(seed: u64) -> Self {
-        Self { state: mix(seed) }
-    }
-
-    #[inline(always)]
-    pub(crate) fn next(&mut self) -> u64 {
-        self.state = self.state.wrapping_add(STEP);
-        let wide = (self.state as u128).wrapping_mul((self.state ^ MASK) as u128);
-        (wide >> 64) as u64 ^ wide as u64
-    }
-
-    /// A number below `count`, or 0 if there is none.
-    #[inline(always)]
-    pub(crate) fn below(&mut self, count: u64) -> u64 {
-        scale(self.next(), count)
-    }
-
-    /// An index into `len` items.
-    #[inline(always)]
-    pub(crate) fn index(&mut self, len: usize) -> usize {
-        scale(self.next(), len as u64) as usize
-    }
-
-    #[inline(always)]
-    pub(crate) fn one_in(&mut self, count: u64) -> bool {
-        self.below(count) == 0
-    }
-
-    #[inline(always)]
-    pub(crate) fn pick<T: Copy>(&mut self, items: &[T]) -> T {
-        items[self.index(items.len())]
-    }
-
-    /// A number from 0 up to, but not including, 1.
-    #[inline(always)]
-    pub(crate) fn unit(&mut self) -> f64 {
-        (self.next() >> 11) as f64 / (1_u64 << 53) as f64
-    }
 }
