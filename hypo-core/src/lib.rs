@@ -62,13 +62,12 @@ pub mod cli {
 /// What the macros tell the engine about a test, and the calls that its closure makes.
 pub mod property {
     pub use crate::config::{Identity, Pin, PinInput, Property, Shape};
-    pub use crate::draw::Steps;
     pub use crate::draw::example::{
         argument, end_field, in_fixture, pinned, retract_line, returned_error, show_argument,
         show_line, showing, start_body, start_field, step_argument, with_stack,
     };
     pub use crate::draw::printing::{ReturnedError, debug_text, note_text, printing};
-    pub use crate::draw::program::{Machine, Program, Rule, run_program};
+    pub use crate::draw::program::{Machine, Program, Rule, Take, run_program};
     pub use crate::draw::remarks::{note, note_once, noting};
     pub use crate::draw::strategy::invert::{invert_argument, inverting};
     #[cfg(all(windows, not(miri)))]

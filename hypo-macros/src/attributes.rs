@@ -71,7 +71,7 @@ fn split(item: TokenStream) -> Result<(Vec<Attribute>, TokenStream)> {
 /// top, from where it sees every helper in the order written.
 pub fn expand_main_first(helper: &str, arguments: &TokenStream, item: TokenStream) -> TokenStream {
     let Ok((mut attributes, rest)) = split(item.clone()) else { return item };
-    let main = take(&mut attributes, &["given", "state_machine"]);
+    let main = take(&mut attributes, &["given", "state_machine", "concurrent", "durable"]);
     if main.is_empty() {
         return misplaced(helper, "a `#[given]` function or a `#[state_machine]` block", item);
     }

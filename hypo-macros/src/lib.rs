@@ -7,6 +7,7 @@
 mod attributes;
 mod compiler;
 mod composite;
+mod conditions;
 mod derive;
 mod errors;
 mod given;
@@ -15,12 +16,14 @@ mod machine;
 mod manual;
 mod mentions;
 mod names;
+mod one_of;
 mod options;
 mod parameters;
 mod tokens;
 mod types;
 mod unparsed;
 
+use conditions::decided;
 use proc_macro::TokenStream;
 
 macro_rules! attributes {
@@ -36,13 +39,13 @@ macro_rules! attributes {
 
 attributes! {
     /// Makes a function a property.
-    given => given::given,
+    given => |arguments, item| decided("given", arguments, item, given::given),
     /// Makes a function that draws values into a strategy.
     composite => composite::composite,
     /// Makes the rules of an `impl` block into a test.
-    state_machine => machine::state_machine,
+    state_machine => |arguments, item| decided("state_machine", arguments, item, machine::state_machine),
     /// Makes the rules of an `impl` block into a test that calls them from several threads.
-    concurrent => machine::concurrent,
+    concurrent => |arguments, item| decided("concurrent", arguments, item, machine::concurrent),
 
     /// Pins one input: `#[example(a = vec![], b = 0)]`, or by position. It runs before any other.
     example => |arguments, item| attributes::expand_main_first("example", &arguments, item),
@@ -89,6 +92,12 @@ pub fn arbitrary(item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn register_profile(input: TokenStream) -> TokenStream {
     options::register_profile(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn one_of(input: TokenStream) -> TokenStream {
+    one_of::expand(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 #[doc(hidden)]

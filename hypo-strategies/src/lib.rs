@@ -41,8 +41,10 @@ pub use crate::literal::Literal;
 /// What hypo's macros expand to.
 #[doc(hidden)]
 pub mod __private {
+    pub use hypo_macros::one_of;
+
     #[cfg(feature = "arrow")]
     pub use crate::integrations::arrow::cells::Cell;
     pub use crate::literal::{Place, Scope, Writer, expression};
-    pub use crate::one_of::{arm, equally, pair, weighted};
+    pub use crate::one_of::{arm, equally, no_arm, pair, uncompiled_arm, weighted, weights};
 }

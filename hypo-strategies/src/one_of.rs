@@ -8,11 +8,12 @@ use std::panic::Location;
 
 use hypo_core::draw::{self, Branches};
 use hypo_core::strategy::{Choices, Inverted};
-use hypo_core::{Data, IntoStrategy, Strategy, impl_or};
+use hypo_core::{BoxedStrategy, Data, IntoStrategy, Strategy, impl_or};
 
 /// A value of one of several strategies or ranges. Earlier arms are simpler.
 ///
-/// With weights, which are `u32`, arms come up about in proportion, and one of weight 0 never does.
+/// With weights, which are `u32`, arms come up about in proportion. An arm of weight 0 is not even
+/// evaluated, and neither is one that a `#[cfg]` leaves out.
 ///
 /// ```
 /// use hypo::prelude::*;
@@ -26,32 +27,8 @@ use hypo_core::{Data, IntoStrategy, Strategy, impl_or};
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __one_of {
-    ($(,)?) => {
-        ::core::compile_error!("`st::one_of!` needs at least one strategy")
-    };
-    ($($weight:expr => $arm:expr),+ $(,)?) => {
-        $crate::__private::weighted(
-            [$($weight),+],
-            $crate::__pair_up!($({ $crate::__private::arm($arm) })+),
-        )
-    };
-    ($($arm:expr),+ $(,)?) => {
-        $crate::__private::equally($crate::__pair_up!($({ $crate::__private::arm($arm) })+))
-    };
-}
-
-/// Halves the number of trees until one is left.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __pair_up {
-    ({ $tree:expr }) => {
-        $tree
-    };
-    ($({ $left:expr } { $right:expr })+) => {
-        $crate::__pair_up!($({ $crate::__private::pair($left, $right) })+)
-    };
-    ($odd:tt $({ $left:expr } { $right:expr })+) => {
-        $crate::__pair_up!($odd $({ $crate::__private::pair($left, $right) })+)
+    ($($arms:tt)*) => {
+        $crate::__private::one_of!($crate $($arms)*)
     };
 }
 
@@ -68,13 +45,28 @@ pub trait Arms {
     fn invert_arm(&self, value: &Self::Value, out: &mut Choices, index: usize) -> Inverted;
 }
 
-/// One arm of a `one_of!`.
+/// One arm of a `one_of!`. It has no strategy if its weight is 0.
 #[derive(Clone, Debug)]
-pub struct Arm<S>(S);
+pub struct Arm<S>(Option<S>);
 
 /// A tree of one alternative.
 pub fn arm<S: IntoStrategy>(strategy: S) -> Arm<S> {
-    Arm(strategy)
+    Arm(Some(strategy))
+}
+
+/// Stands for an arm of weight 0.
+pub fn no_arm<S>() -> Arm<S> {
+    Arm(None)
+}
+
+/// Stands for an arm that `#[cfg]` leaves out, and whose type is therefore unknown.
+pub fn uncompiled_arm<T>() -> Arm<BoxedStrategy<T>> {
+    Arm(None)
+}
+
+/// Gives the weights their type, before they are compared with 0.
+pub fn weights<const N: usize>(weights: [u32; N]) -> [u32; N] {
+    weights
 }
 
 impl<S: IntoStrategy> Arms for Arm<S> {
@@ -83,11 +75,12 @@ impl<S: IntoStrategy> Arms for Arm<S> {
 
     #[inline(always)]
     fn generate_arm(&self, data: &mut Data, _: usize) -> S::Value {
-        self.0.draw_from(data)
+        let Some(strategy) = &self.0 else { unreachable!("an arm of weight 0 is never chosen") };
+        strategy.draw_from(data)
     }
 
     fn invert_arm(&self, value: &S::Value, out: &mut Choices, _: usize) -> Inverted {
-        out.value(&self.0, value)
+        out.value(self.0.as_ref().ok_or(out.outside())?, value)
     }
 }
 
@@ -158,10 +151,7 @@ impl<A: Arms, const N: usize> Strategy for OneOf<A, N> {
     }
 
     fn __invert(&self, value: &A::Value, out: &mut Choices) -> Inverted {
-        out.branch(A::COUNT, |index, out| {
-            out.require(self.weights.get(index) != Some(&0))?;
-            self.arms.invert_arm(value, out, index)
-        })
+        out.branch(A::COUNT, |index, out| self.arms.invert_arm(value, out, index))
     }
 }
 

@@ -3,7 +3,9 @@
 use std::ops::{Deref, DerefMut};
 
 use hypo_core::Data;
-use hypo_core::property::{Program, ignoring_panics, retract_line, show_line, showing};
+use hypo_core::property::{Program, ignoring_panics, show_line, showing};
+
+use super::products::{Binding, Plain, Product};
 
 /// A machine or a member. Unless it is taken out, its program has failed or was refused, and so
 /// whatever its `Drop` finds wrong is of no interest.
@@ -62,6 +64,11 @@ impl<T> Bundle<T> {
         self.members[program.taken(nth)].take().expect("a step takes distinct live members")
     }
 
+    /// The member with this `number`, for the condition of a `#[uses]` or a `#[consumes]`.
+    pub fn member(&self, number: usize) -> &T {
+        self.members[number].as_ref().expect("a condition is asked about live members")
+    }
+
     /// Undoes [`take`](Self::take).
     pub fn put_back(&mut self, program: &Program<'_>, nth: usize, member: Held<T>) {
         self.members[program.taken(nth)] = Some(member);
@@ -72,19 +79,49 @@ impl<T> Bundle<T> {
         format!("{borrow}{}_{}", self.name, program.taken(nth))
     }
 
-    /// Adds what a rule produced, if anything, and completes the rule's line in the report.
-    pub fn add(&mut self, data: &mut Data, program: &mut Program<'_>, product: Product<T>) {
-        let Plain { value, unwraps } = product.0;
-        if let Some(line) = showing(data).then(|| retract_line(data)).flatten() {
-            let binding = format!("let mut {}_{} = ", self.name, self.members.len());
-            let (binding, call) =
-                (if value.is_some() { &binding } else { "" }, &line[..line.len() - 1]);
-            show_line(data, format!("{binding}{call}{};", ".unwrap()".repeat(unwraps)));
+    /// Adds what a rule produced, if anything.
+    pub fn add(&mut self, data: &Data, program: &mut Program<'_>, product: Product<T>) -> Binding {
+        let (Plain { value, unwraps }, first) = (product.0, self.members.len());
+        self.extend(program, value);
+        if !showing(data) {
+            return Binding::default();
         }
-        if let Some(value) = value {
-            self.members.push(Some(Held::new(value)));
-            program.produce();
+        Binding::unwrapping(self.variables(first), unwraps)
+    }
+
+    /// Adds each item of what a rule produced.
+    pub fn add_each(
+        &mut self,
+        data: &Data,
+        program: &mut Program<'_>,
+        product: Product<impl IntoIterator<Item = T>>,
+    ) -> Binding {
+        let (Plain { value, unwraps }, first) = (product.0, self.members.len());
+        let has_value = value.is_some();
+        self.extend(program, value.into_iter().flatten());
+        if !showing(data) {
+            return Binding::default();
         }
+        let mut binding = Binding::unwrapping(String::new(), unwraps);
+        if has_value {
+            (binding.pattern, binding.before) =
+                (format!("[{}]", self.variables(first)), "Vec::from_iter(");
+            binding.after += ").try_into().ok().unwrap()";
+        }
+        binding
+    }
+
+    fn extend(&mut self, program: &mut Program<'_>, members: impl IntoIterator<Item = T>) {
+        for member in members {
+            self.members.push(Some(Held::new(member)));
+            program.produce(self.index);
+        }
+    }
+
+    /// The report's declarations of the members from the number `first` on.
+    fn variables(&self, first: usize) -> String {
+        let each = (first..self.members.len()).map(|number| format!("mut {}_{number}", self.name));
+        each.collect::<Vec<_>>().join(", ")
     }
 }
 
@@ -121,69 +158,5 @@ pub fn clear(data: &mut Data, program: &mut Program<'_>, bundles: &mut [&mut dyn
     while let Some((index, number)) = program.pop_member(&|index| place(bundles, index).is_some()) {
         let place = place(bundles, index).expect("the member is of one of these bundles");
         bundles[place].drop_member(data, number);
-    }
-}
-
-/// What a producer or a constructor returned. Its methods take off a `Result` and then an `Option`,
-/// and where the type is neither, `Deref` leads to those of `Plain`, as with `Probe`.
-pub struct Product<T>(Plain<T>);
-
-/// The methods of a [`Product`] that has nothing to take off.
-pub struct Plain<T> {
-    value: Option<T>,
-    /// How often the report calls `unwrap` to get here.
-    unwraps: usize,
-}
-
-impl<T> Product<T> {
-    /// Wraps `value`.
-    pub fn of(value: T) -> Self {
-        Self(Plain { value: Some(value), unwraps: 0 })
-    }
-
-    /// The value, once an `Err` has been ruled out.
-    pub fn into_value(self) -> T {
-        self.0.value.expect("the result was `Ok`")
-    }
-}
-
-impl<T> Deref for Product<T> {
-    type Target = Plain<T>;
-
-    fn deref(&self) -> &Plain<T> {
-        &self.0
-    }
-}
-
-impl<T> DerefMut for Product<T> {
-    fn deref_mut(&mut self) -> &mut Plain<T> {
-        &mut self.0
-    }
-}
-
-impl<T, E> Product<Result<T, E>> {
-    /// The value, and the outcome of the call.
-    pub fn hypo_result(&mut self) -> (Product<T>, Result<(), E>) {
-        let mut value = None;
-        let outcome = self.0.value.take().transpose().map(|ok| value = ok);
-        (Product(Plain { value, unwraps: 1 }), outcome)
-    }
-}
-
-impl<T> Product<Option<T>> {
-    /// The value, if there is one.
-    pub fn hypo_option(&mut self) -> Product<T> {
-        let value = self.0.value.take().flatten();
-        Product(Plain { unwraps: self.0.unwraps + usize::from(value.is_some()), value })
-    }
-}
-
-impl<T> Plain<T> {
-    pub fn hypo_result(&mut self) -> (Product<T>, ()) {
-        (self.hypo_option(), ())
-    }
-
-    pub fn hypo_option(&mut self) -> Product<T> {
-        Product(Self { value: self.value.take(), unwraps: self.unwraps })
     }
 }

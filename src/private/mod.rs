@@ -6,6 +6,7 @@ mod derived;
 mod machines;
 mod pins;
 mod probe;
+mod products;
 mod profiles;
 mod races;
 mod rstest;
@@ -17,7 +18,7 @@ pub use std;
 
 pub use crate::__supervise as supervise;
 pub use arguments::{Lend, UseImport, arbitrary, call, composite, diverge, error_of, never, typed};
-pub use bundles::{Bundle, Held, Product, clear, release};
+pub use bundles::{Bundle, Held, clear, release};
 pub use derived::{
     Derive, copy_field, derived, field, invert_field, invert_variant, kept, limit_depth, variant,
     weights,
@@ -26,7 +27,7 @@ pub use hypo_core::draw::ending;
 #[cfg(all(windows, not(miri)))]
 pub use hypo_core::property::before_main;
 pub use hypo_core::property::{
-    Identity, Machine, Pin, PinInput, Property, Race, ReturnedError, Rule, Shape, Steps, argument,
+    Identity, Machine, Pin, PinInput, Property, Race, ReturnedError, Rule, Shape, Take, argument,
     in_fixture, invert_argument, inverting, note, note_text, noting, pinned, retract_line,
     returned_error, run, run_program, show_argument, showing, start_body, step_argument,
 };
@@ -43,6 +44,7 @@ pub use pins::{
     written_rows,
 };
 pub use probe::Probe;
+pub use products::Product;
 pub use races::{job, task};
 pub use rstest::Case;
 pub use strings::strings;

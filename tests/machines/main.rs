@@ -6,6 +6,7 @@ mod counts;
 mod endings;
 mod fixtures;
 mod generic;
+mod products;
 mod refusals;
 mod runtimes;
 mod search;

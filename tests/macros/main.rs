@@ -2,6 +2,7 @@
 
 mod borrowed;
 mod composite;
+mod conditions;
 mod derive;
 mod derive_options;
 mod fixtures;

@@ -17,6 +17,22 @@ struct Member {
     name: i128,
 }
 
+/// For each parameter of a rule that is a member: those that it may take, as bundle and number.
+pub(super) type Candidates = [Vec<(usize, usize)>];
+
+/// Whether each parameter can get a member of its own, other than those that are `taken`.
+pub(super) fn can_fill(candidates: &Candidates, taken: &mut Vec<(usize, usize)>) -> bool {
+    let Some((passing, later)) = candidates.split_first() else { return true };
+    // The later parameters cannot need more members than there are of them.
+    let free = passing.iter().filter(|member| !taken.contains(member)).take(candidates.len());
+    free.copied().collect::<Vec<_>>().into_iter().any(|member| {
+        taken.push(member);
+        let fits = can_fill(later, taken);
+        taken.pop();
+        fits
+    })
+}
+
 #[derive(Default)]
 pub(super) struct Members {
     /// In the order of their production.
@@ -25,24 +41,43 @@ pub(super) struct Members {
     produced: Vec<usize>,
     /// The members that the current step takes, as bundle and number.
     pub(super) taken: Vec<(usize, usize)>,
-    /// The member that the current step may produce.
-    product: Option<Member>,
+    /// For each bundle that the current step may add to: the name of its next member.
+    next_names: Vec<i128>,
 }
 
 impl Members {
     pub(super) fn new(bundles: usize) -> Self {
-        Self { produced: vec![0; bundles], ..Self::default() }
+        Self { produced: vec![0; bundles], next_names: vec![0; bundles], ..Self::default() }
     }
 
     pub(super) fn count(&self, bundle: usize) -> usize {
         self.live.iter().filter(|member| member.bundle == bundle).count()
     }
 
+    /// The members of `bundle` whose numbers pass `test`, as bundle and number.
+    pub(super) fn passing(
+        &self,
+        bundle: usize,
+        mut test: impl FnMut(usize) -> bool,
+    ) -> Vec<(usize, usize)> {
+        let passing = self.live.iter().filter(|one| one.bundle == bundle && test(one.number));
+        passing.map(|member| (bundle, member.number)).collect()
+    }
+
     /// Picks a member of `bundle` that the step has not taken yet, of which there must be one. False
     /// if the input names a member that is not there.
-    pub(super) fn take(&mut self, data: &mut Data, bundle: usize) -> bool {
+    ///
+    /// If the rule has conditions, `candidates` lists the members that pass for this parameter and
+    /// for each later one. The pick then leaves a member for each of those.
+    pub(super) fn take(&mut self, data: &mut Data, bundle: usize, candidates: &Candidates) -> bool {
         let is_free = |member: &&Member| {
-            member.bundle == bundle && !self.taken.contains(&(bundle, member.number))
+            let own = (member.bundle, member.number);
+            member.bundle == bundle
+                && !self.taken.contains(&own)
+                && candidates.split_first().is_none_or(|(passing, later)| {
+                    passing.contains(&own)
+                        && can_fill(later, &mut [&self.taken[..], &[own]].concat())
+                })
         };
         let free: Vec<_> = self.live.iter().filter(is_free).collect();
         let source = if data.is_fast() {
@@ -70,7 +105,7 @@ impl Members {
         member.is_some()
     }
 
-    /// Records the number that the step's product will have in `bundle`.
+    /// Records the number that the step's first product will have in `bundle`. Any others follow it.
     pub(super) fn expect(&mut self, data: &mut Data, bundle: usize) {
         let number = self.produced[bundle];
         let own = number as i128;
@@ -84,15 +119,14 @@ impl Members {
             let only = IntRange { lo: own, hi: own, origin: own };
             data.push(Choice::Int(own), Constraint::Int(only), 0);
         }
-        self.product = Some(Member { bundle, number, name });
+        self.next_names[bundle] = name;
     }
 
-    /// The step has produced the member that was expected.
-    pub(super) fn produce(&mut self) {
-        if let Some(member) = self.product.take() {
-            self.produced[member.bundle] += 1;
-            self.live.push(member);
-        }
+    /// The step has produced a member of a `bundle` that was expected.
+    pub(super) fn produce(&mut self, bundle: usize) {
+        let (number, name) = (self.produced[bundle], self.next_names[bundle]);
+        self.live.push(Member { bundle, number, name });
+        (self.produced[bundle], self.next_names[bundle]) = (number + 1, name.wrapping_add(1));
     }
 
     pub(super) fn remove(&mut self, (bundle, number): (usize, usize)) {

@@ -7,7 +7,7 @@ use super::Steps;
 use super::context;
 use super::data::Data;
 use super::example::{end_step, start_step};
-use super::members::Members;
+use super::members::{Members, can_fill};
 use super::remarks::Remarks;
 use super::rules::{Milestone, RuleCount};
 use super::stop::{Rejector, Stop, invalid};
@@ -33,11 +33,25 @@ pub struct Machine<'a> {
 pub struct Rule {
     /// A rule of weight 0 never runs.
     pub weight: u32,
-    /// For each parameter that is a member: its bundle, and whether the rule consumes it.
-    pub takes: &'static [(usize, bool)],
-    /// The bundle that its result joins.
-    pub produces: Option<usize>,
+    /// Its parameters that are members of bundles.
+    pub takes: &'static [Take],
+    /// Whether any of those has a condition.
+    pub has_conditions: bool,
+    /// The bundles that its result joins, each once.
+    pub produces: &'static [usize],
 }
+
+/// A parameter of a [`Rule`] that is a member of a bundle.
+pub struct Take {
+    /// The index of the bundle.
+    pub bundle: usize,
+    /// Whether the rule takes the member out of the bundle.
+    pub consumes: bool,
+}
+
+/// Tells whether a member meets a parameter's condition. It is given the index of the rule, the
+/// place of the parameter among the rule's `takes`, and the number of the member.
+type Condition<'a> = &'a mut dyn FnMut(usize, usize, usize) -> bool;
 
 /// One run of a program.
 pub struct Program<'a> {
@@ -46,6 +60,8 @@ pub struct Program<'a> {
     refused: &'a [usize],
     steps: Option<Steps>,
     members: Members,
+    /// For each rule that has conditions, the members that now pass them.
+    candidates: Vec<Vec<Vec<(usize, usize)>>>,
     /// How many steps have begun, the refused ones included.
     begun: usize,
     /// The rule of the step that is being taken.
@@ -128,6 +144,7 @@ impl<'a> Program<'a> {
             refused,
             steps: None,
             members: Members::new(machine.bundles),
+            candidates: vec![Vec::new(); machine.rules.len()],
             begun: 0,
             running: None,
             taken: 0,
@@ -140,8 +157,8 @@ impl<'a> Program<'a> {
     }
 
     /// Begins the next step, with a rule whose precondition is `met` and whose bundles have enough
-    /// members. Gives the index of that rule, or at the end of the program the number of rules.
-    pub fn next_rule(&mut self, data: &mut Data, met: &[bool]) -> usize {
+    /// members that pass. Gives the index of that rule, or at the end the number of rules.
+    pub fn next_rule(&mut self, data: &mut Data, met: &[bool], passes: Condition<'_>) -> usize {
         // A task, or `catch_unwind`, may have swallowed the refusal of the last step.
         if let Some(stop) = take_stop() {
             stop.raise();
@@ -150,7 +167,7 @@ impl<'a> Program<'a> {
         self.running = None;
         start_step(data);
         let mut steps = self.steps.take().unwrap_or_else(|| Steps::named(data, self.machine.names));
-        self.weigh(met);
+        self.weigh(met, passes);
         let most_refusals = data.max_steps.saturating_mul(REFUSALS_PER_STEP);
         loop {
             if self.refused.get(most_refusals).is_some_and(|&last| last <= self.begun) {
@@ -198,13 +215,20 @@ impl<'a> Program<'a> {
     }
 
     /// Gives a weight to each rule that can run now.
-    fn weigh(&mut self, met: &[bool]) {
+    fn weigh(&mut self, met: &[bool], passes: Condition<'_>) {
         for (index, rule) in self.machine.rules.iter().enumerate() {
-            let has_enough = |&(bundle, _): &(usize, bool)| {
-                rule.takes.iter().filter(|take| take.0 == bundle).count()
+            let has_enough = |&Take { bundle, .. }: &Take| {
+                rule.takes.iter().filter(|take| take.bundle == bundle).count()
                     <= self.members.count(bundle)
             };
-            let is_ready = met[index] && rule.takes.iter().all(has_enough);
+            let mut is_ready = met[index] && rule.takes.iter().all(has_enough);
+            if is_ready && rule.has_conditions {
+                let candidates = rule.takes.iter().enumerate().map(|(nth, take)| {
+                    self.members.passing(take.bundle, |number| passes(index, nth, number))
+                });
+                self.candidates[index] = candidates.collect();
+                is_ready = can_fill(&self.candidates[index], &mut Vec::new());
+            }
             self.weights[index] = if is_ready { self.weight(index) } else { 0 };
             let count = &mut self.counts[index];
             if is_ready && count.ready == 0 {
@@ -219,13 +243,15 @@ impl<'a> Program<'a> {
         let (Rule { takes, produces, .. }, members) =
             (&self.machine.rules[rule], &mut self.members);
         members.taken.clear();
-        if !takes.iter().all(|&(bundle, _)| members.take(data, bundle)) {
-            return false;
+        for (nth, take) in takes.iter().enumerate() {
+            if !members.take(data, take.bundle, self.candidates[rule].get(nth..).unwrap_or(&[])) {
+                return false;
+            }
         }
-        for (index, _) in takes.iter().enumerate().filter(|(_, (_, consumes))| *consumes) {
+        for (index, _) in takes.iter().enumerate().filter(|(_, take)| take.consumes) {
             members.remove(members.taken[index]);
         }
-        produces.inspect(|&bundle| members.expect(data, bundle));
+        produces.iter().for_each(|&bundle| members.expect(data, bundle));
         true
     }
 
@@ -234,9 +260,9 @@ impl<'a> Program<'a> {
         self.members.taken[nth].1
     }
 
-    /// The step has produced a member.
-    pub fn produce(&mut self) {
-        self.members.produce();
+    /// The step has produced a member of `bundle`.
+    pub fn produce(&mut self, bundle: usize) {
+        self.members.produce(bundle);
     }
 
     /// Removes the newest member of the bundles that are `wanted`. Gives its bundle and number.

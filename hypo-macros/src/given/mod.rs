@@ -48,7 +48,8 @@ fn fallback(error: Error, mut function: ItemFn) -> TokenStream {
     let mut consumed = attributes::take(&mut function.attrs, HELPERS);
     consumed.extend(attributes::take(&mut function.attrs, &["rstest"]));
     function.attrs.clear();
-    let mut callable = true;
+    // Without its parameters, which another attribute may have taken, the body has errors too.
+    let mut callable = !function.sig.inputs.is_empty();
     for input in &mut function.sig.inputs {
         match input {
             FnArg::Typed(typed) => typed.attrs.clear(),
@@ -56,9 +57,9 @@ fn fallback(error: Error, mut function: ItemFn) -> TokenStream {
         }
     }
     let error = error.into_compile_error();
-    if !callable {
-        return error;
-    }
     let imports = attributes::use_imports(&consumed);
+    if !callable {
+        return quote!(#error #imports);
+    }
     quote!(#error #imports #[allow(unused)] #function)
 }

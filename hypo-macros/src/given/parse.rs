@@ -1,11 +1,13 @@
 //! Reads and checks a `#[given]` function.
 
 use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
 use syn::{Attribute, ItemFn, Result};
 
 use super::generic::{self, NOT_A_METHOD};
 use crate::attributes;
 use crate::errors::Errors;
+use crate::mentions::idents;
 use crate::options::{self, HELPERS, Options};
 use crate::parameters::{self, Parameter, Source};
 
@@ -91,11 +93,17 @@ fn validate(
     }
     let varies = parameters.iter().any(|p| matches!(p.source, Source::Generated(_) | Source::Data));
     if !varies {
-        errors.at(
-            &function.sig.ident,
+        // `#[serial]` drops the parameters, and wraps the body in a call into its own crate.
+        let is_serial =
+            idents(function.block.to_token_stream()).iter().any(|one| one == "serial_test");
+        let message = if is_serial {
+            "an attribute of serial_test has taken this function's parameters away; move it below \
+             `#[given]`"
+        } else {
             "this property has no parameter to generate; add one, or use `#[test]`\n\
-             `#[rstest]` and other attributes that take parameters away belong below `#[given]`",
-        );
+             if an attribute such as `#[rstest]` has taken the parameters away, move it below `#[given]`"
+        };
+        errors.at(&function.sig.ident, message);
     }
     varies
 }

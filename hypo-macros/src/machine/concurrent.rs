@@ -51,7 +51,7 @@ pub fn validate(machine: &Machine, errors: &mut Errors) {
                 .at(rule.signature.receiver(), "threads share the value, so a rule takes `&self`");
         } else if !rule.preconditions.is_empty() {
             errors.at(name, "another thread could undo a precondition; check it inside the rule");
-        } else if bundles.produces.is_some()
+        } else if !bundles.produces.is_empty()
             || !bundles.takes.is_empty()
             || !bundles.clears.is_empty()
         {
@@ -71,7 +71,7 @@ fn is_async(machine: &Machine) -> bool {
 /// An expression of type `Race`.
 pub fn race(machine: &Machine, threads: usize) -> TokenStream {
     let (private, is_async) = (private(), is_async(machine));
-    let names = machine.rules.iter().map(|rule| rule.signature.ident.to_string());
+    let names = machine.rules.iter().map(calls::name);
     let weights = machine.rules.iter().map(calls::weight);
     quote!(#private::Race::new(&[#(#names),*], &[#(#weights),*], #threads, #is_async))
 }

@@ -139,7 +139,7 @@ fn run(machine: &Machine, Fixtures { early, late, .. }: &Fixtures) -> TokenStrea
     }
     let (table, rules) =
         (local("machine"), machine.rules.iter().map(|rule| describe(machine, rule)));
-    let names = machine.rules.iter().map(|rule| rule.signature.ident.to_string());
+    let names = machine.rules.iter().map(calls::name);
     let bundles = machine.bundles.len();
     block(
         machine,
@@ -159,17 +159,16 @@ fn describe(machine: &Machine, rule: &Method) -> TokenStream {
     let weight = calls::weight(rule);
     let takes = rule.bundles.takes.iter().map(|take| {
         let (index, consumes) = (machine.bundle_index(&take.bundle), take.consumes);
-        quote!((#index, #consumes))
+        quote!(#private::Take { bundle: #index, consumes: #consumes })
     });
-    let produces = match rule.bundles.produces.as_ref().map(|name| machine.bundle_index(name)) {
-        Some(index) => quote!(Some(#index)),
-        None => quote!(None),
-    };
+    let has_conditions = rule.parameters.iter().any(|one| one.condition().is_some());
+    let produces = rule.bundles.produced().map(|name| machine.bundle_index(name));
     quote! {
         #private::Rule {
             weight: #weight,
             takes: &[#(#takes),*],
-            produces: #private::std::option::Option::#produces,
+            has_conditions: #has_conditions,
+            produces: &[#(#produces),*],
         }
     }
 }
@@ -199,16 +198,21 @@ fn steps(machine: &Machine, strategies: &mut Vec<TokenStream>) -> TokenStream {
     let invariants = machine.invariants.iter().map(|method| calls::invariant(machine, method));
     let (preconditions, teardown) =
         (machine.rules.iter().map(calls::precondition), calls::teardown(machine));
+    let (next, conditions) = (local("next"), calls::conditions(machine));
+    // The steps stand above the conditions, since the types of members are inferred from them.
     quote! {
         #(#bundles)*
+        let mut #next = #private::std::primitive::usize::MAX;
         loop {
-            #(#invariants)*
-            let #this = &*#state;
-            let #met = [#(#preconditions),*];
-            match #program.next_rule(#data, &#met) {
+            match #next {
+                #private::std::primitive::usize::MAX => {}
                 #(#arms)*
                 _ => break,
             }
+            #(#invariants)*
+            let #this = &*#state;
+            let #met = [#(#preconditions),*];
+            #next = #program.next_rule(#data, &#met, &mut #conditions);
         }
         #private::clear(#data, #program, &mut [#(#all),*]);
         #teardown

@@ -19,7 +19,7 @@ pub struct Method {
     pub preconditions: Vec<TokenStream>,
     pub weight: Option<Expr>,
     pub bundles: Bundles,
-    /// The conditions of its `#[cfg]`, which the compiler has not looked at yet.
+    /// The conditions of a rule's `#[cfg]`, which the compiler has not looked at yet.
     pub cfgs: Vec<TokenStream>,
 }
 

@@ -161,7 +161,7 @@ fn lasting_scope(parameters: &[Parameter], reader: &TokenStream, code: TokenStre
     let lasting = parameters.iter().filter(|parameter| match parameter.source {
         Source::Rstest(_) => true,
         Source::Fixture(_) => parameter.loan.is_some(),
-        Source::Generated(_) | Source::Data | Source::Member => false,
+        Source::Generated(_) | Source::Data | Source::Member(_) => false,
     });
     in_scope(lasting, reader, code)
 }

@@ -1,9 +1,9 @@
 //! `#[settings]`, `#[seed]` and `register_profile!`.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Attribute, Error, Expr, Result};
+use syn::{Attribute, Error, Expr, ExprLit, Lit, Result};
 
 use crate::attributes;
 use crate::errors::{Errors, suggest};
@@ -35,6 +35,9 @@ const NAMES: &[&str] = &[
     "statistics",
     "observe",
 ];
+
+/// The settings that are durations, which also take text such as `"2s"`.
+const DURATIONS: &[&str] = &["max_time", "deadline", "timeout", "time_limit", "max_shrink_time"];
 
 #[derive(Default)]
 pub struct Settings(Vec<(Ident, Expr)>);
@@ -78,7 +81,14 @@ impl Settings {
     /// An expression of type `Settings`.
     pub fn expand(&self) -> TokenStream {
         let (hypo, private) = (hypo_at(Span::call_site()), private());
-        let calls = self.0.iter().map(|(name, value)| quote!(.#name(#value)));
+        let calls = self.0.iter().map(|(name, value)| match (name.to_string(), ungrouped(value)) {
+            (setting, Expr::Lit(ExprLit { lit: Lit::Str(text), .. }))
+                if DURATIONS.contains(&&*setting) =>
+            {
+                quote_spanned!(text.span()=> .__from_text(#setting, #text))
+            }
+            _ => quote!(.#name(#value)),
+        });
         quote!(<#hypo::Settings as #private::std::default::Default>::default() #(#calls)*)
     }
 }

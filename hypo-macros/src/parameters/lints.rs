@@ -51,10 +51,13 @@ fn could_be_plainer(parameter: &Parameter) -> bool {
     }
 }
 
-/// Uses the parameters that a later strategy or fixture reads, so that they are not called unused.
+/// Uses the parameters that a strategy, a fixture or a condition reads, so that they are not called
+/// unused.
 fn use_those_read(parameters: &[Parameter]) -> Vec<Stmt> {
     let read = parameters.iter().enumerate().flat_map(|(index, parameter)| {
-        parameters[index + 1..].iter().flat_map(|later| parameter.read_by(&later.expression()))
+        let later = parameters[index + 1..].iter();
+        let by_later = later.flat_map(|later| parameter.read_by(&later.expression()));
+        by_later.chain(parameter.read_by(&parameter.condition()))
     });
     let read = read.filter(|name| !name.to_string().starts_with('_'));
     read.map(|name| parse_quote!(let _ = &#name;)).collect()

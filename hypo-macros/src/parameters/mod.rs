@@ -36,8 +36,8 @@ pub enum Source {
     /// hypo's `&mut Data`.
     Data,
     Fixture(Expr),
-    /// Taken from a bundle of a state machine.
-    Member,
+    /// Taken from a bundle of a state machine, among the members that meet this condition.
+    Member(Option<TokenStream>),
     /// Supplied by rstest, as these attributes say.
     Rstest(Vec<Attribute>),
 }
@@ -90,6 +90,11 @@ impl Parameter {
             Source::Generated(Some(expression)) | Source::Fixture(expression) => Some(expression),
             _ => None,
         }
+    }
+
+    /// The condition that its member must meet, if it is taken from a bundle.
+    pub fn condition(&self) -> Option<&TokenStream> {
+        if let Source::Member(condition) = &self.source { condition.as_ref() } else { None }
     }
 
     /// The type that is generated.

@@ -48,9 +48,6 @@ fn marked_source(
     consumed: &mut Vec<Attribute>,
     errors: &mut Errors,
 ) -> Option<Source> {
-    for conditional in attributes::take(&mut typed.attrs, &["cfg", "cfg_attr"]) {
-        errors.at(conditional, "a parameter cannot be conditional; put `cfg` on the function");
-    }
     let fixtures = attributes::take(&mut typed.attrs, &["fixture"]);
     consumed.extend(fixtures.iter().cloned());
     let rstest = typed.attrs.iter().any(|one| RSTEST.contains(&&*attributes::name(one)));

@@ -1,6 +1,7 @@
 //! [`Arbitrary`], and its implementations for the standard library.
 
 mod collections;
+pub(crate) mod io;
 mod net;
 mod numbers;
 mod strings;

@@ -1,9 +1,11 @@
-//! Times and network addresses.
+//! Times, network addresses, and the types of `std::io`.
 
+use std::io::{Error, ErrorKind, SeekFrom};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::{Verbatim, literal};
+use crate::arbitrary::io::{KINDS, kind_and_message};
 
 literal! {
     [] Duration => |span, out| {
@@ -39,5 +41,19 @@ literal! {
     [] SocketAddr => |socket, out| match socket {
         SocketAddr::V4(socket) => out.call("std::net::SocketAddr::V4", &[socket]),
         SocketAddr::V6(socket) => out.call("std::net::SocketAddr::V6", &[socket]),
+    };
+
+    // A kind that is not stable cannot be named.
+    [] ErrorKind => |kind, out| {
+        KINDS.contains(kind).then(|| out.text(format_args!("std::io::ErrorKind::{kind:?}")))?
+    };
+    [] Error => |error, out| match kind_and_message(error)? {
+        (kind, None) => out.call("std::io::Error::from", &[&kind]),
+        (kind, Some(text)) => out.call("std::io::Error::new", &[&kind, &Verbatim(format!("{text:?}"))]),
+    };
+    [] SeekFrom => |position, out| match position {
+        SeekFrom::Start(offset) => out.call("std::io::SeekFrom::Start", &[offset]),
+        SeekFrom::Current(offset) => out.call("std::io::SeekFrom::Current", &[offset]),
+        SeekFrom::End(offset) => out.call("std::io::SeekFrom::End", &[offset]),
     };
 }

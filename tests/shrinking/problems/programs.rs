@@ -1,83 +1,123 @@
-//! Sequences of operations: as lists of an enum, and drawn step by step as state machines are.
+//! Sequences of operations: as state machines, as lists of an enum, and drawn in a loop.
+#![allow(unnameable_test_items, reason = "the machines fail, and only their problems run them")]
 
+use std::cell::Cell;
 use std::collections::VecDeque;
+use std::panic::catch_unwind;
 
-use hypo::__private::Steps;
-use hypo::{Data, Strategy, st};
+use hypo::prelude::*;
 
-use super::{Problem, problem};
+use super::{Problem, Run, problem};
 
-/// The calls that a machine made, if they broke it.
-type Program = Option<String>;
+thread_local!(static SEED: Cell<u64> = const { Cell::new(0) });
 
-/// Runs `step` with each rule that is drawn. It gives the call's text, and whether all is well.
-fn machine<M: Default + 'static, const N: usize>(
-    name: &'static str,
-    budget: u64,
-    met: fn(&M) -> [bool; N],
-    step: fn(&mut M, usize, &mut Data) -> (String, bool),
-    minimum: &str,
-) -> Problem {
-    let strategy = st::from_fn(move |data| -> Program {
-        let (mut state, mut calls, mut broken) = (M::default(), Vec::new(), false);
-        let mut steps = Steps::begin(data);
-        while let Some(rule) = steps.next(data, &met(&state)) {
-            let (call, holds) = step(&mut state, rule, data);
-            calls.push(call);
-            broken |= !holds;
-        }
-        broken.then(|| calls.join(" "))
-    });
-    problem(name, budget, strategy, Option::is_some, &format!("{:?}", Some(minimum)))
+/// The problem of a state machine with these rules. `minimum` lists its calls.
+macro_rules! machine {
+    ($name:literal, $budget:literal, $minimum:literal, $state:ty, $($rules:tt)*) => {{
+        #[derive(Default)]
+        struct Machine($state);
+
+        #[state_machine]
+        #[settings(seed = SEED.get(), max_examples = 10_000, database = None, deadline = None)]
+        #[settings(source_literals = false)]
+        impl Machine { $($rules)* }
+
+        let run = |seed| shrunk_program(Machine::__hypo_test, seed, $minimum);
+        Problem { name: $name, budget: $budget, run: Box::new(run) }
+    }};
+}
+
+/// Reads the program and the number of runs from the report of `test`.
+fn shrunk_program(test: fn(), seed: u64, minimum: &str) -> Option<Run> {
+    SEED.set(seed);
+    let mut report = None;
+    // Inside another property, a test prints no report.
+    let once = Settings::default().max_examples(1).deadline(None);
+    hypo::check(&once, st::just(()), |()| report = catch_unwind(test).err()).ok()?;
+    let report = report?.downcast::<String>().ok()?;
+    let calls = report.lines().filter_map(|line| line.strip_prefix("    ")?.split_once("state."));
+    let value =
+        Vec::from_iter(calls.map(|(_, call)| call.replace("()", "").replace(';', ""))).join(" ");
+    let calls = report.split_once("shrunk in ")?.1.split(' ').next()?.parse().ok()?;
+    Some(Run { is_minimum: value == minimum, value, calls })
 }
 
 /// Large withdrawals go wrong.
-fn account(balance: &mut i64, rule: usize, data: &mut Data) -> (String, bool) {
-    let amount = data.draw(1..=if rule == 0 { 1000 } else { *balance });
-    *balance += if rule == 0 { amount } else { -amount };
-    (format!("{}({amount})", ["deposit", "withdraw"][rule]), rule == 0 || amount <= 1500)
+fn account() -> Problem {
+    machine! { "account", 200, "deposit(501) deposit(1000) withdraw(1501)", i64,
+        #[rule(amount = 1..=1000)]
+        fn deposit(&mut self, amount: i64) { self.0 += amount }
+
+        #[rule(amount = 1..=self.0)]
+        #[precondition(self.0 > 0)]
+        fn withdraw(&mut self, amount: i64) { self.0 -= amount; assert!(amount <= 1500) }
+    }
 }
 
 /// Reading a handle after it was closed goes wrong, if it was ever written to.
-fn handles(files: &mut Vec<(bool, bool)>, rule: usize, data: &mut Data) -> (String, bool) {
-    if rule == 0 {
-        files.push((false, false));
-        return ("open".into(), true);
+fn handles() -> Problem {
+    machine! { "handles", 60, "open write(0) close(0) read(0)", Vec<(bool, bool)>,
+        #[rule]
+        fn open(&mut self) { self.0.push((false, false)) }
+
+        #[rule(file = 0..self.0.len())]
+        #[precondition(!self.0.is_empty())]
+        fn write(&mut self, file: usize) { self.0[file].0 |= !self.0[file].1 }
+
+        #[rule(file = 0..self.0.len())]
+        #[precondition(!self.0.is_empty())]
+        fn close(&mut self, file: usize) { self.0[file].1 = true }
+
+        #[rule(file = 0..self.0.len())]
+        #[precondition(!self.0.is_empty())]
+        fn read(&self, file: usize) { assert_ne!(self.0[file], (true, true)) }
     }
-    let index = data.draw(0..files.len());
-    let (written, closed) = &mut files[index];
-    *written |= rule == 1 && !*closed;
-    *closed |= rule == 2;
-    (
-        format!("{}({index})", ["", "write", "close", "read"][rule]),
-        !(rule == 3 && *written && *closed),
-    )
 }
 
 /// Two rules make things, and linking a marked thing to a plain one goes wrong.
-fn links(things: &mut Vec<bool>, rule: usize, data: &mut Data) -> (String, bool) {
-    if rule < 2 {
-        things.push(rule == 1);
-        return (["plain", "marked"][rule].into(), true);
+fn links() -> Problem {
+    machine! { "links", 60, "plain marked link(1, 0)", Vec<bool>,
+        #[rule]
+        fn plain(&mut self) { self.0.push(false) }
+
+        #[rule]
+        fn marked(&mut self) { self.0.push(true) }
+
+        #[rule(a = 0..self.0.len(), b = 0..self.0.len())]
+        #[precondition(!self.0.is_empty())]
+        fn link(&self, a: usize, b: usize) { assert!(!self.0[a] || self.0[b]) }
     }
-    let (a, b) = (data.draw(0..things.len()), data.draw(0..things.len()));
-    (format!("link({a}, {b})"), !things[a] || things[b])
 }
 
 /// A ring of three slots goes wrong when it is full after wrapping around.
-fn ring(
-    (queue, popped): &mut (VecDeque<u8>, bool),
-    rule: usize,
-    data: &mut Data,
-) -> (String, bool) {
-    let call = if rule == 0 {
-        queue.push_back(data.draw(st::integers()));
-        format!("push({})", queue[queue.len() - 1])
-    } else {
-        *popped = queue.pop_front().is_some();
-        "pop".into()
-    };
-    (call, !(*popped && queue.len() == 3))
+fn ring() -> Problem {
+    machine! { "ring", 50, "push(0) push(0) push(0) pop push(0)", (VecDeque<u8>, bool),
+        #[rule]
+        #[precondition(self.0.0.len() < 3)]
+        fn push(&mut self, item: u8) {
+            let (queue, has_popped) = &mut self.0;
+            queue.push_back(item);
+            assert!(!*has_popped || queue.len() < 3);
+        }
+
+        #[rule]
+        #[precondition(!self.0.0.is_empty())]
+        fn pop(&mut self) { self.0.1 = self.0.0.pop_front().is_some() }
+    }
+}
+
+fn counter() -> Problem {
+    machine! { "counter", 40, "up up up up up", i32,
+        #[rule]
+        fn up(&mut self) { self.0 += 1; assert!(self.0 < 5) }
+
+        #[rule]
+        #[precondition(self.0 > 0)]
+        fn down(&mut self) { self.0 -= 1 }
+
+        #[rule]
+        fn reset(&mut self) { self.0 = 0 }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -129,7 +169,7 @@ fn holds_three_keys(ops: &[Op]) -> bool {
 }
 
 /// A loop that picks each operation with an integer, as a test's body might.
-fn plain_stack(data: &mut Data) -> Program {
+fn plain_stack(data: &mut Data) -> Option<String> {
     let (mut stack, mut calls, mut broken) = (Vec::new(), Vec::new(), false);
     for _ in 0..data.draw(0..=20) {
         match data.draw(0..3) {
@@ -147,40 +187,12 @@ fn plain_stack(data: &mut Data) -> Program {
 }
 
 pub fn problems() -> Vec<Problem> {
-    let counter = |count: &mut i32, rule: usize, _: &mut Data| {
-        *count = [*count + 1, *count - 1, 0][rule];
-        (["up", "down", "reset"][rule].to_owned(), *count < 5)
-    };
     vec![
-        machine(
-            "account",
-            200,
-            |&balance| [true, balance > 0],
-            account,
-            "deposit(501) deposit(1000) withdraw(1501)",
-        ),
-        machine(
-            "handles",
-            60,
-            |files: &Vec<_>| [true, !files.is_empty(), !files.is_empty(), !files.is_empty()],
-            handles,
-            "open write(0) close(0) read(0)",
-        ),
-        machine(
-            "links",
-            60,
-            |things: &Vec<_>| [true, true, !things.is_empty()],
-            links,
-            "plain marked link(1, 0)",
-        ),
-        machine(
-            "ring",
-            50,
-            |(queue, _): &(VecDeque<_>, _)| [queue.len() < 3, !queue.is_empty()],
-            ring,
-            "push(0) push(0) push(0) pop push(0)",
-        ),
-        machine("counter", 40, |&count| [true, count > 0, true], counter, "up up up up up"),
+        account(),
+        handles(),
+        links(),
+        ring(),
+        counter(),
         problem(
             "resurrection",
             170,
