@@ -7,7 +7,6 @@ use hypo_core::draw::{self, CharSet, List, Size};
 use hypo_core::strategy::{Choices, Inverted};
 use hypo_core::{Data, Strategy, impl_or};
 
-use crate::arbitrary::Convert;
 use crate::st;
 
 /// Stored buffers hold positions in this list, so add to it only at its end.
@@ -215,7 +214,7 @@ pub(crate) fn encoded(kept: &'static str) -> impl Strategy<Value = String> {
         }
         encoded
     };
-    st::text().convert(encode, |encoded| decoded(encoded))
+    st::text().map_invertible(encode, |encoded| decoded(encoded))
 }
 
 pub(crate) fn decoded(encoded: &str) -> Option<String> {

@@ -25,8 +25,8 @@
 pub mod parts;
 
 pub use hypo_core::strategy::{
-    Deferred, Filter, FilterMap, FlatMap, FromFn, Map, Near, Of, Or, Recursive, deferred, from_fn,
-    near, of, recursive,
+    Deferred, Filter, FilterMap, FlatMap, FromFn, Map, MapInvertible, Near, Of, Or, Recursive,
+    deferred, from_fn, near, of, recursive,
 };
 
 #[doc(inline)]

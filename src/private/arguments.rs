@@ -49,6 +49,10 @@ pub fn arbitrary<T: Arbitrary>() -> impl IntoStrategy<Value = T> {
 }
 
 /// Keeps the user's import of [`Strategy`] from being reported as unused. The macros emit
+/// `T`, with the span that the macro gives this name. The compiler reports a missing [`Arbitrary`]
+/// at the type and at the call, and merges the two errors only if their spans are equal.
+pub type Same<T> = T;
+
 /// `UseImport.__alternatives()`, which resolves to the trait's method if the trait is in scope, and
 /// otherwise through `Deref` to a method of [`NoImport`].
 pub struct UseImport;

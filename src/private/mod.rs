@@ -17,7 +17,9 @@ mod via;
 pub use std;
 
 pub use crate::__supervise as supervise;
-pub use arguments::{Lend, UseImport, arbitrary, call, composite, diverge, error_of, never, typed};
+pub use arguments::{
+    Lend, Same, UseImport, arbitrary, call, composite, diverge, error_of, never, typed,
+};
 pub use bundles::{Bundle, Held, clear, release};
 pub use derived::{
     Derive, copy_field, derived, field, invert_field, invert_variant, kept, limit_depth, variant,

@@ -13,6 +13,7 @@ use crate::types::ungrouped;
 /// The methods of `Settings`.
 const NAMES: &[&str] = &[
     "max_examples",
+    "max_corpus_examples",
     "max_time",
     "deadline",
     "timeout",

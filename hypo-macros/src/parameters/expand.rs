@@ -55,13 +55,15 @@ pub fn in_scope<'a>(
 
 /// The strategy of a generated parameter, checked against its type, and the span for its errors.
 pub fn strategy(parameter: &Parameter) -> (TokenStream, Span) {
-    let span = parameter.expression().map_or_else(|| parameter.ty.span(), Spanned::span);
+    let written = parameter.loan.as_ref().map_or(&parameter.ty, |loan| &loan.referent);
+    let type_name = types::last_segment(written).map_or(written.span(), |last| last.ident.span());
+    let span = parameter.expression().map_or(type_name, Spanned::span);
     let span = written_at(parameter).unwrap_or(span);
     let (private, ty) = (private_at(span), parameter.owned_type());
     let strategy = match parameter.expression() {
         Some(strategy) if parameter.is_str() => quote_spanned!(span=> #private::strings(#strategy)),
         Some(strategy) => quote_spanned!(span=> #private::typed::<#ty, _>(#strategy)),
-        None => quote_spanned!(span=> #private::arbitrary::<#ty>()),
+        None => quote_spanned!(span=> #private::arbitrary::<#private::Same<#ty>>()),
     };
     (strategy, span)
 }

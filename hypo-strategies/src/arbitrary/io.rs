@@ -2,6 +2,8 @@
 
 use std::io::{Error, ErrorKind, SeekFrom};
 
+use hypo_core::Strategy;
+
 use super::{Convert, any, arbitrary};
 use crate::choice::options;
 use crate::items::sampled_from;
@@ -56,7 +58,7 @@ pub(crate) const KINDS: [ErrorKind; 39] = {
 arbitrary! {
     [] ErrorKind => sampled_from(KINDS).comparable();
     // The codes of the operating system are left out, since they mean other things on each platform.
-    [] Error => (any::<ErrorKind>(), options(any::<String>())).convert(
+    [] Error => (any::<ErrorKind>(), options(any::<String>())).map_invertible(
         |(kind, message)| message.map_or(kind.into(), |message| Self::new(kind, message)),
         kind_and_message,
     );

@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 
-use hypo_core::{Data, draw};
+use hypo_core::{Data, Strategy, draw};
 
 use super::{Convert, any, arbitrary, drawn};
 use crate::hints;
@@ -14,9 +14,9 @@ arbitrary! {
         any().wrapped(Self::V4, |any| if let Self::V4(v4) = any { Some(v4) } else { None })
         | any().wrapped(Self::V6, |any| if let Self::V6(v6) = any { Some(v6) } else { None });
     [] SocketAddrV4 =>
-        any().convert(|(ip, port)| Self::new(ip, port), |at| Some((*at.ip(), at.port())));
+        any().map_invertible(|(ip, port)| Self::new(ip, port), |at| Some((*at.ip(), at.port())));
     // The flow label stays 0: `Debug` does not show it, so a report could not explain a failure.
-    [] SocketAddrV6 => any().convert(
+    [] SocketAddrV6 => any().map_invertible(
         |(ip, port, scope)| Self::new(ip, port, 0, scope),
         |at| (at.flowinfo() == 0).then_some((*at.ip(), at.port(), at.scope_id())),
     );

@@ -3,6 +3,8 @@
 use std::num::{NonZero, Saturating, Wrapping};
 use std::sync::atomic;
 
+use hypo_core::Strategy;
+
 use super::{Arbitrary, Convert, any, arbitrary};
 use crate::choice::just;
 use crate::numbers::{booleans, floats, integers};
@@ -24,7 +26,7 @@ macro_rules! integers {
             // still 1, -1, 2.
             [] NonZero<$type> => integers()
                 .range(if <$type>::MIN == 0 { 1 } else { <$type>::MIN }..)
-                .convert(
+                .map_invertible(
                     |n| Self::new(if n == 0 { 1 } else { n }).expect("it is not 0"),
                     |n| Some(n.get()),
                 );
@@ -38,7 +40,7 @@ macro_rules! atomics {
         #[cfg(target_has_atomic = $width)]
         arbitrary! {
             [] atomic::$name =>
-                any().convert(Self::new, |n| Some(n.load(atomic::Ordering::Relaxed)));
+                any().map_invertible(Self::new, |n| Some(n.load(atomic::Ordering::Relaxed)));
         }
     )*)*};
 }

@@ -19,20 +19,20 @@ arbitrary! {
     [] char => chars();
     [] String => text();
     [] CString => Vec::<NonZero<u8>>::strategy()
-        .convert(Self::from, |text| text.as_bytes().iter().map(|&n| NonZero::new(n)).collect());
+        .map_invertible(Self::from, |text| text.as_bytes().iter().map(|&n| NonZero::new(n)).collect());
     [] OsString => os_strings(0);
-    [] PathBuf => os_strings(12).convert(Self::from, |path| Some(path.into()));
+    [] PathBuf => os_strings(12).map_invertible(Self::from, |path| Some(path.into()));
 }
 
 macro_rules! shared {
     ($($borrowed:ty: $owned:ty),*) => {$(
         arbitrary! {
             [] Box<$borrowed> =>
-                <$owned>::strategy().convert(Self::from, |text| Some((**text).to_owned()));
+                <$owned>::strategy().map_invertible(Self::from, |text| Some((**text).to_owned()));
             [] Rc<$borrowed> =>
-                <$owned>::strategy().convert(Self::from, |text| Some((**text).to_owned()));
+                <$owned>::strategy().map_invertible(Self::from, |text| Some((**text).to_owned()));
             [] Arc<$borrowed> =>
-                <$owned>::strategy().convert(Self::from, |text| Some((**text).to_owned()));
+                <$owned>::strategy().map_invertible(Self::from, |text| Some((**text).to_owned()));
         }
     )*};
 }

@@ -44,18 +44,6 @@ pub(crate) trait Convert: IntoStrategy + Sized {
         Converted { source: self, forward, back }
     }
 
-    /// As `map`. `back` undoes `forward`, for the values that `forward` can give.
-    #[inline(always)]
-    fn convert<T, F: Fn(Self::Value) -> T>(
-        self,
-        forward: F,
-        back: impl Fn(&T) -> Option<Self::Value>,
-    ) -> Converted<Self, F, impl Fn(&Self, &T, &mut Choices) -> Inverted> {
-        self.convert_with(forward, move |source, value, out| {
-            out.value(source, &back(value).ok_or(out.outside())?)
-        })
-    }
-
     /// As `map`, for a `wrap` whose result holds its argument where `inner` finds it.
     #[inline(always)]
     fn wrapped<T, F: Fn(Self::Value) -> T>(

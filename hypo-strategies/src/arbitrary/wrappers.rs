@@ -8,6 +8,8 @@ use std::ops::{Bound, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, Rang
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
+use hypo_core::Strategy;
+
 use super::{Arbitrary, Convert, arbitrary};
 use crate::choice::{invert_option, just, options, results};
 use crate::items::sampled_from;
@@ -19,7 +21,7 @@ arbitrary! {
     [T: Arbitrary] Rc<T> => T::strategy().wrapped(Self::new, |held| Some(held));
     [T: Arbitrary] Arc<T> => T::strategy().wrapped(Self::new, |held| Some(held));
     [T: ToOwned<Owned: Arbitrary> + ?Sized] Cow<'_, T> =>
-        T::Owned::strategy().convert(Cow::Owned, |held: &Self| Some(T::to_owned(held)));
+        T::Owned::strategy().map_invertible(Cow::Owned, |held: &Self| Some(T::to_owned(held)));
     [T: ?Sized] PhantomData<T> => just(PhantomData);
 
     [T: Arbitrary] Cell<T> => T::strategy().convert_with(Self::new, |_, _, out| {
@@ -56,7 +58,7 @@ arbitrary! {
     [] RangeFull => just(..);
     // `Unbounded` takes the fewest choices, so it must come first to be tried first.
     [T: Arbitrary] Bound<T> =>
-        just(()).convert(|()| Self::Unbounded, |end| matches!(end, Self::Unbounded).then_some(()))
+        just(()).map_invertible(|()| Self::Unbounded, |end| matches!(end, Self::Unbounded).then_some(()))
         | T::strategy().wrapped(Self::Included, |end| match end {
             Self::Included(end) => Some(end),
             _ => None,

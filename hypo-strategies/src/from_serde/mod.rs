@@ -27,7 +27,7 @@ use serde::de::DeserializeOwned;
 
 use self::shape::Model;
 use self::tree::{Error, Tree};
-use crate::arbitrary::{Convert, any};
+use crate::arbitrary::any;
 
 type Serializer<T> = fn(&T) -> Result<Tree, Error>;
 
@@ -93,7 +93,7 @@ impl<T: DeserializeOwned> FromSerde<T> {
         strategy: impl IntoStrategy<Value: Serialize + DeserializeOwned> + 'static,
     ) -> Self {
         let site = Location::caller();
-        let trees = of(strategy).convert(
+        let trees = of(strategy).map_invertible(
             move |value| write::tree(&value).unwrap_or_else(|error| unserializable(site, error)),
             |tree| serde::Deserialize::deserialize(tree).ok(),
         );

@@ -5,7 +5,7 @@ use hypo_core::draw::IntoSize;
 use hypo_core::strategy::{Choices, Inverted};
 use hypo_core::{Data, Strategy, impl_or};
 
-use crate::arbitrary::{Convert, arbitrary};
+use crate::arbitrary::arbitrary;
 use crate::literal::literal;
 use crate::numbers::Integers;
 use crate::vecs::{Vecs, binary};
@@ -53,7 +53,7 @@ impl_or!([] Buffers);
 
 arbitrary! {
     [] Bytes => bytes();
-    [] BytesMut => binary().convert(|bytes| Self::from(&bytes[..]), |bytes| Some(bytes.to_vec()));
+    [] BytesMut => binary().map_invertible(|bytes| Self::from(&bytes[..]), |bytes| Some(bytes.to_vec()));
 }
 
 literal! {

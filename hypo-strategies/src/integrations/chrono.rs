@@ -20,7 +20,7 @@ pub use super::moments::ranged::{Durations, Moments};
 use super::moments::ranged::{Length, Moment};
 use super::moments::zones::{self, Zone};
 pub use super::moments::zones::{TimeZones, ZonedMoments};
-use crate::arbitrary::{Convert, arbitrary, drawn};
+use crate::arbitrary::{arbitrary, drawn};
 use crate::hints::SECOND;
 use crate::literal::{Literal, literal};
 use crate::st;
@@ -101,11 +101,11 @@ arbitrary! {
     [] NaiveDate => dates();
     [] NaiveTime => times();
     [] NaiveDateTime => datetimes();
-    [] Weekday => st::of(0..7_u8).convert(
+    [] Weekday => st::of(0..7_u8).map_invertible(
         |day| Self::try_from(day).expect("it is in range"),
         |day| Some(day.num_days_from_monday() as u8),
     );
-    [] Month => st::of(1..=12_u8).convert(
+    [] Month => st::of(1..=12_u8).map_invertible(
         |month| Self::try_from(month).expect("it is in range"),
         |month| Some(month.number_from_month() as u8),
     );

@@ -8,7 +8,7 @@ use hypo_core::strategy::{Choices, Inverted};
 use hypo_core::{Data, IntoStrategy, Strategy, impl_or};
 use ndarray::{ArcArray, Array, ArrayD, ArrayView, Axis, Dimension, IntoDimension, Slice};
 
-use crate::arbitrary::{Arbitrary, Convert, arbitrary};
+use crate::arbitrary::{Arbitrary, arbitrary};
 use crate::literal::{Literal, Owned, Verbatim, Writer, literal};
 use crate::st;
 
@@ -313,7 +313,7 @@ fn dimensions<D: Dimension>() -> impl Strategy<Value = D> {
 arbitrary! {
     [A: Arbitrary + Clone, D: Dimension] Array<A, D> => arrays(A::strategy(), dimensions::<D>());
     [A: Arbitrary + Clone, D: Dimension] ArcArray<A, D> =>
-        Array::<A, D>::strategy().convert(Array::into_shared, |array| Some(array.to_owned()));
+        Array::<A, D>::strategy().map_invertible(Array::into_shared, |array| Some(array.to_owned()));
 }
 
 literal! {

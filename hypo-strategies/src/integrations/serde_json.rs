@@ -39,9 +39,10 @@ pub fn values() -> Recursive<Value> {
 
 fn numbers() -> impl Strategy<Value = Number> {
     let finite = st::floats::<f64>().allow_nan(false).allow_infinity(false);
-    st::integers::<i64>().convert(Number::from, Number::as_i64)
-        | st::integers::<u64>().convert(Number::from, Number::as_u64)
-        | finite.convert(|float| Number::from_f64(float).expect("it is finite"), Number::as_f64)
+    st::integers::<i64>().map_invertible(Number::from, Number::as_i64)
+        | st::integers::<u64>().map_invertible(Number::from, Number::as_u64)
+        | finite
+            .map_invertible(|float| Number::from_f64(float).expect("it is finite"), Number::as_f64)
 }
 
 fn objects<S: Strategy<Value = Value>>(values: S) -> st::Maps<st::Text, S, Map<String, Value>> {

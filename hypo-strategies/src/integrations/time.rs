@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use hypo_core::IntoStrategy;
+use hypo_core::{IntoStrategy, Strategy};
 use time::{
     Date, Duration, Month, OffsetDateTime, PrimitiveDateTime, Time, UtcDateTime, UtcOffset, Weekday,
 };
@@ -16,7 +16,7 @@ pub use super::moments::ranged::{Durations, Moments};
 use super::moments::ranged::{Length, Moment};
 pub use super::moments::zones::ZonedMoments;
 use super::moments::zones::{self, Zone};
-use crate::arbitrary::{Convert, arbitrary, drawn};
+use crate::arbitrary::{arbitrary, drawn};
 use crate::hints::SECOND;
 use crate::literal::{Literal, literal};
 use crate::st;
@@ -78,9 +78,9 @@ arbitrary! {
     );
     [] Duration => durations();
     [] Weekday => st::of(0..7)
-        .convert(|days| Self::Monday.nth_next(days), |day| Some(day.number_days_from_monday()));
+        .map_invertible(|days| Self::Monday.nth_next(days), |day| Some(day.number_days_from_monday()));
     [] Month => st::of(0..12)
-        .convert(|months| Self::January.nth_next(months), |&month| Some(u8::from(month) - 1));
+        .map_invertible(|months| Self::January.nth_next(months), |&month| Some(u8::from(month) - 1));
 }
 
 literal! {

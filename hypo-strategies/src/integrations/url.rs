@@ -6,7 +6,7 @@ use hypo_core::strategy::{Choices, Inverted};
 use hypo_core::{Data, Strategy, draw, impl_or};
 use url::Url;
 
-use crate::arbitrary::{Convert, arbitrary};
+use crate::arbitrary::arbitrary;
 use crate::internet::{decoded, encoded, port_and_rest, split_port_and_rest};
 use crate::literal::literal;
 use crate::st;
@@ -96,11 +96,11 @@ fn hosts() -> impl Strategy<Value = String> {
     let international = st::text().alphabet("aßéя例").size(1..=12);
     st::one_of![
         4 => st::domains(),
-        1 => st::any::<Ipv4Addr>().convert(|ip| ip.to_string(), |host| host.parse().ok()),
+        1 => st::any::<Ipv4Addr>().map_invertible(|ip| ip.to_string(), |host| host.parse().ok()),
         1 => st::any::<Ipv6Addr>()
-            .convert(|ip| format!("[{ip}]"), |host| host.trim_matches(['[', ']']).parse().ok()),
+            .map_invertible(|ip| format!("[{ip}]"), |host| host.trim_matches(['[', ']']).parse().ok()),
         1 => international
-            .convert(|label| label + ".com", |host| Some(host.strip_suffix(".com")?.to_owned())),
+            .map_invertible(|label| label + ".com", |host| Some(host.strip_suffix(".com")?.to_owned())),
     ]
 }
 

@@ -28,7 +28,37 @@ impl<S: Strategy, T, F: Fn(S::Value) -> T> Strategy for Map<S, F> {
     }
 
     fn __invert(&self, _: &T, out: &mut Choices) -> Inverted {
-        out.at(self.site, |out| out.one_way(".map", USE_PLAIN_VALUES))
+        out.at(self.site, |out| {
+            out.one_way(".map", "use `.map_invertible`, which also takes the way back")
+        })
+    }
+}
+
+/// The strategy of [`Strategy::map_invertible`].
+#[derive(Clone)]
+#[must_use]
+pub struct MapInvertible<S, F, B> {
+    pub(super) source: S,
+    pub(super) forward: F,
+    pub(super) backward: B,
+}
+
+impl<S: Strategy, T, F, B> Strategy for MapInvertible<S, F, B>
+where
+    F: Fn(S::Value) -> T,
+    B: Fn(&T) -> Option<S::Value>,
+{
+    type Value = T;
+
+    crate::built_in!();
+
+    #[inline(always)]
+    fn generate(&self, data: &mut Data) -> T {
+        (self.forward)(self.source.__draw(data))
+    }
+
+    fn __invert(&self, value: &T, out: &mut Choices) -> Inverted {
+        out.value(&self.source, &(self.backward)(value).ok_or(out.outside())?)
     }
 }
 
@@ -178,6 +208,7 @@ impl<T, F: Fn(&mut Data) -> T> Strategy for FromFn<F> {
 }
 
 impl_or!([S, F] Map<S, F>);
+impl_or!([S, F, B] MapInvertible<S, F, B>);
 impl_or!([S, F] Filter<S, F>);
 impl_or!([S, F] FilterMap<S, F>);
 impl_or!([S, F] FlatMap<S, F>);

@@ -14,7 +14,7 @@ mod tuples;
 use std::any::type_name;
 use std::panic::Location;
 
-pub use adapters::{Filter, FilterMap, FlatMap, FromFn, Map, Of, from_fn, of};
+pub use adapters::{Filter, FilterMap, FlatMap, FromFn, Map, MapInvertible, Of, from_fn, of};
 pub use apart::search;
 pub use boxed::BoxedStrategy;
 pub use invert::{Choices, Inverted, NoChoices, USE_PLAIN_VALUES};
@@ -51,6 +51,19 @@ pub trait Strategy {
         Self: Sized,
     {
         Map { source: self, f, site: Location::caller() }
+    }
+
+    /// As [`map`](Self::map), for a strategy that can still start from a value, as `hypo::shrink`,
+    /// `#[example(.., shrink)]`, `st::near` and the fuzzer do.
+    ///
+    /// `backward` undoes `forward`. It returns `None` for a value that `forward` never gives.
+    fn map_invertible<T, F, B>(self, forward: F, backward: B) -> MapInvertible<Self, F, B>
+    where
+        Self: Sized,
+        F: Fn(Self::Value) -> T,
+        B: Fn(&T) -> Option<Self::Value>,
+    {
+        MapInvertible { source: self, forward, backward }
     }
 
     /// Keeps the values that meet `predicate`. It should keep a good share of them.

@@ -15,7 +15,7 @@ use crate::st;
 
 arbitrary! {
     [] DataType => data_types();
-    [] Schema => fields(data_types()).convert(Self::new, |schema| Some(owned(schema.fields())));
+    [] Schema => fields(data_types()).map_invertible(Self::new, |schema| Some(owned(schema.fields())));
     [] RecordBatch => st::any::<Schema>().flat_map(from_schema).convert_with(
         |batch| batch,
         |_, batch, out| {
@@ -30,7 +30,7 @@ arbitrary! {
 
 fn arrays<A: Array + Clone + 'static>(data_type: DataType) -> impl Strategy<Value = A> {
     let schema = Arc::new(Schema::new(vec![Field::new("", data_type, true)]));
-    from_schema(Arc::clone(&schema)).convert(
+    from_schema(Arc::clone(&schema)).map_invertible(
         |batch| {
             batch.column(0).as_any().downcast_ref::<A>().expect("it has the type asked for").clone()
         },
@@ -68,7 +68,7 @@ fn data_types() -> impl Strategy<Value = DataType> {
         Dictionary(Box::new(Int32), Box::new(Utf8)),
     ]);
     let nested = st::recursive(leaves.comparable(), |inner| {
-        let lists = (inner.clone(), st::booleans()).convert(
+        let lists = (inner.clone(), st::booleans()).map_invertible(
             |(item, nullable)| DataType::new_list(item, nullable),
             |list| match list {
                 List(item) => Some((item.data_type().clone(), item.is_nullable())),
@@ -76,7 +76,7 @@ fn data_types() -> impl Strategy<Value = DataType> {
             },
         );
         lists
-            | fields(inner).convert(
+            | fields(inner).map_invertible(
                 |fields| Struct(fields.into()),
                 |record| match record {
                     Struct(fields) => Some(owned(fields)),
@@ -92,8 +92,12 @@ fn fields(data_types: impl Strategy<Value = DataType>) -> impl Strategy<Value = 
         let named = columns.into_iter().zip('a'..);
         named.map(|((data_type, nullable), name)| Field::new(name, data_type, nullable)).collect()
     };
-    st::vecs((data_types, st::booleans())).size(1..=5).convert(named, move |fields: &Vec<Field>| {
-        let columns = fields.iter().map(|field| (field.data_type().clone(), field.is_nullable()));
-        Some(columns.collect()).filter(|columns: &Vec<_>| named(columns.clone()) == *fields)
-    })
+    st::vecs((data_types, st::booleans())).size(1..=5).map_invertible(
+        named,
+        move |fields: &Vec<Field>| {
+            let columns =
+                fields.iter().map(|field| (field.data_type().clone(), field.is_nullable()));
+            Some(columns.collect()).filter(|columns: &Vec<_>| named(columns.clone()) == *fields)
+        },
+    )
 }

@@ -18,7 +18,6 @@ use hypo_core::{BoxedStrategy, Data, IntoStrategy, Strategy, impl_or};
 
 use self::cells::Cell;
 pub use self::cells::Native;
-use crate::arbitrary::Convert;
 use crate::st;
 
 /// The strategy of [`record_batches`] and [`from_schema`].
@@ -101,7 +100,8 @@ impl RecordBatches {
         S: IntoStrategy<Value: Native> + 'static,
     {
         let given = Field::new(name, S::Value::DATA_TYPE, S::Value::NULLABLE);
-        let cells = Some(st::of(values).convert(Native::into_cell, Native::from_cell).boxed());
+        let cells =
+            Some(st::of(values).map_invertible(Native::into_cell, Native::from_cell).boxed());
         if let Some((index, field)) = self.schema.column_with_name(name) {
             if !cells::accepts(field, &given) {
                 let (wanted, given) = (describe(field), describe(&given));
