@@ -1,5 +1,6 @@
 //! `#[produces(each ..)]`, `#[produces(a, b)]`, and conditions on members.
 #![allow(unnameable_test_items, reason = "the tests call properties that must fail")]
+#![allow(clippy::type_complexity)]
 
 use std::cell::Cell;
 
@@ -19,7 +20,7 @@ macro_rules! assert_program {
             let program = between(&report, "\n", "\npanicked");
             assert_eq!(tight(program), tight(stringify!($($statements)*)), "{report}");
         }
-        #[allow(unused_mut, unused_variables)]
+        #[allow(unused_mut, unused_variables, clippy::default_constructed_unit_structs)]
         let pasted = || { $($statements)* };
         assert!(std::panic::catch_unwind(pasted).is_err());
     };
