@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use super::bundles::Produce;
 use super::method::Method;
 use super::parse::Machine;
-use super::show;
+use super::{Kind, show};
 use crate::conditions::if_compiled;
 use crate::names::{local, private, private_at};
 use crate::parameters::expand::{judge, pass};
@@ -18,7 +18,7 @@ pub fn construct(machine: &Machine) -> TokenStream {
     let (state, made, product, outcome) =
         (local("state"), local("made"), local("product"), local("result"));
     let data = local("data");
-    let mutable = if machine.threads.is_some() { "" } else { "mut " };
+    let mutable = if matches!(machine.kind, Kind::Concurrent(_)) { "" } else { "mut " };
     let start = format!("let {mutable}state = {}::", show::path_text(&machine.ty));
     let (private, here) = (private(), private_at(Span::mixed_site().located_at(machine.ty.span())));
     let make = if let Some(init) = &machine.init {

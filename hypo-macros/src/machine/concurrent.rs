@@ -13,21 +13,35 @@ use crate::names::{local, private};
 use crate::parameters::Source;
 use crate::parameters::expand::{self, Draws};
 
-/// The number of threads that the attribute's `arguments` ask for.
-pub fn threads(arguments: &TokenStream) -> Result<usize> {
-    if arguments.is_empty() {
-        return Ok(2);
+/// The arguments of the attribute.
+#[derive(Clone, Copy)]
+pub struct Concurrency {
+    threads: usize,
+}
+
+impl Default for Concurrency {
+    fn default() -> Self {
+        Self { threads: 2 }
     }
-    let read = |input: ParseStream| {
-        let (name, _, count) =
-            (input.parse::<Ident>()?, input.parse::<Token![=]>()?, input.parse::<LitInt>()?);
-        input.parse::<Option<Token![,]>>()?;
-        Ok((name, count.base10_parse()?))
-    };
-    match read.parse2(arguments.clone()) {
-        Ok((name, count @ 2..=8)) if name == "threads" => Ok(count),
-        _ => {
-            Err(Error::new_spanned(arguments, "expected `threads = N`, with a number from 2 to 8"))
+}
+
+impl Concurrency {
+    pub fn parse(arguments: TokenStream) -> Result<Self> {
+        if arguments.is_empty() {
+            return Ok(Self::default());
+        }
+        let read = |input: ParseStream| {
+            let (name, _, count) =
+                (input.parse::<Ident>()?, input.parse::<Token![=]>()?, input.parse::<LitInt>()?);
+            input.parse::<Option<Token![,]>>()?;
+            Ok((name, count.base10_parse()?))
+        };
+        match read.parse2(arguments.clone()) {
+            Ok((name, threads @ 2..=8)) if name == "threads" => Ok(Self { threads }),
+            _ => Err(Error::new_spanned(
+                arguments,
+                "expected `threads = N`, with a number from 2 to 8",
+            )),
         }
     }
 }
@@ -69,7 +83,7 @@ fn is_async(machine: &Machine) -> bool {
 }
 
 /// An expression of type `Race`.
-pub fn race(machine: &Machine, threads: usize) -> TokenStream {
+pub fn race(machine: &Machine, Concurrency { threads }: Concurrency) -> TokenStream {
     let (private, is_async) = (private(), is_async(machine));
     let names = machine.rules.iter().map(calls::name);
     let weights = machine.rules.iter().map(calls::weight);

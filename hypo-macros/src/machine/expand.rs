@@ -7,7 +7,7 @@ use syn::{Error, Expr, ItemFn, Token};
 
 use super::method::Method;
 use super::parse::Machine;
-use super::{calls, concurrent};
+use super::{Kind, calls, concurrent};
 use crate::names::{local, private, with_strategy_methods};
 use crate::options::Descriptor;
 use crate::parameters::Source;
@@ -101,7 +101,10 @@ fn run(machine: &Machine, Fixtures { early, late, .. }: &Fixtures) -> TokenStrea
     let parameters = machine.init.as_ref().map_or(&[][..], |init| &init.parameters);
     let descriptor = Descriptor {
         name: &machine.test_name,
-        shape: if machine.threads.is_some() { quote!(Concurrent) } else { quote!(Machine) },
+        shape: match machine.kind {
+            Kind::Concurrent(_) => quote!(Concurrent),
+            Kind::Sequential => quote!(Machine),
+        },
         parameters,
         options: &machine.options,
         case: quote!(#private::std::option::Option::None),
@@ -111,9 +114,9 @@ fn run(machine: &Machine, Fixtures { early, late, .. }: &Fixtures) -> TokenStrea
     let (descriptor, show) = (descriptor.expand(), expand::show(parameters));
     let Draws { once: mut strategies, each: fill } = expand::draws(parameters, "argument");
     let construct = calls::construct(machine);
-    let steps = match machine.threads {
-        Some(_) => concurrent::steps(machine, &mut strategies),
-        None => steps(machine, &mut strategies),
+    let steps = match machine.kind {
+        Kind::Concurrent(_) => concurrent::steps(machine, &mut strategies),
+        Kind::Sequential => steps(machine, &mut strategies),
     };
     let mut example = quote!({
         #early
@@ -132,8 +135,8 @@ fn run(machine: &Machine, Fixtures { early, late, .. }: &Fixtures) -> TokenStrea
         let block_on = local("block_on");
         example = quote!(#private::block_on(#block_on, async #example));
     }
-    if let Some(threads) = machine.threads {
-        let (race, new) = (local("race"), concurrent::race(machine, threads));
+    if let Kind::Concurrent(concurrency) = machine.kind {
+        let (race, new) = (local("race"), concurrent::race(machine, concurrency));
         let run = quote!(#private::run(&#descriptor, &mut |#data| #race.run(#data, &mut |#data, #program| #example)););
         return block(machine, &quote!(#(#strategies)* let mut #race = #new; #run));
     }

@@ -4,19 +4,15 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Attribute, FnArg, GenericParam, ImplItem, ItemImpl, Result};
 
-use super::{expand, parse};
+use super::{Kind, expand, parse};
 use crate::errors::Errors;
 use crate::instances::{Instance, Position};
 use crate::tokens::one_module_down;
 
 /// The test of one instance of `block`, which still has all its attributes.
-pub fn test(
-    mut instance: Instance,
-    block: &ItemImpl,
-    threads: Option<usize>,
-) -> Result<TokenStream> {
+pub(super) fn test(mut instance: Instance, block: &ItemImpl, kind: Kind) -> Result<TokenStream> {
     let mut block = syn::parse2(one_module_down(concrete(&mut instance, block)?))?;
-    let mut machine = parse::parse(&mut block, threads, &mut Vec::new(), Errors::default())?;
+    let mut machine = parse::parse(&mut block, kind, &mut Vec::new(), Errors::default())?;
     let span = machine.test_name.span();
     (machine.test_name, machine.types) = (instance.name.clone(), Some(instance.label()));
     machine.test_name.set_span(span);

@@ -9,6 +9,7 @@ mod method;
 mod parse;
 mod show;
 
+use concurrent::Concurrency;
 pub use expand::resume;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
@@ -26,29 +27,41 @@ pub fn state_machine(arguments: TokenStream, item: TokenStream) -> TokenStream {
     if !arguments.is_empty() {
         errors.at(arguments, "`#[state_machine]` takes no arguments; add `#[settings(..)]`");
     }
-    expand_block(item, None, errors)
+    expand_block(item, Kind::Sequential, errors)
 }
 
 pub fn concurrent(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let threads = errors.keep(concurrent::threads(&arguments)).unwrap_or(2);
-    expand_block(item, Some(threads), errors)
+    let concurrency = errors.keep(Concurrency::parse(arguments)).unwrap_or_default();
+    expand_block(item, Kind::Concurrent(concurrency), errors)
 }
 
-/// The attribute as errors name it.
-fn attribute(threads: Option<usize>) -> &'static str {
-    if threads.is_some() { "`#[hypo::concurrent]`" } else { "`#[state_machine]`" }
+/// The attribute that a block has, with its arguments.
+#[derive(Clone, Copy)]
+enum Kind {
+    Sequential,
+    Concurrent(Concurrency),
 }
 
-fn expand_block(item: TokenStream, threads: Option<usize>, errors: Errors) -> TokenStream {
+impl Kind {
+    /// The attribute as errors name it.
+    fn attribute(self) -> &'static str {
+        match self {
+            Self::Sequential => "`#[state_machine]`",
+            Self::Concurrent(_) => "`#[hypo::concurrent]`",
+        }
+    }
+}
+
+fn expand_block(item: TokenStream, kind: Kind, errors: Errors) -> TokenStream {
     let Ok(mut block) = syn::parse2::<ItemImpl>(item.clone()) else {
         let message =
-            format!("{} belongs on the `impl` block that holds the rules", attribute(threads));
+            format!("{} belongs on the `impl` block that holds the rules", kind.attribute());
         let error = Error::new(Span::call_site(), message).into_compile_error();
         return quote!(#error #item);
     };
     let mut consumed = Vec::new();
-    let tests = tests(&mut block, threads, &mut consumed, errors);
+    let tests = tests(&mut block, kind, &mut consumed, errors);
     let imports = attributes::use_imports(&consumed);
     match tests {
         Ok(tests) => quote!(#imports #block #tests),
@@ -62,7 +75,7 @@ fn expand_block(item: TokenStream, threads: Option<usize>, errors: Errors) -> To
 /// Takes hypo's attributes off `block`, and gives its test or its module of tests.
 fn tests(
     block: &mut ItemImpl,
-    threads: Option<usize>,
+    kind: Kind,
     consumed: &mut Vec<Attribute>,
     mut errors: Errors,
 ) -> Result<TokenStream> {
@@ -74,8 +87,7 @@ fn tests(
             let remedy = "list them, as in `#[hypo::types(T = [u8, String])]`";
             errors.at(generics, format!("hypo cannot choose generic arguments; {remedy}"));
         }
-        return parse::parse(block, threads, consumed, errors)
-            .map(|machine| expand::expand(&machine));
+        return parse::parse(block, kind, consumed, errors).map(|machine| expand::expand(&machine));
     };
     if let Some(second) = lists.get(1) {
         errors.at(second, "a block takes one `#[hypo::types]`; list all of its parameters there");
@@ -84,9 +96,9 @@ fn tests(
     // A pin may be for one type, so only the instances read these. They find no other mistakes.
     let written = block.clone();
     consumed.extend(attributes::take(&mut block.attrs, HELPERS));
-    let name = parse::parse(block, threads, consumed, errors)?.test_name;
+    let name = parse::parse(block, kind, consumed, errors)?.test_name;
     let tests =
-        instances.into_iter().flatten().map(|instance| generic::test(instance, &written, threads));
+        instances.into_iter().flatten().map(|instance| generic::test(instance, &written, kind));
     let tests = tests.collect::<Result<Vec<_>>>()?;
     Ok(quote!(mod #name { use super::*; #(#tests)* }))
 }

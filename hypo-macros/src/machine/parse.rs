@@ -6,8 +6,8 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Attribute, Generics, ImplItem, ItemImpl, Result, Type};
 
-use super::bundles;
 use super::method::{self, Method};
+use super::{Kind, bundles};
 use crate::errors::Errors;
 use crate::given::runtime::find_runtime;
 use crate::mentions::idents;
@@ -21,8 +21,7 @@ pub struct Machine {
     pub generics: Generics,
     /// Such as `B = Memory`, if this is one instance of a generic block.
     pub types: Option<String>,
-    /// How many threads call the rules, under `#[hypo::concurrent]`.
-    pub threads: Option<usize>,
+    pub(super) kind: Kind,
     pub test_name: Ident,
     /// `#[ignore]`, if it is there.
     pub test_attributes: Vec<Attribute>,
@@ -52,13 +51,13 @@ impl Machine {
     }
 }
 
-pub fn parse(
+pub(super) fn parse(
     block: &mut ItemImpl,
-    threads: Option<usize>,
+    kind: Kind,
     consumed: &mut Vec<Attribute>,
     mut errors: Errors,
 ) -> Result<Machine> {
-    let attribute = super::attribute(threads);
+    let attribute = kind.attribute();
     if let Some((name, _)) = &block.trait_ {
         errors
             .at(name, format!("{attribute} belongs on the type's own `impl` block, not a trait's"));
@@ -105,7 +104,7 @@ pub fn parse(
         ty: (*block.self_ty).clone(),
         generics: block.generics.clone(),
         types: None,
-        threads,
+        kind,
         test_name: test_name(&block.self_ty, &block.generics),
         test_attributes: attributes::take(&mut block.attrs, &["ignore"]),
         runtime,
@@ -119,7 +118,7 @@ pub fn parse(
         bundles,
         order,
     };
-    if threads.is_some() {
+    if let Kind::Concurrent(_) = kind {
         super::concurrent::validate(&machine, &mut errors);
     }
     errors.or(machine)
