@@ -207,3 +207,42 @@ fn an_autoincrement_key_leaves_room_but_a_stored_one_stays() {
     }
     assert!(keys.contains(&i64::MAX));
 }
+
+#[test]
+fn what_the_shell_prints_for_autoincrement_is_a_schema() {
+    let table = "CREATE TABLE notes (id INTEGER PRIMARY KEY AUTOINCREMENT, text TEXT);";
+    let internal =
+        "CREATE TABLE sqlite_sequence(name,seq);\nCREATE TABLE sqlite_stat1(tbl,idx,stat);";
+    sometimes(rows(format!("{table}\n{internal}\n")), |rows| {
+        load(table, rows);
+        count(rows, "notes") > 1
+    });
+}
+
+#[test]
+fn a_cycle_of_deferred_keys_loads_in_one_transaction() {
+    let later = "DEFERRABLE INITIALLY DEFERRED";
+    for schema in [
+        format!(
+            "CREATE TABLE a (id INTEGER PRIMARY KEY, b INT NOT NULL REFERENCES b {later});
+             CREATE TABLE b (id INTEGER PRIMARY KEY, a INT NOT NULL UNIQUE REFERENCES a {later});"
+        ),
+        format!(
+            "CREATE TABLE a (id INTEGER PRIMARY KEY, b TEXT NOT NULL REFERENCES b);
+             CREATE TABLE b (id TEXT PRIMARY KEY, c INT NOT NULL, FOREIGN KEY (c) REFERENCES \"c\" {later});
+             CREATE TABLE c (id INTEGER PRIMARY KEY, a INT NOT NULL REFERENCES a);"
+        ),
+        format!(
+            "CREATE TABLE a (id INT PRIMARY KEY REFERENCES b {later});
+             CREATE TABLE b (id INT PRIMARY KEY REFERENCES a {later});"
+        ),
+    ] {
+        let mut most = 0;
+        let outcome = hypo::check(&seeded(0).max_examples(60), rows(&schema), |rows| {
+            load(&format!("{schema} PRAGMA foreign_keys = ON; BEGIN;"), &rows).execute_batch("COMMIT").unwrap();
+            assert!(count(&rows, "a").max(count(&rows, "b")) <= 16);
+            most = most.max(count(&rows, "a").min(count(&rows, "b")));
+        });
+        assert!(outcome.is_ok() && most > 2, "{schema}: {most}");
+    }
+}

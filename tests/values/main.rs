@@ -14,6 +14,8 @@ mod from_serde;
 mod integrations;
 #[cfg(feature = "json-schema")]
 mod json_schema;
+#[cfg(feature = "json-schema")]
+mod json_schema_parts;
 mod near;
 mod pins;
 mod round_trips;

@@ -1,6 +1,8 @@
 //! Sets of strings, as regexes and grammars describe them: drawing a member, and parsing one.
 
 mod parse;
+#[cfg(feature = "json-schema")]
+pub(crate) mod product;
 mod write;
 
 use std::cell::RefCell;
@@ -48,6 +50,12 @@ pub(crate) struct Grammar {
 impl Grammar {
     pub(crate) fn new(parts: Vec<Part>, lengths: Vec<Size>, root: Id) -> Self {
         Self { parts, lengths, root }
+    }
+
+    /// Bounds on how many characters its strings have.
+    #[cfg(feature = "json-schema")]
+    pub(crate) fn length(&self) -> Size {
+        self.lengths[self.root]
     }
 }
 

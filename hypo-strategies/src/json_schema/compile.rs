@@ -5,17 +5,12 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::Value;
 
 use super::document::{Dialect, Document, Place};
-use super::logic::{self, ARRAY, Id, OBJECT, Rule, STRING, Schema, Types};
-use super::strings;
+use super::keywords::{count, malformed, names, refusal, types};
+use super::logic::{self, ALL_TYPES, ARRAY, Id, OBJECT, Rule, STRING, Schema, Types};
+use super::{Version, discriminator, formats, patterns, soundness};
 
 /// The most keywords that a schema may have, with all that it refers to.
 const MAX_NODES: usize = 500_000;
-
-/// The most references and combinators, one inside another, that may apply to one value.
-const MAX_LEVELS: usize = 500;
-
-/// The greatest `minLength`, `minItems` and the like.
-const MAX_COUNT: usize = 100_000;
 
 /// The most schemas in one `oneOf`. Each is compared with all the others.
 const MAX_ONE_OF: usize = 1_000;
@@ -35,10 +30,15 @@ const LATER: [&str; 8] = [
 /// For each `$dynamicAnchor`'s name, the URI of the outermost schema on the way here that has it.
 type Scope = BTreeMap<String, String>;
 
-pub(super) fn compile(document: &Document, part: Option<&str>) -> Result<Schema, String> {
+pub(super) fn compile(
+    document: &Document,
+    part: Option<&str>,
+    version: Version,
+) -> Result<Schema, String> {
     let mut compiler = Compiler {
         document,
-        schema: Schema::default(),
+        dialect: document.dialect(version),
+        schema: Schema { version, ..Schema::default() },
         known: HashMap::new(),
         pending: Vec::new(),
         scope: Scope::new(),
@@ -53,90 +53,18 @@ pub(super) fn compile(document: &Document, part: Option<&str>) -> Result<Schema,
             ));
         }
     }
-    let schema = compiler.schema;
-    let mut levels = vec![None; schema.rules.len()];
-    for id in 0..levels.len() {
-        check_levels(&schema, id, 0, &mut levels)?;
-    }
-    Ok(schema)
-}
-
-/// How many levels of operands `id` has. While it is being counted, that is `usize::MAX`.
-fn check_levels(
-    schema: &Schema,
-    id: Id,
-    above: usize,
-    levels: &mut [Option<usize>],
-) -> Result<usize, String> {
-    let path = &schema.paths[id];
-    match levels[id] {
-        Some(usize::MAX) => Err(format!(
-            "a `$ref` leads from #{path} back to it with no property or item between; break the cycle"
-        )),
-        known if above + known.unwrap_or(0) > MAX_LEVELS => Err(format!(
-            "at #{path}, references and combinators are past the limit of {MAX_LEVELS} levels; \
-             flatten them"
-        )),
-        Some(known) => Ok(known),
-        None => {
-            levels[id] = Some(usize::MAX);
-            let mut most = 0;
-            for &operand in schema.rules[id].operands() {
-                most = most.max(1 + check_levels(schema, operand, above + 1, levels)?);
-            }
-            Ok(*levels[id].insert(most))
-        }
-    }
+    soundness::check(&compiler.schema)?;
+    Ok(compiler.schema)
 }
 
 struct Compiler<'a> {
     document: &'a Document,
+    dialect: Dialect,
     schema: Schema,
     known: HashMap<(*const Value, Scope), Id>,
     /// The schemas that have a node but no rule yet.
     pending: Vec<(Id, Place<'a>, Scope)>,
     scope: Scope,
-}
-
-fn refusal(place: &Place<'_>, cause: &str) -> String {
-    let keyword = place.path.rsplit('/').next().unwrap_or_default();
-    format!("`{keyword}` at #{} {cause}", place.path)
-}
-
-fn malformed(place: &Place<'_>, expected: &str) -> String {
-    refusal(place, &format!("must be {expected}"))
-}
-
-fn count(place: &Place<'_>, lower: bool) -> Result<usize, String> {
-    match place.value.as_f64().filter(|count| *count >= 0.0 && count.fract() == 0.0) {
-        Some(count) if lower && count > MAX_COUNT as f64 => {
-            Err(refusal(place, &format!("is past the limit of {MAX_COUNT}; lower it")))
-        }
-        Some(count) => Ok(count as usize),
-        None => Err(malformed(place, "a whole number that is not negative")),
-    }
-}
-
-fn names<'a>(place: &Place<'a>) -> Result<Vec<&'a str>, String> {
-    let names = place.value.as_array().and_then(|all| all.iter().map(Value::as_str).collect());
-    names.ok_or_else(|| malformed(place, "an array of strings"))
-}
-
-fn types(place: &Place<'_>) -> Result<Types, String> {
-    let names = place.value.as_str().map_or_else(|| names(place), |name| Ok(vec![name]))?;
-    names.into_iter().try_fold(0, |types, name| {
-        Ok(types
-            | match name {
-                "null" => logic::NULL,
-                "boolean" => logic::BOOLEAN,
-                "integer" => logic::INTEGER,
-                "number" => logic::NUMBER,
-                "string" => STRING,
-                "array" => ARRAY,
-                "object" => OBJECT,
-                _ => return Err(malformed(place, &format!("a type of JSON, and not `{name}`"))),
-            })
-    })
 }
 
 impl<'a> Compiler<'a> {
@@ -164,7 +92,7 @@ impl<'a> Compiler<'a> {
 
     fn keyword(&self, schema: &Place<'a>, name: &str) -> Option<Place<'a>> {
         schema.value.get(name)?;
-        let unknown = self.document.dialect <= Dialect::Draft7 && LATER.contains(&name);
+        let unknown = self.dialect <= Dialect::Draft7 && LATER.contains(&name);
         self.document.child(schema, name).filter(|_| !unknown)
     }
 
@@ -193,7 +121,7 @@ impl<'a> Compiler<'a> {
                 ));
             }
         };
-        if self.document.dialect <= Dialect::Draft7 && keywords.contains(&"$ref") {
+        if self.dialect <= Dialect::Draft7 && keywords.contains(&"$ref") {
             keywords = vec!["$ref"];
         }
         // A value that must break the schema first tries another type.
@@ -222,7 +150,7 @@ impl<'a> Compiler<'a> {
         place: &Place<'a>,
         ids: &mut Vec<Id>,
     ) -> Result<(), String> {
-        let value = place.value;
+        let (value, version) = (place.value, self.schema.version);
         let text = || value.as_str().ok_or_else(|| malformed(place, "a string"));
         let number = || match value {
             Value::Number(number) => Ok(number.clone()),
@@ -231,25 +159,31 @@ impl<'a> Compiler<'a> {
         let lower = name.starts_with("min") || name.ends_with("Minimum");
         let length = |of| Ok::<_, String>(Rule::Count { of, limit: count(place, lower)?, lower });
         let rule = match name {
-            "$ref" | "$dynamicRef" => {
-                Rule::All(vec![self.reference(schema, name, place, text()?)?])
+            "$ref" | "$dynamicRef" => match self.reference(schema, name, place, text()?) {
+                Ok(target) => Rule::All(vec![target]),
+                Err(cause) if text()?.starts_with('#') => return Err(cause),
+                Err(cause) => self.unusable(ALL_TYPES, cause)?,
+            },
+            "$recursiveRef" => {
+                self.unusable(ALL_TYPES, refusal(place, "is not supported; use `$dynamicRef`"))?
             }
-            "$recursiveRef" => return Err(refusal(place, "is not supported; use `$dynamicRef`")),
             "allOf" => Rule::All(self.elements(place)?),
-            "anyOf" => Rule::Any(self.elements(place)?),
             "oneOf" if value.as_array().is_some_and(|all| all.len() > MAX_ONE_OF) => {
                 let cause = format!("is past the limit of {MAX_ONE_OF} schemas; use `anyOf`");
-                return Err(refusal(place, &cause));
+                self.unusable(ALL_TYPES, refusal(place, &cause))?
             }
-            "oneOf" => Rule::One(self.elements(place)?),
+            "anyOf" | "oneOf" => {
+                ids.push(self.branches(schema, name == "oneOf", place)?);
+                return Ok(());
+            }
             "not" => Rule::Not(self.schema(place.clone())),
             "if" => Rule::If(["if", "then", "else"].map(|name| match self.keyword(schema, name) {
                 Some(place) => self.schema(place),
                 None => self.add(place, Rule::All(Vec::new())),
             })),
             "type" => {
-                let nullable = self.document.dialect == Dialect::OldOpenApi
-                    && schema.value["nullable"] == true;
+                let nullable =
+                    self.dialect == Dialect::OldOpenApi && schema.value["nullable"] == true;
                 Rule::Types(types(place)? | if nullable { logic::NULL } else { 0 })
             }
             "const" => Rule::Values(vec![value.clone()]),
@@ -268,16 +202,19 @@ impl<'a> Compiler<'a> {
             "minLength" | "maxLength" => length(STRING)?,
             "minItems" | "maxItems" => length(ARRAY)?,
             "minProperties" | "maxProperties" => length(OBJECT)?,
-            "pattern" => strings::pattern(text()?).map_err(|cause| refusal(place, &cause))?,
-            "format" if matches!(text()?, "int32" | "int64") => {
-                let most = if text()? == "int32" { i32::MAX.into() } else { i64::MAX };
-                Rule::All(Vec::from([(!most, true), (most, false)].map(|(limit, lower)| {
-                    self.add(place, Rule::Bound { limit: limit.into(), lower, exclusive: false })
-                })))
+            "pattern" => patterns::pattern(text()?, version)
+                .or_else(|cause| self.unusable(STRING, refusal(place, &cause)))?,
+            "format" if formats::width(text()?, version).is_some() => {
+                let ends = formats::width(text()?, version).expect("the guard has seen it");
+                let is_text = schema.value["type"] == "string" && version != Version::First;
+                let text = is_text.then(|| formats::integer_text(&ends)).flatten();
+                let bounds = (ends.into_iter().zip([true, false]))
+                    .map(|(limit, lower)| Rule::Bound { limit, lower, exclusive: false });
+                Rule::All(bounds.chain(text).map(|rule| self.add(place, rule)).collect())
             }
             "format" | "contentEncoding" | "contentMediaType" => {
-                let asserted = self.document.dialect == Dialect::Draft7;
-                match strings::format(name, text()?, schema.value, asserted) {
+                let asserted = self.dialect == Dialect::Draft7;
+                match formats::format(name, text()?, schema.value, asserted) {
                     Some(rule) => rule,
                     None => return Ok(()),
                 }
@@ -329,6 +266,46 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
+    /// The rule for a keyword that hypo cannot use, which then rules out only the part that has it.
+    fn unusable(&self, of: Types, cause: String) -> Result<Rule, String> {
+        match self.schema.version {
+            Version::First => Err(cause),
+            _ => Ok(Rule::Unusable { of, cause }),
+        }
+    }
+
+    /// The node of an `anyOf` or a `oneOf`, with the discriminator of `schema` if it has one.
+    fn branches(&mut self, schema: &Place<'a>, one: bool, place: &Place<'a>) -> Result<Id, String> {
+        let (ids, version) = (self.elements(place)?, self.schema.version);
+        let plain = self.add(place, if one { Rule::One } else { Rule::Any }(ids.clone()));
+        let discriminator = &schema.value["discriminator"];
+        let property = discriminator["propertyName"].as_str();
+        let Some(name) = property.filter(|_| version != Version::First) else { return Ok(plain) };
+        let mut tags = Vec::new();
+        for branch in (0..ids.len()).filter_map(|at| self.document.child(place, &at.to_string())) {
+            let values =
+                discriminator::tags(self.document, &branch, name, &discriminator["mapping"]);
+            let mut rules = vec![Rule::Required(name.to_owned())];
+            if !values.is_empty() {
+                let values = self.add(place, Rule::Values(values));
+                rules.extend([Rule::Types(OBJECT), Rule::Property(name.to_owned(), values)]);
+            }
+            let tag = Rule::All(rules.into_iter().map(|rule| self.add(place, rule)).collect());
+            tags.push(self.add(place, tag));
+        }
+        if one && version == Version::Second {
+            self.schema.tags.insert(plain, tags);
+            return Ok(plain);
+        }
+        // A user's document may be valid by its tag alone, or by the branches alone.
+        let tagged = ids
+            .into_iter()
+            .zip(tags)
+            .map(|ids| self.add(place, Rule::All(Vec::from([ids.0, ids.1]))));
+        let ways = Rule::Any(tagged.chain((version == Version::Given).then_some(plain)).collect());
+        Ok(self.add(place, ways))
+    }
+
     fn reference(
         &mut self,
         schema: &Place<'a>,
@@ -361,8 +338,13 @@ impl<'a> Compiler<'a> {
         });
         let (mut ids, mut patterns) = (Vec::new(), Vec::new());
         for (source, place) in matched? {
-            let pattern = strings::pattern(source)
-                .map_err(|cause| format!("`patternProperties` at #{} {cause}", place.path))?;
+            let pattern = match patterns::pattern(source, self.schema.version) {
+                Ok(pattern) => pattern,
+                Err(cause) => {
+                    let cause = format!("`patternProperties` at #{} {cause}", place.path);
+                    return self.unusable(OBJECT, cause);
+                }
+            };
             let (pattern, schema) = (self.add(&place, pattern), self.schema(place.clone()));
             ids.push(self.add(&place, Rule::PatternProperties { pattern, schema }));
             patterns.push(pattern);

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
+use super::Version;
+
 /// The deepest that a document may nest.
 const MAX_DEPTH: usize = 256;
 
@@ -43,7 +45,7 @@ pub(super) struct Place<'a> {
 
 pub(super) struct Document {
     root: Value,
-    pub(super) dialect: Dialect,
+    dialect: Dialect,
     /// The pointer of each `$id` and anchor, by its URI.
     named: HashMap<String, String>,
     /// The names of the `$dynamicAnchor`s, by the URI of the schema that holds them.
@@ -61,6 +63,11 @@ impl Document {
         measure(root, 0, &mut 0)?;
         document.index(root, &mut String::new(), "", false);
         Ok(Self { root: root.clone(), ..document })
+    }
+
+    pub(super) fn dialect(&self, version: Version) -> Dialect {
+        let is_numbered = self.root["openapi"].is_number() || self.root["swagger"].is_number();
+        if version == Version::First && is_numbered { Dialect::Unstated } else { self.dialect }
     }
 
     fn index(&mut self, value: &Value, path: &mut String, base: &str, is_map: bool) {
@@ -117,7 +124,7 @@ impl Document {
     pub(super) fn part(&self, reference: Option<&str>) -> Result<Place<'_>, String> {
         let root = self.place(&self.root, String::new(), "");
         match reference {
-            None if ["openapi", "swagger"].iter().any(|key| self.root[key].is_string()) => {
+            None if openapi_version(&self.root).is_some() => {
                 Err("it is a whole OpenAPI document; pick a schema with \
                      `.at(\"#/components/schemas/NAME\")`"
                     .to_owned())
@@ -144,9 +151,18 @@ impl Document {
     }
 }
 
+/// YAML reads `openapi: 3.0` as a number.
+fn openapi_version(root: &Value) -> Option<String> {
+    ["openapi", "swagger"].iter().find_map(|key| match &root[key] {
+        Value::String(version) => Some(version.clone()),
+        Value::Number(version) => Some(version.to_string()),
+        _ => None,
+    })
+}
+
 fn dialect(root: &Value) -> Result<Dialect, String> {
-    if let Some(version) = root["openapi"].as_str().or(root["swagger"].as_str()) {
-        return Ok(if version < "3.1" { Dialect::OldOpenApi } else { Dialect::Current });
+    if let Some(version) = openapi_version(root) {
+        return Ok(if *version < *"3.1" { Dialect::OldOpenApi } else { Dialect::Current });
     }
     let Some(uri) = root["$schema"].as_str() else { return Ok(Dialect::Unstated) };
     let known = [
@@ -183,7 +199,7 @@ fn measure(value: &Value, depth: usize, count: &mut usize) -> Result<(), String>
     }
 }
 
-fn push_key(path: &mut String, key: &str) {
+pub(super) fn push_key(path: &mut String, key: &str) {
     path.push('/');
     if key.contains(['~', '/']) {
         path.push_str(&key.replace('~', "~0").replace('/', "~1"));

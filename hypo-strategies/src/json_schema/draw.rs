@@ -4,9 +4,10 @@ use hypo_core::Data;
 use hypo_core::draw::{self, Branches, CharSet, List, Size};
 use serde_json::{Map, Value};
 
+use super::Version;
 use super::arrays::Array;
 use super::goals::{Form, Goal, Plan, Planner};
-use super::logic::meet;
+use super::logic::{Schema, meet};
 use super::objects::Object;
 use super::validate::equal;
 use crate::hints;
@@ -46,23 +47,36 @@ fn leaning(data: &mut Data, size: Size, budget: usize) -> Size {
 }
 
 impl Planner {
-    pub(super) fn generate(&mut self, data: &mut Data) -> Value {
+    /// A value of the schema. It also meets `newer`, a later version of the same schema.
+    pub(super) fn generate(&mut self, data: &mut Data, newer: Option<&Schema>) -> Value {
         let root = self.root();
         let is_possible = self.is_possible(root);
         assert!(is_possible, "the schema had a value before");
         draw::nest(data, RECURSION, |data| {
             draw::attempt(data, self.site, |data| {
-                let plan = self.plan(root);
-                let value = self.follow(data, &plan, &mut Containers::default())?;
+                let value = self.try_value(data, root, &mut Containers::default())?;
                 // The plans ensure this, apart from rare corners of `unevaluatedProperties`.
-                self.schema.meets(meet(self.schema.root), &value).then_some(value)
+                let is_valid = |schema: &Schema| schema.meets(meet(schema.root), &value);
+                (is_valid(&self.schema) && newer.is_none_or(is_valid)).then_some(value)
             })
         })
     }
 
     fn value(&mut self, data: &mut Data, goal: Goal, containers: &mut Containers) -> Value {
+        draw::attempt(data, self.site, |data| self.try_value(data, goal, containers))
+    }
+
+    fn try_value(
+        &mut self,
+        data: &mut Data,
+        goal: Goal,
+        containers: &mut Containers,
+    ) -> Option<Value> {
+        if self.schema.version == Version::Given && draw::weighted(data, 0.0) {
+            return self.draw_verbatim(data, goal);
+        }
         let plan = self.plan(goal);
-        draw::attempt(data, self.site, |data| self.follow(data, &plan, containers))
+        self.follow(data, &plan, containers)
     }
 
     /// A value of the plan's form, if it passes the plan's checks.
@@ -83,13 +97,16 @@ impl Planner {
                     self.follow(data, &plan, containers)
                 });
             }
+            Form::Values(values) if values.is_empty() => return None,
             Form::Values(values) => values[draw::index(data, values.len())].clone(),
             &Form::Multiples { step, lo, hi } => step.times(draw::integer(data, lo, hi)),
             Form::Floats(range) => draw::float::<f64>(data, range).into(),
+            Form::Singles(range) => f64::from(draw::float::<f32>(data, range)).into(),
             Form::Text { grammar, size } => match (grammar, leaning(data, *size, 16)) {
                 (Some(grammar), size) => grammar.draw_string(data, size)?.into(),
                 (None, size) => draw::text(data, &CharSet::all(), size).into(),
             },
+            Form::Product(product) => product.draw(data).into(),
             Form::Array(_) | Form::Object(_) => self.container(data, plan, containers),
         };
         let unmet = self.schema.unmet(&plan.checks, &value);

@@ -11,11 +11,13 @@ use hypo_core::property::with_stack;
 use hypo_core::strategy::search;
 use serde_json::Value;
 
+use super::Version;
 use super::arrays::Array;
 use super::logic::{self, Demand, Rule, Schema, Types, meet};
 use super::numbers::{self, Decimal};
 use super::objects::Object;
 use crate::grammar::Grammar;
+use crate::grammar::product::Product;
 use crate::labels;
 
 /// The most demands that one search for a value may look at.
@@ -49,6 +51,7 @@ pub(super) enum Form {
         exit: usize,
         label: &'static str,
     },
+    /// It is empty where only a part that is held verbatim will do.
     Values(Vec<Value>),
     Multiples {
         step: Decimal,
@@ -56,10 +59,13 @@ pub(super) enum Form {
         hi: i128,
     },
     Floats(FloatRange),
+    /// Floats that an `f32` holds.
+    Singles(FloatRange),
     Text {
         grammar: Option<Arc<Grammar>>,
         size: Size,
     },
+    Product(Product),
     Array(Array),
     Object(Object),
 }
@@ -97,12 +103,19 @@ pub(super) struct Planner {
     work: (usize, usize),
     /// The demand that a drawn value last failed.
     pub(super) last_unmet: Option<Demand>,
+    /// Why parts of the schema never come up, for warnings that have not been printed yet.
+    pub(super) left_out: Vec<String>,
 }
 
 impl Planner {
     /// A planner that has seen a value of `schema`, or the cause and remedy of a refusal.
     pub(super) fn new(schema: Schema, site: Site) -> Result<Self, String> {
+        let left_out = schema.rules.iter().filter_map(|rule| match rule {
+            Rule::Unusable { cause, .. } => Some(cause.clone()),
+            _ => None,
+        });
         let mut planner = Self {
+            left_out: left_out.collect(),
             schema: Rc::new(schema),
             site,
             entries: Vec::new(),
@@ -116,21 +129,22 @@ impl Planner {
         let root = planner.root();
         let conflict = match planner.possible(root) {
             Err(conflict) => conflict,
-            Ok(()) if search(TRIES, |data| Some(planner.generate(data))).is_some() => {
+            Ok(()) if planner.schema.version == Version::Given => return Ok(planner),
+            Ok(()) if search(TRIES, |data| Some(planner.generate(data, None))).is_some() => {
                 return Ok(planner);
             }
             Ok(()) => planner.last_unmet.into_iter().collect(),
         };
         let schema = &planner.schema;
-        let mut keywords: Vec<_> = conflict.iter().map(|&demand| schema.describe(demand)).collect();
-        keywords.dedup();
-        keywords.truncate(6);
-        if keywords.is_empty() {
-            keywords.push(schema.describe(meet(schema.root)));
+        for demand in conflict.iter() {
+            if let Rule::Unusable { cause, .. } = &schema.rules[demand.id] {
+                return Err(cause.clone());
+            }
         }
+        let whole = conflict.is_empty().then_some(meet(schema.root));
         Err(format!(
             "it finds no value that meets {}; loosen that, or pick another part with `.at`",
-            keywords.join(" together with ")
+            schema.describe_all(conflict.iter().copied().chain(whole))
         ))
     }
 
@@ -156,8 +170,13 @@ impl Planner {
         self.possible(goal).is_ok()
     }
 
+    pub(super) fn demands(&self, goal: Goal) -> &[Demand] {
+        &self.entries[goal].key.0
+    }
+
     pub(super) fn meets(&self, goal: Goal, value: &Value) -> bool {
-        self.schema.unmet(&self.entries[goal].key.0, value).is_none()
+        let kind = self.entries[goal].key.1.unwrap_or(logic::ALL_TYPES);
+        kind & logic::type_of(value) != 0 && self.schema.unmet(self.demands(goal), value).is_none()
     }
 
     /// Whether some finite value meets `goal`, as far as can be told without drawing all of one.
@@ -228,6 +247,10 @@ impl Planner {
         if open == 0 {
             return Err(among(&|&demand| schema.types_of(demand) != logic::ALL_TYPES));
         }
+        let is_unusable = |demand: &&Demand| matches!(schema.rules[demand.id], Rule::Unusable { of, .. } if open & !of == 0);
+        if let Some(&unusable) = demands.iter().find(is_unusable) {
+            return self.only_verbatim().ok_or_else(|| [unusable].into());
+        }
         let listed = match open {
             logic::NULL => Some(&[Value::Null][..]),
             logic::BOOLEAN => Some(&[Value::Bool(false), Value::Bool(true)][..]),
@@ -270,7 +293,10 @@ impl Planner {
         match open {
             logic::ARRAY => self.array(&demands, whole),
             logic::OBJECT => self.object(&demands, whole),
-            _ => self.scalar(&demands, open, types).ok_or(demands),
+            logic::STRING => self.string(&demands).ok_or(demands),
+            _ => numbers::form(&schema, &demands, (open, types), self.site)
+                .and_then(|form| self.if_found(Plan { form, checks: demands.to_vec() }))
+                .ok_or(demands),
         }
     }
 
@@ -288,26 +314,14 @@ impl Planner {
         Err(first.unwrap_or_default())
     }
 
-    /// The plan for strings, or for one `kind` of number.
-    fn scalar(&mut self, demands: &[Demand], kind: Types, types: Types) -> Option<Plan> {
-        let schema = Rc::clone(&self.schema);
-        let mut checks = demands.to_vec();
-        let form = if kind == logic::STRING {
-            let size = self.size(demands)?;
-            let mut patterns = demands.iter().filter(|demand| demand.met);
-            let pattern = patterns.find_map(|demand| match &schema.rules[demand.id] {
-                Rule::Pattern { exact, .. } => Some((demand.id, Arc::clone(exact))),
-                _ => None,
-            });
-            checks.retain(|demand| match (&schema.rules[demand.id], &pattern) {
-                (Rule::Types(_), _) | (Rule::Count { .. }, None) => false,
-                (_, pattern) => pattern.as_ref().is_none_or(|&(id, _)| *demand != meet(id)),
-            });
-            Form::Text { grammar: pattern.map(|(_, grammar)| grammar), size }
-        } else {
-            numbers::form(&schema, demands, (kind, types), self.site)?
-        };
-        let plan = Plan { form, checks };
+    /// The plan for a goal that hypo cannot draw a value for, if a user's document may supply one.
+    pub(super) fn only_verbatim(&self) -> Option<Plan> {
+        let plan = Plan { form: Form::Values(Vec::new()), checks: Vec::new() };
+        (self.schema.version == Version::Given).then_some(plan)
+    }
+
+    /// The plan of a string or a number, if some of its values pass its checks.
+    pub(super) fn if_found(&mut self, plan: Plan) -> Option<Plan> {
         let found = plan.checks.is_empty()
             || search(TRIES, |data| self.follow(data, &plan, &mut Default::default())).is_some();
         found.then_some(plan)

@@ -4,6 +4,7 @@ use hypo_core::draw::CharSet;
 use hypo_core::strategy::{Choices, Inverted};
 use serde_json::{Map, Value};
 
+use super::Version;
 use super::arrays::Array;
 use super::draw::has_far_end;
 use super::goals::{Form, Goal, Planner};
@@ -16,6 +17,20 @@ impl Planner {
     }
 
     fn invert_goal(&mut self, goal: Goal, value: &Value, out: &mut Choices) -> Inverted {
+        if self.schema.version != Version::Given {
+            return self.invert_plan(goal, value, out);
+        }
+        out.require(self.is_possible(goal))?;
+        out.first_of(2, |way, out| {
+            out.boolean(way == 1)?;
+            match way {
+                0 => self.invert_plan(goal, value, out),
+                _ => self.invert_verbatim(goal, value, out),
+            }
+        })
+    }
+
+    fn invert_plan(&mut self, goal: Goal, value: &Value, out: &mut Choices) -> Inverted {
         out.require(self.is_possible(goal))?;
         let plan = self.plan(goal);
         out.require(self.schema.unmet(&plan.checks, value).is_none())?;
@@ -23,7 +38,7 @@ impl Planner {
             (Form::Choice { ways, .. }, _) => out.branch(ways.len(), |index, out| {
                 let (goal, added) = &ways[index];
                 out.require(self.schema.unmet(added, value).is_none())?;
-                self.invert_goal(*goal, value, out)
+                self.invert_plan(*goal, value, out)
             }),
             (Form::Values(values), _) => out.position(values.iter().position(|own| own == value)),
             (&Form::Multiples { step, lo, hi }, Value::Number(number)) => {
@@ -34,6 +49,11 @@ impl Planner {
             (Form::Floats(range), Value::Number(number)) if number.is_f64() => {
                 out.float(number.as_f64().unwrap_or(f64::NAN), range)
             }
+            (Form::Singles(range), Value::Number(number)) if number.is_f64() => {
+                let single = number.as_f64().unwrap_or(f64::NAN) as f32;
+                out.require(*value == f64::from(single))?;
+                out.float(single, range)
+            }
             (Form::Text { grammar, size }, Value::String(text)) => {
                 if has_far_end(*size) {
                     out.index(0)?;
@@ -43,6 +63,7 @@ impl Planner {
                     None => out.text(text, &CharSet::all(), *size),
                 }
             }
+            (Form::Product(product), Value::String(text)) => product.invert(text, out),
             (Form::Array(array), Value::Array(items)) => {
                 out.nest(|out| self.invert_items(array, items, out))
             }

@@ -1,10 +1,11 @@
 //! A schema as a logical formula, with a node for each keyword.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::{Number, Value};
 
+use super::Version;
 use crate::grammar::Grammar;
 
 /// A node's position in its schema.
@@ -54,11 +55,19 @@ pub(super) enum Rule {
         limit: usize,
         lower: bool,
     },
-    /// A pattern or a format. Validators differ on the strings of a format that `exact` lacks and
-    /// `loose` has.
+    /// A pattern or a format.
     Pattern {
+        /// The strings that are drawn.
         exact: Arc<Grammar>,
+        /// Rarer strings that every validator takes too, for when `exact` has none that will do.
+        wide: Option<Arc<Grammar>>,
+        /// The strings that any validator might take.
         loose: Arc<Grammar>,
+    },
+    /// A keyword that hypo cannot judge. No value of the types `of` is known to meet or to break it.
+    Unusable {
+        of: Types,
+        cause: String,
     },
     Item(usize, Id),
     Items {
@@ -99,6 +108,7 @@ impl Rule {
             Self::Types(_) | Self::Values(_) => ALL_TYPES,
             Self::Bound { .. } | Self::MultipleOf(_) => NUMBER,
             Self::Count { of, .. } | Self::Unevaluated { of, .. } => *of,
+            Self::Unusable { of, .. } => *of,
             Self::Pattern { .. } => STRING,
             Self::Item(..) | Self::Items { .. } | Self::Contains { .. } | Self::Unique => ARRAY,
             _ => OBJECT,
@@ -138,7 +148,10 @@ pub(super) struct Schema {
     pub(super) paths: Vec<String>,
     /// Whether several references lead to each node.
     pub(super) is_shared: Vec<bool>,
+    /// For a `oneOf` with a discriminator, the node that each branch's tag must meet.
+    pub(super) tags: HashMap<Id, Vec<Id>>,
     pub(super) root: Id,
+    pub(super) version: Version,
 }
 
 impl Schema {
@@ -154,12 +167,18 @@ impl Schema {
                     pending.extend(ids.iter().rev().map(|&id| Demand { id, met }));
                 }
                 (Rule::All(ids) | Rule::Any(ids) | Rule::One(ids), _) if ids.len() == 1 => {
+                    pending.extend(self.tag(id, 0).filter(|_| met).map(meet));
                     pending.push(Demand { id: ids[0], met });
                 }
                 _ => flat.push(demand),
             }
         }
         flat
+    }
+
+    /// What a discriminator asks of the branch at `index` of the `oneOf` `id`.
+    pub(super) fn tag(&self, id: Id, index: usize) -> Option<Id> {
+        Some(self.tags.get(&id)?[index])
     }
 
     /// Whether a demand that [`flatten`](Self::flatten) left can be met in several ways.
@@ -182,7 +201,8 @@ impl Schema {
                     let rivals = (0..ids.len()).filter(|&other| {
                         other != own && !self.disjoint(&flat[own], &flat[other], 2)
                     });
-                    [meet(ids[own])].into_iter().chain(rivals.map(|at| fail(ids[at]))).collect()
+                    let own = [ids[own]].into_iter().chain(self.tag(id, own)).map(meet);
+                    own.chain(rivals.map(|at| fail(ids[at]))).collect()
                 };
                 (0..ids.len()).map(way).collect()
             }
@@ -255,6 +275,14 @@ impl Schema {
             }
         }
         found
+    }
+
+    /// The first few keywords of `demands`, as a phrase.
+    pub(super) fn describe_all(&self, demands: impl Iterator<Item = Demand>) -> String {
+        let mut keywords: Vec<_> = demands.map(|demand| self.describe(demand)).collect();
+        keywords.dedup();
+        keywords.truncate(6);
+        keywords.join(" together with ")
     }
 
     /// The keyword of a demand, and its path.

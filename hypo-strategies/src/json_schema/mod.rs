@@ -5,29 +5,53 @@
 //! needed, and `draw` follows the plans. What a plan cannot ensure, `validate` checks.
 
 mod arrays;
+mod blame;
 mod compile;
+mod discriminator;
 mod document;
 mod draw;
+mod formats;
 mod goals;
 mod invert;
+mod keywords;
 mod logic;
 mod numbers;
 mod objects;
+mod patterns;
+mod soundness;
 mod strings;
 mod validate;
+mod verbatim;
 
-use std::cell::{RefCell, RefMut};
+use std::cell::{OnceCell, RefCell, RefMut};
 use std::fmt::{self, Debug};
 use std::panic::Location;
 use std::rc::Rc;
 
-use hypo_core::draw::{Site, invalid};
+use hypo_core::draw::{self as draws, Site, invalid, warn_once};
 use hypo_core::strategy::{Choices, Inverted};
 use hypo_core::{Data, Strategy, impl_or};
 use serde_json::Value;
 
 use self::document::Document;
 use self::goals::Planner;
+use self::logic::meet;
+
+/// What the choices of a value mean. Stored buffers hold these numbers.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Version {
+    /// Only buffers of hypo 0.1 have it. It ignores discriminators and most widths, and meets a
+    /// second pattern by trying. Any of those changes which parts come up, and so their positions.
+    First = 0,
+    /// That of generated values.
+    #[default]
+    Second = 1,
+    /// For a user's document that `Second` cannot give. Each value may be held verbatim.
+    Given = 2,
+}
+
+/// A planner, or the cause and remedy of a refusal.
+type Planned = Result<RefCell<Planner>, String>;
 
 /// The strategy of [`from_json_schema`]. Cloning is cheap.
 #[derive(Clone)]
@@ -36,16 +60,16 @@ pub struct FromJsonSchema {
     document: Rc<Document>,
     /// The reference to the part that is wanted.
     part: Option<String>,
-    /// Made at the first draw, since `at` may follow.
-    planner: Rc<RefCell<Option<Planner>>>,
+    /// One for each version, made at its first draw, since `at` may follow.
+    planners: Rc<[OnceCell<Planned>; 3]>,
     site: Site,
 }
 
 /// JSON values that are valid under `schema`, often at its bounds.
 ///
 /// It takes drafts 4 to 2020-12, and the schemas of OpenAPI 3.0 and 3.1. A `$ref` must point into
-/// `schema` itself: nothing is fetched. A schema for which it finds no value, or a keyword that it
-/// cannot honour, is an error that gives the keyword's path.
+/// `schema` itself: nothing is fetched. A schema for which it finds no value is an error that gives
+/// the path of the keyword at fault. An optional part that it cannot give is named in a warning.
 ///
 /// ```
 /// use hypo::prelude::*;
@@ -66,7 +90,7 @@ pub struct FromJsonSchema {
 pub fn from_json_schema(schema: &Value) -> FromJsonSchema {
     let site = Location::caller();
     let document = Document::new(schema).unwrap_or_else(|cause| refuse(site, &cause));
-    FromJsonSchema { document: Rc::new(document), part: None, planner: Rc::default(), site }
+    FromJsonSchema { document: Rc::new(document), part: None, planners: Rc::default(), site }
 }
 
 fn refuse(site: Site, cause_and_remedy: &str) -> ! {
@@ -82,17 +106,19 @@ impl FromJsonSchema {
         if let Err(cause) = self.document.part(Some(&part)) {
             refuse(site, &cause);
         }
-        Self { part: Some(part), planner: Rc::default(), site, ..self }
+        Self { part: Some(part), planners: Rc::default(), site, ..self }
     }
 
-    fn planner(&self) -> RefMut<'_, Planner> {
-        RefMut::map(self.planner.borrow_mut(), |planner| {
-            planner.get_or_insert_with(|| {
-                compile::compile(&self.document, self.part.as_deref())
-                    .and_then(|schema| Planner::new(schema, self.site))
-                    .unwrap_or_else(|cause| refuse(self.site, &cause))
-            })
-        })
+    fn try_planner(&self, version: Version) -> Result<RefMut<'_, Planner>, &String> {
+        let planned = self.planners[version as usize].get_or_init(|| {
+            let schema = compile::compile(&self.document, self.part.as_deref(), version)?;
+            Planner::new(schema, self.site).map(RefCell::new)
+        });
+        planned.as_ref().map(RefCell::borrow_mut)
+    }
+
+    fn planner(&self, version: Version) -> RefMut<'_, Planner> {
+        self.try_planner(version).unwrap_or_else(|cause| refuse(self.site, cause))
     }
 }
 
@@ -102,11 +128,39 @@ impl Strategy for FromJsonSchema {
     hypo_core::built_in!();
 
     fn generate(&self, data: &mut Data) -> Value {
-        self.planner().generate(data)
+        let mut usual = self.planner(Version::Second);
+        let value = draws::versioned(data, Version::Second as u8, |data, version| {
+            if version == Version::Given as u8 {
+                self.planner(Version::Given).generate(data, None)
+            } else if version == Version::First as u8
+                && let Ok(mut first) = self.try_planner(Version::First)
+            {
+                first.generate(data, Some(&usual.schema))
+            } else {
+                usual.generate(data, None)
+            }
+        });
+        for cause in usual.left_out.drain(..) {
+            let message = "`st::from_json_schema` leaves out a part of the schema";
+            warn_once(self.site, format_args!("{message}: {cause}"));
+        }
+        value
     }
 
     fn __invert(&self, value: &Value, out: &mut Choices) -> Inverted {
-        out.at(self.site, |out| self.planner().invert(value, out))
+        out.at(self.site, |out| {
+            out.first_of(2, |way, out| {
+                let version = [Version::Second, Version::Given][way];
+                let mut planner = self.planner(version);
+                out.require(planner.schema.meets(meet(planner.schema.root), value))?;
+                out.version(version as u8)?;
+                planner.invert(value, out)
+            })
+            .map_err(|error| match &self.planner(Version::Given).schema {
+                schema if schema.meets(meet(schema.root), value) => error,
+                schema => out.refused(&schema.blame(value)),
+            })
+        })
     }
 }
 

@@ -6,6 +6,7 @@ use std::ops::Bound;
 use hypo_core::draw::{FloatRange, Site};
 use serde_json::{Number, Value};
 
+use super::Version;
 use super::goals::Form;
 use super::logic::{Demand, FRACTION, INTEGER, Rule, Schema, Types};
 
@@ -125,6 +126,16 @@ pub(super) fn form(
                 lo = lo.max(if exclusive { limit.next_up() } else { limit });
             } else {
                 hi = hi.min(if exclusive { limit.next_down() } else { limit });
+            }
+        }
+        // The format `float` asks for values that an `f32` holds exactly.
+        if schema.version == Version::Second && bounds.iter().any(|b| b.1 == f64::from(f32::MAX)) {
+            let (near_lo, near_hi) = (lo as f32, hi as f32);
+            let lo = if f64::from(near_lo) < lo { near_lo.next_up() } else { near_lo };
+            let hi = if f64::from(near_hi) > hi { near_hi.next_down() } else { near_hi };
+            if lo <= hi {
+                let range = (Bound::Included(lo), Bound::Included(hi));
+                return Some(Form::Singles(FloatRange::of::<f32>(&range, site)));
             }
         }
         let range = (Bound::Included(lo), Bound::Included(hi));

@@ -11,7 +11,8 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Map, Value};
 
 use super::logic::{Demand, Id, Rule, Schema, type_of};
-use super::numbers;
+use super::{Version, numbers};
+use crate::grammar::Grammar;
 
 /// Equality in JSON Schema, where `1` is `1.0`.
 pub(super) fn equal(one: &Value, other: &Value) -> bool {
@@ -30,8 +31,16 @@ pub(super) fn equal(one: &Value, other: &Value) -> bool {
 }
 
 impl Schema {
+    /// A user's document gets the benefit of the doubt, and a generated one does not.
     pub(super) fn meets(&self, Demand { id, met }: Demand, value: &Value) -> bool {
-        self.validation().takes(id, value, met) == met
+        self.validation().takes(id, value, met != (self.version == Version::Given)) == met
+    }
+
+    /// The nodes for which no validator takes `document`, each with the part that it refuses.
+    pub(super) fn refusals(&self, document: &Value) -> Vec<(Id, *const Value)> {
+        let validation = Validation { refusals: Some(RefCell::default()), ..self.validation() };
+        validation.takes(self.root, document, false);
+        validation.refusals.unwrap_or_default().into_inner()
     }
 
     /// The first of `demands` that `value` does not meet.
@@ -44,7 +53,7 @@ impl Schema {
     }
 
     fn validation(&self) -> Validation<'_> {
-        Validation { schema: self, known: RefCell::default() }
+        Validation { schema: self, known: RefCell::default(), refusals: None }
     }
 
     /// Whether the keyword `id` evaluates the item at `at`, whatever that is.
@@ -79,11 +88,26 @@ struct Validation<'a> {
     schema: &'a Schema,
     /// The answers of shared nodes. Without them, the work could double at each level.
     known: RefCell<HashMap<(Id, *const Value, bool), bool>>,
+    /// If wanted, the innermost refusals that no enclosing node has overruled.
+    refusals: Option<RefCell<Vec<(Id, *const Value)>>>,
 }
 
 impl Validation<'_> {
     /// Whether every validator takes `value`, or if not `surely`, whether any might.
     fn takes(&self, id: Id, value: &Value, surely: bool) -> bool {
+        let Some(refusals) = &self.refusals else { return self.recall(id, value, surely) };
+        let earlier = refusals.borrow().len();
+        let takes = self.recall(id, value, surely);
+        let mut refusals = refusals.borrow_mut();
+        if takes || surely {
+            refusals.truncate(earlier);
+        } else if refusals.len() == earlier {
+            refusals.push((id, value));
+        }
+        takes
+    }
+
+    fn recall(&self, id: Id, value: &Value, surely: bool) -> bool {
         if !self.schema.is_shared[id] {
             return self.decide(id, value, surely);
         }
@@ -101,8 +125,11 @@ impl Validation<'_> {
         match (rule, value) {
             (Rule::All(ids), _) => ids.iter().all(takes),
             (Rule::Any(ids), _) => ids.iter().any(takes),
-            (Rule::One(ids), _) => (0..ids.len())
-                .any(|at| takes(&ids[at]) && ids[..at].iter().chain(&ids[at + 1..]).all(refuses)),
+            (Rule::One(ids), _) => (0..ids.len()).any(|at| {
+                takes(&ids[at])
+                    && self.schema.tag(id, at).is_none_or(|tag| !surely || takes(&tag))
+                    && ids[..at].iter().chain(&ids[at + 1..]).all(refuses)
+            }),
             (Rule::Not(id), _) => refuses(id),
             (Rule::If([test, then, otherwise]), _) => {
                 takes(test) && takes(then) || refuses(test) && takes(otherwise)
@@ -125,10 +152,14 @@ impl Validation<'_> {
                 };
                 if lower { count >= limit } else { count <= limit }
             }
-            (Rule::Pattern { exact, loose }, Value::String(text)) => {
-                let grammar = if surely { exact } else { loose };
-                grammar.parse(text.as_bytes()).map_or(!surely, |choices| choices.is_some())
+            (Rule::Pattern { exact, wide, loose }, Value::String(text)) => {
+                let has = |grammar: &Grammar| {
+                    grammar.parse(text.as_bytes()).map_or(!surely, |choices| choices.is_some())
+                };
+                let wide = wide.as_deref().filter(|_| self.schema.version != Version::First);
+                if surely { has(exact) || wide.is_some_and(has) } else { has(loose) }
             }
+            (Rule::Unusable { .. }, _) => !surely,
             (_, Value::Array(items)) => self.takes_array(rule, value, items, surely),
             (_, Value::Object(map)) => self.takes_object(rule, value, map, surely),
             _ => true,

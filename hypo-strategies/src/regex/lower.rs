@@ -19,15 +19,21 @@ pub(crate) enum Mode {
     /// Those that hold a match.
     #[cfg_attr(not(feature = "json-schema"), allow(dead_code))]
     Search,
+    /// The same, but under `(?i)` an ASCII letter stays ASCII. Only some engines take `ſ` for `s`.
+    #[cfg_attr(not(feature = "json-schema"), allow(dead_code))]
+    PortableSearch,
 }
 
 /// The grammar of `pattern`, or the cause and remedy of its refusal.
 pub(crate) fn grammar(pattern: &str, mode: Mode) -> Result<Arc<Grammar>, String> {
-    grammar::cached(["text", "bytes", "search"][mode as usize], pattern, || {
+    grammar::cached(["text", "bytes", "search", "portable"][mode as usize], pattern, || {
         let mut root = compile(pattern, mode != Mode::Bytes)?;
-        if mode == Mode::Search {
-            pad(&mut root, Look::Start);
-            pad(&mut root, Look::End);
+        if mode == Mode::PortableSearch {
+            drop_foreign_cases(&mut root);
+        }
+        if matches!(mode, Mode::Search | Mode::PortableSearch) {
+            pad(&mut root, Look::Start, false);
+            pad(&mut root, Look::End, false);
         }
         let (mut parts, mut lengths) = (Vec::new(), Vec::new());
         let root = lower(root, &mut parts, &mut lengths);
@@ -35,17 +41,56 @@ pub(crate) fn grammar(pattern: &str, mode: Mode) -> Result<Arc<Grammar>, String>
     })
 }
 
+/// Removes the long s and the Kelvin sign from classes that are otherwise ASCII and have their
+/// letters in both cases.
+fn drop_foreign_cases(node: &mut Node) {
+    match node {
+        Node::Class(set) => {
+            let is_folded = |range| match range {
+                ('\u{17f}', '\u{17f}') => set.contains('s') && set.contains('S'),
+                ('\u{212a}', '\u{212a}') => set.contains('k') && set.contains('K'),
+                _ => false,
+            };
+            if set.ranges().all(|range| range.1.is_ascii() || is_folded(range)) {
+                let ascii = CharSet::from_ranges(set.ranges().filter(|range| range.1.is_ascii()));
+                *set = ascii.expect("a folded letter has its ASCII form");
+            }
+        }
+        Node::Sequence(nodes) | Node::Alternatives(nodes) => {
+            nodes.iter_mut().for_each(drop_foreign_cases);
+        }
+        Node::Repeat(node, _) => drop_foreign_cases(node),
+        Node::Literal(_) | Node::Byte(_) | Node::Look(_) => {}
+    }
+}
+
+/// Whether every match of `node` passes the anchor `end`.
+fn is_anchored(node: &Node, end: Look) -> bool {
+    match node {
+        Node::Look(look) => *look == end,
+        Node::Sequence(nodes) => nodes.iter().any(|node| is_anchored(node, end)),
+        Node::Alternatives(nodes) => nodes.iter().all(|node| is_anchored(node, end)),
+        Node::Repeat(node, size) => size.min > 0 && is_anchored(node, end),
+        Node::Literal(_) | Node::Class(_) | Node::Byte(_) => false,
+    }
+}
+
 /// Allows any text at one `end` of `node`, unless it is anchored there.
-fn pad(node: &mut Node, end: Look) {
+///
+/// Where the anchor is not outermost, as in `(?i)^a`, the padding is empty but still drawn, because
+/// stored buffers have a choice for it.
+fn pad(node: &mut Node, end: Look, has_anchor: bool) {
+    let has_anchor = has_anchor || is_anchored(node, end);
     match node {
         Node::Look(look) if *look == end => {}
-        Node::Alternatives(nodes) => nodes.iter_mut().for_each(|node| pad(node, end)),
+        Node::Alternatives(nodes) => nodes.iter_mut().for_each(|node| pad(node, end, has_anchor)),
         Node::Sequence(nodes) if !nodes.is_empty() => {
             let outermost = if end == Look::Start { 0 } else { nodes.len() - 1 };
-            pad(&mut nodes[outermost], end);
+            pad(&mut nodes[outermost], end, has_anchor);
         }
         _ => {
-            let anything = Node::Repeat(Box::new(Node::Class(CharSet::all())), Size::ANY);
+            let size = if has_anchor { Size::exactly(0) } else { Size::ANY };
+            let anything = Node::Repeat(Box::new(Node::Class(CharSet::all())), size);
             let own = std::mem::replace(node, Node::Sequence(Vec::new()));
             *node = Node::Sequence(if end == Look::Start {
                 vec![anything, own]

@@ -1,6 +1,6 @@
-//! Finds the `CHECK` expressions of a `CREATE TABLE`, which no pragma lists.
+//! Reads from SQL text what no pragma lists, such as the `CHECK` expressions of a `CREATE TABLE`.
 //!
-//! They only guide generation. SQLite itself checks each row, so misreading one only causes
+//! Those only guide generation. SQLite itself checks each row, so misreading one only causes
 //! retries.
 
 /// One `CHECK`.
@@ -44,6 +44,34 @@ pub(super) fn of_table(sql: &str) -> Vec<Check> {
 
 pub(super) fn has_keyword(sql: &str, keyword: &str) -> bool {
     tokens(sql).any(|token| token.eq_ignore_ascii_case(keyword))
+}
+
+fn words(sql: &str) -> impl Iterator<Item = String> {
+    tokens(sql).filter(|token| token.starts_with(in_word)).map(str::to_ascii_lowercase)
+}
+
+/// For each foreign key of a `CREATE TABLE`, in order, whether it is checked only at the commit.
+pub(super) fn deferred_keys(sql: &str) -> Vec<bool> {
+    let words = Vec::from_iter(words(sql));
+    let is_deferred = |clause: &[String]| {
+        (clause.windows(4))
+            .any(|four| four[0] != "not" && four[1..] == ["deferrable", "initially", "deferred"])
+    };
+    // The parent's name may be quoted, so each clause keeps its `references` as a first word.
+    let clauses = words.chunk_by(|_, next| next != "references");
+    clauses.filter(|clause| clause[0] == "references").map(is_deferred).collect()
+}
+
+/// `sql` without the statements that create SQLite's own tables, such as `sqlite_sequence`. The
+/// shell's `.schema` prints them, but SQLite refuses them.
+pub(super) fn without_internal_tables(sql: &str) -> String {
+    let tokens = Vec::from_iter(tokens(sql));
+    let statements = tokens.split_inclusive(|token| *token == ";").map(<[_]>::concat);
+    let is_internal = |statement: &String| {
+        let words = Vec::from_iter(words(statement).take(3));
+        words.len() == 3 && words[..2] == ["create", "table"] && words[2].starts_with("sqlite_")
+    };
+    statements.filter(|statement| !is_internal(statement)).collect()
 }
 
 fn in_word(c: char) -> bool {

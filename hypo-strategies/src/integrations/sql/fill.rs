@@ -24,22 +24,42 @@ struct Filling<'a> {
     rows: &'a Rows,
     /// For each table, its rows as `SELECT *` gives them.
     stored: Vec<Vec<Vec<Value>>>,
+    /// For each table, the rows that forward keys refer to. Only the columns of a key are filled.
+    owed: Vec<Vec<Cells>>,
+    sizes: Vec<Size>,
 }
+
+/// A row that is being drawn: one entry for each of its table's `columns`.
+type Cells = Vec<Option<Value>>;
 
 /// The rows of every table.
 pub(super) fn tables(rows: &Rows, data: &mut Data) -> Vec<Row> {
     let mut filling = Filling::begin(rows);
-    let sizes = sizes(rows);
-    let mut kept = Vec::new();
+    let (mut kept, mut has_forward_keys) = (Vec::new(), false);
     for &table in &rows.schema.order {
-        let size = if filling.lacks_parent(table) { Size::exactly(0) } else { sizes[table] };
+        let Size { mut min, mut max } = filling.sizes[table];
+        min = min.max(filling.is_needed(table).into());
+        for cells in std::mem::take(&mut filling.owed[table]) {
+            let row = |data: &mut Data| filling.try_row(data, table, Some(&cells)).ok();
+            kept.push(draw::attempt(data, rows.site, row));
+            (min, max, has_forward_keys) = (min.saturating_sub(1), max.saturating_sub(1), true);
+        }
+        let size = if filling.lacks_parent(table) {
+            Size::exactly(0)
+        } else {
+            Size { min, max: max.max(min) }
+        };
         let mut list = List::begin(data, size);
         while list.more(data) {
-            match filling.try_row(data, table) {
+            match filling.try_row(data, table, None) {
                 Ok(row) => kept.push(row),
                 Err(_) => list.discard(data, rows.site),
             }
         }
+    }
+    if has_forward_keys {
+        let broken = schema::all_values(&rows.schema.connection, "PRAGMA foreign_key_check");
+        hypo_core::assume(broken.is_ok_and(|rows| rows.is_empty()));
     }
     kept
 }
@@ -79,7 +99,7 @@ pub(super) fn probe(rows: &Rows) {
         let mut filling = Filling::begin(rows);
         for &table in rows.schema.order.iter().filter(|&&table| sizes[table].max > 0) {
             for _ in 0..if filling.lacks_parent(table) { 0 } else { PROBE_ROWS } {
-                let outcome = filling.try_row(data, table);
+                let outcome = filling.try_row(data, table, None);
                 let (filled, refusal) = &mut refusals.borrow_mut()[table];
                 *filled |= outcome.is_ok();
                 *refusal = outcome.err().filter(|_| !*filled);
@@ -113,29 +133,51 @@ impl<'a> Filling<'a> {
     fn begin(rows: &'a Rows) -> Self {
         rows.schema.connection.execute_batch("BEGIN").expect("no transaction is open");
         let stored = rows.schema.tables.iter().map(|table| table.seeded.clone()).collect();
-        Self { rows, stored }
+        Self { rows, stored, owed: vec![Vec::new(); rows.plans.len()], sizes: sizes(rows) }
     }
 
     fn lacks_parent(&self, table: usize) -> bool {
-        let mut references = self.rows.schema.tables[table].references.iter();
-        references
-            .any(|key| !key.optional && key.parent != table && self.stored[key.parent].is_empty())
+        self.rows.schema.tables[table].references.iter().any(|key| match key.forward {
+            true => self.sizes[key.parent].max == 0,
+            false => !key.optional && key.parent != table && self.stored[key.parent].is_empty(),
+        })
     }
 
-    /// Draws a row and inserts it, or tells why it does not fit.
-    fn try_row(&mut self, data: &mut Data, index: usize) -> Result<Row, String> {
+    /// Whether `table` must get a row, because an owed row needs it as a parent or an ancestor.
+    fn is_needed(&self, table: usize) -> bool {
+        let schema = &self.rows.schema;
+        let mut later = schema.order.iter().skip_while(|&&other| other != table).skip(1);
+        self.stored[table].is_empty()
+            && later.any(|&child| {
+                let mut keys = schema.tables[child].references.iter();
+                keys.any(|key| key.parent == table && !key.optional)
+                    && (!self.owed[child].is_empty() || self.is_needed(child))
+            })
+    }
+
+    /// Draws a row and inserts it, or tells why it does not fit. An `owed` row has its key already.
+    fn try_row(
+        &mut self,
+        data: &mut Data,
+        index: usize,
+        owed: Option<&Cells>,
+    ) -> Result<Row, String> {
         let table = &self.rows.schema.tables[index];
-        let mut values = vec![None; table.columns.len()];
+        let mut values = owed.cloned().unwrap_or_else(|| vec![None; table.columns.len()]);
         let in_key = |column: usize| {
             table.references.iter().any(|key| key.pairs.iter().any(|&(from, _)| from == column))
         };
         for (column, value) in values.iter_mut().enumerate() {
             if !in_key(column) || self.rows.plans[index].values[column].is_some() {
-                *value = Some(self.value(data, index, column));
+                value.get_or_insert_with(|| self.value(data, index, column));
             }
         }
-        for key in &table.references {
-            self.link(data, index, key, &mut values)?;
+        for key in table.references.iter().filter(|key| !key.forward) {
+            self.link(data, index, key, &mut values, owed.is_some())?;
+        }
+        let mut debts = Vec::new();
+        for key in table.references.iter().filter(|key| key.forward) {
+            debts.push((key.parent, self.link_forward(data, key, &mut values)?));
         }
         let cells = table.columns.iter().zip(values).enumerate().map(|(at, (column, value))| {
             (column.name.clone(), value.unwrap_or_else(|| self.value(data, index, at)))
@@ -164,7 +206,41 @@ impl<'a> Filling<'a> {
         hypo_core::assume(!connection.is_autocommit());
         let stored = inserted.map_err(|error| error.to_string())?.pop();
         self.stored[index].push(stored.ok_or("a trigger ignored it")?);
+        for (parent, cells) in debts {
+            if !self.owed[parent].contains(&cells) {
+                self.owed[parent].push(cells);
+            }
+        }
         Ok(row)
+    }
+
+    /// Fills the columns of a forward key, and gives the parent row that is then owed.
+    fn link_forward(
+        &self,
+        data: &mut Data,
+        key: &Reference,
+        values: &mut [Option<Value>],
+    ) -> Result<Cells, String> {
+        let (parent, owed) = (&self.rows.schema.tables[key.parent], &self.owed[key.parent]);
+        let is_full = owed.len() >= self.sizes[key.parent].max;
+        let weights = [u32::from(!owed.is_empty()), u32::from(!is_full)];
+        let branches =
+            Branches { label: "forward key", count: 2, weights: Some(&weights), exit: 0 };
+        let mut cells = draw::branch(data, &branches, |data, branch| match branch {
+            0 => owed[draw::index(data, owed.len())].clone(),
+            _ => vec![None; parent.columns.len()],
+        });
+        for &(from, to) in &key.pairs {
+            let to = parent.columns.iter().position(|column| column.name == parent.stored[to]);
+            let to = to.ok_or("a deferred foreign key refers to a generated column")?;
+            let value = (values[from].take().or_else(|| cells[to].take()))
+                .unwrap_or_else(|| self.value(data, key.parent, to));
+            (values[from], cells[to]) = (Some(value.clone()), Some(value));
+        }
+        if is_full && !owed.contains(&cells) {
+            return Err(format!("FOREIGN KEY constraint failed: {} is full", parent.name));
+        }
+        Ok(cells)
     }
 
     fn value(&self, data: &mut Data, table: usize, index: usize) -> Value {
@@ -186,19 +262,21 @@ impl<'a> Filling<'a> {
         })
     }
 
-    /// Fills the columns of `key` from a parent that agrees with those already filled.
+    /// Fills the columns of `key` from a parent that agrees with those already filled. A row
+    /// that `is_owed` cannot be dropped, so it prefers a parent with no child, as `UNIQUE` may ask.
     fn link(
         &self,
         data: &mut Data,
         table: usize,
         key: &Reference,
         values: &mut [Option<Value>],
+        is_owed: bool,
     ) -> Result<(), String> {
         let child = &self.rows.schema.tables[table];
         if key.pairs.iter().any(|&(from, _)| values[from] == Some(Value::Null)) {
             return Ok(());
         }
-        let parents: Vec<&Vec<Value>> = (self.stored[key.parent].iter())
+        let mut parents: Vec<&Vec<Value>> = (self.stored[key.parent].iter())
             .filter(|parent| {
                 key.pairs.iter().all(|&(from, to)| {
                     parent[to] != Value::Null
@@ -206,6 +284,18 @@ impl<'a> Filling<'a> {
                 })
             })
             .collect();
+        let is_childless = |parent: &&Vec<Value>| {
+            !self.stored[table].iter().any(|row| {
+                key.pairs.iter().all(|&(from, to)| {
+                    let own =
+                        child.stored.iter().position(|name| *name == child.columns[from].name);
+                    own.is_some_and(|own| row[own] == parent[to])
+                })
+            })
+        };
+        if is_owed && parents.iter().any(is_childless) {
+            parents.retain(is_childless);
+        }
         let open = key.pairs.iter().map(|&(from, _)| from).filter(|&from| values[from].is_none());
         let nullable: Vec<usize> = open.filter(|&from| child.columns[from].nullable).collect();
 

@@ -46,7 +46,8 @@ struct Plan {
 ///
 /// They meet `NOT NULL`, `UNIQUE`, foreign keys and `CHECK`. A `CHECK` that no generated row meets
 /// is an error that names it: give its column a strategy with [`column`](Rows::column). Rows that
-/// `schema` itself inserts are taken into account, and are not among the results.
+/// `schema` itself inserts are taken into account, and are not among the results. If deferred
+/// foreign keys form a cycle, insert the rows in one transaction.
 ///
 /// ```
 /// use hypo::prelude::*;

@@ -24,6 +24,8 @@ pub(super) struct Table {
     /// Every column's name, in the order of `SELECT *`.
     pub(super) stored: Vec<String>,
     pub(super) references: Vec<Reference>,
+    /// Its `CREATE TABLE`.
+    sql: String,
     /// The rows that the schema's own text inserted.
     pub(super) seeded: Vec<Vec<Value>>,
 }
@@ -35,6 +37,10 @@ pub(super) struct Reference {
     pub(super) pairs: Vec<(usize, usize)>,
     /// Whether the key may be null, so that a row needs no parent.
     pub(super) optional: bool,
+    /// Whether SQLite checks it only at the commit.
+    deferred: bool,
+    /// Whether it breaks a cycle, so that its rows come before those of its parent.
+    pub(super) forward: bool,
 }
 
 const OWN_TABLES: &str = "
@@ -51,7 +57,7 @@ const DEFINITIONS: &str = "
 
 impl Schema {
     pub(super) fn from_sql(sql: &str) -> Result<Self, String> {
-        Self::from_statements(&[sql])
+        Self::from_statements(&[checks::without_internal_tables(sql)])
     }
 
     pub(super) fn from_file(path: &Path) -> Result<Self, String> {
@@ -87,7 +93,7 @@ impl Schema {
         for child in 0..tables.len() {
             tables[child].references = references(&connection, &tables, &tables[child])?;
         }
-        Ok(Self { order: parents_first(&tables)?, connection, tables })
+        Ok(Self { order: parents_first(&mut tables)?, connection, tables })
     }
 }
 
@@ -147,7 +153,7 @@ fn table(connection: &Connection, name: String, sql: &str) -> rusqlite::Result<T
     }
     let all = format!("SELECT * FROM {} NOT INDEXED", quoted(&name));
     let seeded = all_values(connection, &all)?;
-    Ok(Table { name, columns, stored, references: Vec::new(), seeded })
+    Ok(Table { name, columns, stored, references: Vec::new(), sql: sql.to_owned(), seeded })
 }
 
 fn references(
@@ -165,6 +171,7 @@ fn references(
         query(connection, KEYS, params![child.name], read).map_err(|error| error.to_string())?;
 
     let mut references: Vec<Reference> = Vec::new();
+    let mut deferred = checks::deferred_keys(&child.sql).into_iter();
     for (starts_key, parent_name, from, to) in links {
         let missing = || {
             format!(
@@ -178,7 +185,8 @@ fn references(
         let to = tables[parent].stored.iter().position(|name| name.eq_ignore_ascii_case(&to));
         let to = to.ok_or_else(missing)?;
         if starts_key {
-            references.push(Reference { parent, pairs: Vec::new(), optional: false });
+            let (pairs, deferred) = (Vec::new(), deferred.next() == Some(true));
+            references.push(Reference { parent, pairs, optional: false, deferred, forward: false });
         }
         let from = child.columns.iter().position(|column| column.name.eq_ignore_ascii_case(&from));
         if let (Some(from), Some(reference)) = (from, references.last_mut()) {
@@ -189,14 +197,17 @@ fn references(
     Ok(references)
 }
 
-/// A cycle is broken at a key that may be null, or whose parent has rows from the start.
-fn parents_first(tables: &[Table]) -> Result<Vec<usize>, String> {
+/// A cycle is broken at a key that may be null, or whose parent has rows from the start. Failing
+/// that, it is broken at a deferred key, which is marked as `forward`.
+fn parents_first(tables: &mut [Table]) -> Result<Vec<usize>, String> {
     let mut order = Vec::new();
     let mut left: Vec<usize> = (0..tables.len()).collect();
     while !left.is_empty() {
+        let known = &*tables;
         let waits_for = |child: usize, lenient: bool| {
+            let tables = known;
             let needed = move |key: &&Reference| {
-                !(lenient && (key.optional || !tables[key.parent].seeded.is_empty()))
+                !(key.forward || lenient && (key.optional || !tables[key.parent].seeded.is_empty()))
             };
             let parents = tables[child].references.iter().filter(needed).map(|key| key.parent);
             parents.filter(|&parent| parent != child && left.contains(&parent)).collect::<Vec<_>>()
@@ -216,12 +227,22 @@ fn parents_first(tables: &[Table]) -> Result<Vec<usize>, String> {
                 left.iter().position(|&table| waits_for(table, true).is_empty() && in_cycle(table))
             });
         let Some(ready) = ready else {
-            let cycle = left.iter().filter(|&&table| in_cycle(table));
-            let names: Vec<_> = cycle.map(|&table| &tables[table].name).collect();
-            return Err(format!(
-                "the foreign keys of {names:?} form a cycle, so no row can come first; let one of \
-                 those keys be null"
-            ));
+            let cycle = Vec::from_iter(left.iter().copied().filter(|&table| in_cycle(table)));
+            let deferred = cycle.iter().find_map(|&child| {
+                let parents = waits_for(child, true);
+                let breaks =
+                    |key: &Reference| key.deferred && !key.forward && parents.contains(&key.parent);
+                Some((child, tables[child].references.iter().position(breaks)?))
+            });
+            let Some((child, key)) = deferred else {
+                let names: Vec<_> = cycle.iter().map(|&table| &tables[table].name).collect();
+                return Err(format!(
+                    "the foreign keys of {names:?} form a cycle, so no row can come first; let one \
+                     of those keys be null, or make it `DEFERRABLE INITIALLY DEFERRED`"
+                ));
+            };
+            tables[child].references[key].forward = true;
+            continue;
         };
         order.push(left.remove(ready));
     }
