@@ -72,6 +72,8 @@ pub struct List {
     /// Whether nothing is recorded or repeated, so that `more` only has to count.
     plain: bool,
     in_element: bool,
+    /// Where the current element's flag is in the input.
+    flag_at: usize,
     /// The state before the current element, for discarding it. A `plain` list keeps only the hash
     /// up to date.
     before: Mark,
@@ -97,6 +99,7 @@ impl List {
             goal,
             plain: data.is_fast() && repetition.is_none(),
             in_element: false,
+            flag_at: 0,
             before: data.mark(),
             duplicates: 0,
             duplicates_in_a_row: 0,
@@ -187,8 +190,11 @@ impl List {
     fn flag(&mut self, data: &mut Data) -> bool {
         if self.in_element {
             data.close();
+            if data.tape.is_outlining {
+                data.tape.end_element(self.flag_at);
+            }
         }
-        self.before = data.mark();
+        (self.before, self.flag_at) = (data.mark(), data.tape.position());
         data.tape.open();
         let forced = self.len < self.size.min || self.len >= self.size.max;
         let wanted = match data.source() {

@@ -17,13 +17,43 @@ pub(crate) struct Tape {
     pub(crate) exact: bool,
     /// See [`Input::strict`](super::Input::strict).
     pub(crate) strict: bool,
+    /// Whether the replay turns the tokens into an outline: see [`outline`](Self::outline).
+    pub(crate) is_outlining: bool,
 }
 
 impl Tape {
     pub(crate) fn load(&mut self, tokens: &[Token], strict: bool) {
+        // The last input may be large, so it is freed before the next is copied.
+        self.tokens = Box::default();
         (self.tokens, self.strict) = (tokens.into(), strict);
         (self.len, self.at, self.stray, self.exact) = (tokens.len(), 0, 0, true);
         self.frames.clear();
+    }
+
+    /// Replays `tokens`, which have no spans, and makes them an *outline*: the flag of each list
+    /// element becomes a `Token::Rank` of the element's length in tokens, the flag included.
+    ///
+    /// A rank above 0 replays as `true`, so an outline is still an input for the same example. It
+    /// shows where the elements are in a fifth of the memory that a full record takes.
+    pub(crate) fn outline(&mut self, tokens: Vec<Token>) {
+        (self.len, self.tokens, self.is_outlining) = (tokens.len(), tokens.into(), true);
+    }
+
+    /// Notes in the outline that the element whose flag is at `start` ends here.
+    pub(crate) fn end_element(&mut self, start: usize) {
+        if self.exact {
+            self.tokens[start] = Token::Rank((self.at - start) as u64);
+        }
+    }
+
+    /// The index of the next token.
+    #[inline(always)]
+    pub(crate) fn position(&self) -> usize {
+        self.at
+    }
+
+    pub(crate) fn into_tokens(self) -> Vec<Token> {
+        self.tokens.into()
     }
 
     /// Goes back to the first token.

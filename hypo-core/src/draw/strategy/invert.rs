@@ -12,10 +12,10 @@ use fnv::FnvBuildHasher;
 
 use super::{IntoStrategy, apart};
 use crate::choice::{
-    CharSet, Choice, Float, FloatRange, Limit, MAX_CHOICES, MAX_DEPTH, Size, Token,
+    CharSet, Choice, Float, FloatRange, Label, Limit, MAX_CHOICES, MAX_DEPTH, Size, SpanKind, Token,
 };
-use crate::draw::data::{Body, Data};
-use crate::draw::example::with_stack;
+use crate::draw::data::{Body, Data, Input, Keep};
+use crate::draw::example::{argument_at, with_stack};
 use crate::draw::stop::Stop;
 use crate::draw::{Integer, Site};
 
@@ -116,7 +116,8 @@ pub fn inverting(data: &Data) -> bool {
         && !data.is_showing()
 }
 
-/// Inverts the next argument of a pinned example, and records its choices.
+/// Inverts the next argument of a pinned example, and adds its outline to the record's tokens.
+/// Such a record has no constraints or ranks, and serves only as the input of another run.
 #[track_caller]
 pub fn invert_argument<S: IntoStrategy>(data: &mut Data, strategy: &S, value: &S::Value) {
     invert_argument_at(data, Location::caller(), strategy, value);
@@ -128,15 +129,33 @@ pub(crate) fn invert_argument_at<S: IntoStrategy>(
     strategy: &S,
     value: &S::Value,
 ) {
-    let tokens = choices_of(strategy, value, site);
-    match tokens.and_then(|tokens| apart::exactly(strategy, &tokens, site)) {
-        Ok((_, record)) if data.record.tokens.is_empty() => data.record = record,
-        Ok((_, record)) => {
-            data.record.tokens.extend(record.tokens);
-            data.record.constraints.extend(record.constraints);
-            data.record.ranks.extend(record.ranks);
-        }
-        Err(cause) => Stop::Invalid(cause.to_string()).raise(),
+    let outline = choices_of(strategy, value, site).and_then(|all| outline(strategy, all, site));
+    let mut outline = outline.unwrap_or_else(|cause| Stop::Invalid(cause.to_string()).raise());
+    outline.insert(0, Token::Open(Label::plain(SpanKind::Section)));
+    outline.push(Token::Close);
+    if data.record.tokens.is_empty() {
+        data.record.tokens = outline;
+    } else {
+        data.record.tokens.append(&mut outline);
+    }
+}
+
+/// Checks that `strategy` takes all of `tokens` unchanged, and gives them back as an outline. A
+/// value may have millions of tokens, so they are neither copied nor recorded.
+fn outline<S: IntoStrategy>(
+    strategy: &S,
+    mut tokens: Vec<Token>,
+    site: Site,
+) -> Result<Vec<Token>, NoChoices> {
+    let input = Input { strict: true, max_choices: tokens.len(), ..Input::replay(&[]) };
+    let replay = apart::run(input, Keep::Verdict, &mut |data| {
+        data.tape.outline(std::mem::take(&mut tokens));
+        argument_at(data, site, strategy);
+    });
+    match replay {
+        Ok(((), data)) if data.tape.exact && data.tape.is_spent() => Ok(data.tape.into_tokens()),
+        Err(invalid @ Stop::Invalid(_)) => invalid.raise(),
+        _ => Err(NoChoices::Outside(site)),
     }
 }
 
