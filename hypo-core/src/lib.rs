@@ -6,6 +6,8 @@
 #![warn(unreachable_pub)]
 #![cfg_attr(target_family = "wasm", allow(dead_code, reason = "nothing watches for crashes there"))]
 
+mod os;
+
 mod util;
 
 pub mod choice;
@@ -46,10 +48,10 @@ pub use run::check::{Failure, ShrinkError, check, find, shrink};
 pub mod cli {
     pub use crate::choice::{Choice, buffer};
     pub use crate::config::settings::Config;
+    pub use crate::os::Child;
     pub use crate::output::database;
     pub use crate::output::sizes::ExampleSizes;
-    pub use crate::process::child::Child;
-    pub use crate::process::stopwatch::Stopwatch;
+    pub use crate::process::watchdog::Stopwatch;
     pub use crate::run::protocol;
 
     /// The files through which `cargo hypo fuzz` talks to its workers.
@@ -70,8 +72,7 @@ pub mod property {
     pub use crate::draw::program::{Machine, Program, Rule, Take, run_program};
     pub use crate::draw::remarks::{note, note_once, noting};
     pub use crate::draw::strategy::invert::{invert_argument, inverting};
-    #[cfg(all(windows, not(miri)))]
-    pub use crate::process::before_main;
+    pub use crate::process::before_main as supervise_property;
     pub use crate::race::{Answer, Job, Race, Task, Trial};
     pub use crate::run::run;
     pub use crate::util::panics::ignoring_panics;

@@ -22,7 +22,9 @@ fn forbidden(source: &str, depth: usize, allowed: &[&str]) -> Vec<String> {
             let is_allowed = |path: &&str| {
                 let name = path.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
                 // Exported macros can only be named at the root.
-                allowed.contains(&name) || name.starts_with("impl_") || name == "built_in"
+                allowed.contains(&name)
+                    || name.starts_with("impl_")
+                    || ["built_in", "before_main"].contains(&name)
             };
             if !group.unwrap_or(vec![path]).iter().all(is_allowed) {
                 names.push(line.trim().to_owned());

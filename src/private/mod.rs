@@ -25,9 +25,9 @@ pub use derived::{
     Derive, copy_field, derived, field, invert_field, invert_variant, kept, limit_depth, variant,
     weights,
 };
+pub use hypo_core::before_main;
 pub use hypo_core::draw::ending;
-#[cfg(all(windows, not(miri)))]
-pub use hypo_core::property::before_main;
+pub use hypo_core::property::supervise_property;
 pub use hypo_core::property::{
     Identity, Machine, Pin, PinInput, Property, Race, ReturnedError, Rule, Shape, Take, argument,
     in_fixture, invert_argument, inverting, note, note_text, noting, pinned, retract_line,

@@ -1,25 +1,14 @@
-//! Gives a test binary that has a property a supervisor, on Windows.
+//! Gives a test binary that has a property a supervisor.
 
-/// Has the C runtime call the engine before `main`, and before the constructors of `.CRT$XCU`, so
-/// that those run only where the tests do. A program or a library that merely links hypo is left alone.
-#[cfg(all(windows, not(miri)))]
+/// Has the C runtime tell the engine of the property called `$name`, before `main`. A program or a
+/// library that merely links hypo is left alone.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __supervise {
-    () => {
+    ($name:expr) => {
         #[cfg(test)]
-        const _: () = {
-            #[used]
-            #[unsafe(link_section = ".CRT$XCT")]
-            static BEFORE_MAIN: extern "C" fn() = $crate::__private::before_main;
-        };
+        $crate::__private::before_main! {
+            || $crate::__private::supervise_property($crate::__private::std::module_path!(), $name)
+        }
     };
-}
-
-/// Other systems need no supervisor.
-#[cfg(not(all(windows, not(miri))))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __supervise {
-    () => {};
 }

@@ -46,6 +46,13 @@ causes! {
     thread_overflows: "crashed: stack overflow";
 }
 
+#[cfg(unix)]
+causes! {
+    exits_at_once: "called process::exit with status 0";
+    makes_a_bad_call: "SIGSYS";
+    is_killed: "SIGKILL";
+}
+
 #[test]
 fn a_hang_that_grows_with_a_number_loses_all_else() {
     let (passed, output) = run(&mut Root::new().command("subjects::takes_as_long_as_it_is_told"));

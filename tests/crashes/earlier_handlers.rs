@@ -25,8 +25,6 @@ unsafe extern "C" {
 
 /// As a runtime that traps faults does: jumps out of guarded code, and gives up on all else.
 extern "C" fn on_fault(signal: c_int) {
-    // More than std's signal stack has.
-    black_box(&mut [0_u8; 200_000]);
     // SAFETY: `guarded` is still running, and the frames in between have nothing to drop.
     unsafe {
         if IS_GUARDED.swap(false, SeqCst) {
@@ -40,7 +38,7 @@ fn install(signal: c_int, handler: extern "C" fn(c_int)) -> usize {
     // SAFETY: zeroes are a valid action, and the handler has the form that the flags say.
     unsafe {
         let (mut new, mut old): (libc::sigaction, libc::sigaction) = std::mem::zeroed();
-        (new.sa_sigaction, new.sa_flags) = (handler as usize, libc::SA_NODEFER);
+        (new.sa_sigaction, new.sa_flags) = (handler as usize, libc::SA_NODEFER | libc::SA_ONSTACK);
         libc::sigaction(signal, &new, &mut old);
         old.sa_sigaction
     }

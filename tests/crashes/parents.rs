@@ -75,7 +75,6 @@ fn crashes_once(n: u64) {
 
 #[test]
 fn a_crash_that_does_not_come_again_keeps_its_input() {
-    // On Windows an abort leaves no trace of its thread, so the test must be the only one running.
     for (crash, threads) in [("segfault", "2"), ("process::exit", "2"), ("abort", "1")] {
         let root = Root::new();
         let mut command = root.command("parents::crashes_once");

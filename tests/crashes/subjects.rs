@@ -17,6 +17,20 @@ pub fn write_nowhere() {
     unsafe { std::ptr::without_provenance_mut::<u8>(black_box(8)).write_volatile(1) }
 }
 
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn exit_at_once() {
+    // SAFETY: no memory is passed.
+    unsafe { libc::_exit(0) }
+}
+
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn raise(signal: i32) {
+    // SAFETY: no memory is passed.
+    unsafe { libc::raise(signal) };
+}
+
 struct PanicsOnDrop;
 
 impl Drop for PanicsOnDrop {
@@ -35,7 +49,8 @@ fn spin() {
 }
 
 macro_rules! crashing {
-    ($($name:ident: $crash:expr;)*) => {$(
+    ($($(#[$only:meta])? $name:ident: $crash:expr;)*) => {$(
+        $(#[$only])?
         #[given]
         #[settings(timeout = Duration::from_millis(700))]
         #[ignore = "other tests run it"]
@@ -52,6 +67,9 @@ crashing! {
     aborts: process::abort();
     exits_well: process::exit(0);
     exits_badly: process::exit(3);
+    #[cfg(unix)] exits_at_once: exit_at_once();
+    #[cfg(unix)] makes_a_bad_call: raise(libc::SIGSYS);
+    #[cfg(unix)] is_killed: raise(libc::SIGKILL);
     allocates: black_box(&Vec::<u8>::with_capacity(isize::MAX as usize));
     segfaults: write_nowhere();
     panics_twice: panic_twice();

@@ -5,9 +5,7 @@ use crate::support::{Root, assert_has, run};
 #[test]
 fn the_report_has_the_threads_own_message() {
     let root = Root::new();
-    let (_, output) = run(&mut root.command("subjects::thread_panics"));
+    let (_, output) = run(root.command("subjects::thread_panics").arg("--exact"));
     assert_has(&output, &["n = 1000,", "said by the thread"]);
-    if cfg!(target_os = "linux") {
-        assert_eq!(output.matches("said by the thread").count(), 1, "{output}");
-    }
+    assert_eq!(output.matches("said by the thread").count(), 1, "{output}");
 }

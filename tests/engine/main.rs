@@ -21,7 +21,6 @@ mod reports;
 #[allow(dead_code)]
 #[path = "../storage/support.rs"]
 mod root;
-mod soak;
 mod support;
 mod targeting;
 mod threads;

@@ -25,7 +25,6 @@ fn a_tasks_panic_comes_before_the_bodys() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn each_bug_of_a_worker_thread_has_one_report_with_its_notes() {
     #[given]
     #[settings(database = None)]
@@ -61,9 +60,7 @@ fn a_swallowed_assume_still_rejects() {
     fn on_a_thread(n: u32) {
         thread::spawn(move || assume(n % 2 == 1)).join().unwrap();
     }
-    if cfg!(target_os = "linux") {
-        on_a_thread();
-    }
+    on_a_thread();
 }
 
 #[test]
@@ -114,7 +111,6 @@ fn absorbs_panics(n: u32) {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn absorbed_panics_are_printed_once_for_each_place() {
     let (passed, output) = child("threads::absorbs_panics", &[("RUST_TEST_NOCAPTURE", "1")]);
     assert!(passed, "{output}");

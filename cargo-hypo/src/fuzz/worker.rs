@@ -78,7 +78,7 @@ impl Worker {
         // Ctrl-C must reach the tool alone, which then lets each worker save its corpus.
         command.env(fuzz::VARIABLE, state.path());
         let mut child = Child::spawn(&mut command).context("cannot start a test binary")?;
-        let (stderr, tail) = (child.pipes().2.expect("stderr is piped"), Arc::default());
+        let (stderr, tail) = (child.stderr().expect("stderr is piped"), Arc::default());
         let lines = Arc::clone(&tail);
         std::thread::spawn(move || drain(stderr, &lines, &warnings));
         Ok(Self {

@@ -52,7 +52,7 @@ pub fn ask(mut command: Command, request: &Request, limit: Option<Duration>) -> 
     let output = File::create(&log)?;
     command.env(protocol::VARIABLE, folder.path()).stdout(output.try_clone()?).stderr(output);
     let name = command.get_program().display().to_string();
-    let mut child = Child::spawn(&mut command).with_context(|| format!("cannot run {name}"))?;
+    let child = Child::spawn(&mut command).with_context(|| format!("cannot run {name}"))?;
     let status = child.wait(limit)?;
     drop(child);
 

@@ -1,4 +1,7 @@
-//! The example that a thread is working for: the one that it runs, or the one that started it.
+//! The example that a thread is working for.
+//!
+//! The thread that runs the body knows its example, and so does a thread that hypo starts for it.
+//! Any other is a *stray*, such as a thread of a pool. `turns` finds the example of a stray.
 
 use std::cell::{Cell, RefCell};
 use std::mem::take;
@@ -6,13 +9,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
 
 use super::remarks::Remarks;
 use super::stop::{SourceLocation, Stop};
-use crate::util::threads::{FULL_MARK, own_mark, replace_mark};
-
-/// The low bits of a thread's mark count runs. The others name the context.
-const RUN_BITS: u32 = 12;
+use super::turns;
+use crate::util::libtest;
+#[allow(unused_imports, reason = "what is used depends on the features")]
+pub(crate) use crate::util::libtest::is_alone;
 
 /// What is wanted of the example that is running.
 #[derive(Clone, Copy, Default)]
@@ -27,140 +31,134 @@ pub(crate) struct Listening {
 /// What the threads of one test's examples share.
 #[derive(Default)]
 pub(crate) struct Context {
-    /// 0 if too many tests are running for each to have a number. Its threads then have no mark.
-    number: u32,
-    /// Whether the example has done more than draw, so that the generation loop reads one flag.
+    /// Whether the example has done more than draw, so that a burst has only one flag to read.
     pub(crate) remarked: AtomicBool,
+    /// Whether another test has waited for one of its examples in vain, so that none waits again.
+    pub(super) is_stalling: AtomicBool,
     state: Mutex<State>,
 }
 
+/// What is known of the example that is running.
 #[derive(Default)]
 pub(crate) struct State {
     /// `None` between runs.
     pub(crate) listening: Option<Listening>,
-    runs: u32,
     pub(crate) remarks: Remarks,
     /// The first way in which it was stopped. A task or `catch_unwind` may swallow the unwinding.
     pub(crate) stop: Option<Stop>,
-    /// Where the panics came from that were printed without failing an example.
-    printed: Vec<Option<SourceLocation>>,
+    /// Whether a stray thread has called `assume`, `cover` or the like, for this example or another.
+    heard_stray: bool,
+    /// Where the panics of stray threads came from that have been printed.
+    pub(crate) printed: Vec<Option<SourceLocation>>,
 }
 
 /// How a run ended, and what was said during it.
-pub(crate) struct Run {
-    pub(crate) result: std::thread::Result<()>,
+pub(crate) struct Ended {
+    pub(crate) result: thread::Result<()>,
     pub(crate) stop: Option<Stop>,
     pub(crate) remarks: Remarks,
+    pub(crate) heard_stray: bool,
 }
 
-/// The last number that was given out, and the contexts that are in use.
-static CONTEXTS: Mutex<(u32, Vec<Arc<Context>>)> = Mutex::new((0, Vec::new()));
-
 thread_local! {
-    /// The context of the example that this thread runs itself.
-    static OWN: RefCell<Option<Arc<Context>>> = const { RefCell::new(None) };
-    /// A copy of its `listening` that needs no lock.
+    /// The context of the example that this thread is known to work for.
+    static OWN: RefCell<Option<Handle>> = const { RefCell::new(None) };
+    /// On the thread of the body, a copy of its `listening` that needs no lock.
     static LISTENING: Cell<Option<Listening>> = const { Cell::new(None) };
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+/// A shared [`Context`].
+#[derive(Clone, Default)]
+pub(crate) struct Handle(pub(crate) Arc<Context>);
 
-/// Keeps a [`Context`] where other threads can find it.
-pub(crate) struct Registered(pub(crate) Arc<Context>);
-
-impl Registered {
-    pub(crate) fn new() -> Self {
-        let (last, contexts) = &mut *lock(&CONTEXTS);
-        // Taking numbers in turn keeps the threads of a finished test from being tied to a new one.
-        let count = (FULL_MARK >> RUN_BITS) - 1;
-        let mut numbers = (*last..*last + count).map(|number| number % count + 1);
-        let number = numbers.find(|&number| contexts.iter().all(|other| other.number != number));
-        *last = number.unwrap_or(0);
-        let context = Arc::new(Context { number: *last, ..Context::default() });
-        contexts.push(Arc::clone(&context));
-        Self(context)
+impl Handle {
+    /// That of the example which the calling thread is known to work for.
+    pub(crate) fn current() -> Option<Self> {
+        OWN.try_with(|own| own.borrow().clone()).ok().flatten()
     }
 
-    /// Runs `work` as an example. If properties are nested, the one around it is left as it was.
-    pub(crate) fn listen(&self, listening: Listening, work: &mut dyn FnMut()) -> Run {
-        let context = &*self.0;
-        let mut state = lock(&context.state);
-        (state.listening, state.runs) = (Some(listening), (state.runs + 1) % (1 << RUN_BITS));
-        let outer_mark = replace_mark(context.mark(&state));
-        drop(state);
-        let outer = (OWN.replace(Some(Arc::clone(&self.0))), LISTENING.replace(Some(listening)));
-        let result = catch_unwind(AssertUnwindSafe(work));
-        OWN.set(outer.0);
-        LISTENING.set(outer.1);
-        replace_mark(outer_mark);
-        let mut state = lock(&context.state);
+    /// Runs `work`, on a thread that hypo has started, as a part of this example.
+    pub(crate) fn work_for(&self, work: &mut dyn FnMut()) {
+        let outer = OWN.replace(Some(self.clone()));
+        work();
+        OWN.set(outer);
+    }
+
+    /// Runs `work` as an example, which other threads can add to until [`end`](Self::end). If
+    /// properties are nested, the one around it is left as it was.
+    pub(crate) fn begin(&self, listening: Listening, work: &mut dyn FnMut()) -> thread::Result<()> {
+        self.state().listening = Some(listening);
+        let (outer, mut result) = (LISTENING.replace(Some(listening)), Ok(()));
+        self.work_for(&mut || result = catch_unwind(AssertUnwindSafe(&mut *work)));
+        LISTENING.set(outer);
+        result
+    }
+
+    /// Ends the example for which [`begin`](Self::begin) gave `result`.
+    pub(crate) fn end(&self, result: thread::Result<()>) -> Ended {
+        let state = &mut *self.state();
         state.listening = None;
-        context.remarked.store(false, Relaxed);
-        Run { result, stop: state.stop.take(), remarks: take(&mut state.remarks) }
-    }
-}
-
-impl Drop for Registered {
-    fn drop(&mut self) {
-        lock(&CONTEXTS).1.retain(|context| !Arc::ptr_eq(context, &self.0));
-    }
-}
-
-impl Context {
-    fn mark(&self, state: &State) -> u32 {
-        if self.number == 0 { 0 } else { self.number << RUN_BITS | state.runs }
+        self.0.remarked.store(false, Relaxed);
+        let (stop, remarks) = (state.stop.take(), take(&mut state.remarks));
+        Ended { result, stop, remarks, heard_stray: take(&mut state.heard_stray) }
     }
 
-    /// Whether one of its examples started the thread that has `mark`.
-    pub(crate) fn started(&self, mark: u32) -> bool {
-        self.number != 0 && mark >> RUN_BITS == self.number
+    pub(crate) fn state(&self) -> MutexGuard<'_, State> {
+        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Whether this is the first panic from `location` to be printed.
-    pub(crate) fn is_first_from(&self, location: &Option<SourceLocation>) -> bool {
-        let printed = &mut lock(&self.state).printed;
-        !printed.contains(location) && {
-            printed.push(location.clone());
-            true
+    /// Runs `add`, which must not panic, if an example is running. Tells whether one is.
+    pub(crate) fn remark(&self, add: impl FnOnce(&mut State)) -> bool {
+        let state = &mut *self.state();
+        if state.listening.is_some() {
+            self.0.remarked.store(true, Relaxed);
+            add(state);
         }
+        state.listening.is_some()
     }
 }
 
-/// The context of the test that started the calling thread, in this example or an earlier one.
-pub(crate) fn inherited() -> Option<Arc<Context>> {
-    let mark = own_mark();
-    lock(&CONTEXTS).1.iter().find(|context| context.started(mark)).cloned()
-}
-
-/// Runs `work`, which must not panic, on the example that the calling thread is working for.
-fn with_example<T>(work: impl FnOnce(&Context, &mut State) -> T) -> Option<T> {
-    if let Ok(Some(context)) = OWN.try_with(|own| own.borrow().clone()) {
-        return Some(work(&context, &mut lock(&context.state)));
-    }
-    let context = inherited()?;
-    let mut state = lock(&context.state);
-    let is_current = state.listening.is_some() && context.mark(&state) == own_mark();
-    is_current.then(|| work(&context, &mut state))
-}
-
-/// Adds to what is known of the current example, and tells whether there is one.
+/// Adds to what is known of the calling thread's example, and tells whether it may have one.
+///
+/// If a stray thread's example is in doubt, each that may be it only learns that a stray was heard.
+/// It then runs again, in a turn of its own.
 pub(crate) fn remark(add: impl FnOnce(&mut State)) -> bool {
-    let add = |context: &Context, state: &mut State| {
-        context.remarked.store(true, Relaxed);
-        add(state);
+    let (owner, is_stray) = match Handle::current() {
+        Some(own) => (own, false),
+        None => {
+            let (mut suspects, is_certain) = turns::suspects();
+            if suspects.is_empty() || thread::current().name().is_some_and(libtest::is_test) {
+                return false;
+            }
+            if !is_certain {
+                suspects.retain(|suspect| suspect.remark(|example| example.heard_stray = true));
+                return !suspects.is_empty();
+            }
+            (suspects.remove(0), true)
+        }
     };
-    with_example(add).is_some()
+    owner.remark(|example| {
+        example.heard_stray |= is_stray;
+        add(example);
+    })
 }
 
-/// What is wanted of the example that the calling thread is working for, if there is one.
+/// What is wanted of the calling thread's example, or of any example that may be its own.
 pub(crate) fn listening() -> Option<Listening> {
-    LISTENING.get().or_else(|| with_example(|_, state| state.listening)?)
+    LISTENING.get().or_else(|| {
+        let examples = Handle::current().map_or_else(|| turns::suspects().0, |own| vec![own]);
+        examples.iter().filter_map(|example| example.state().listening).reduce(|a, b| Listening {
+            panics: a.panics || b.panics,
+            notes: a.notes || b.notes,
+            events: a.events || b.events,
+            backtrace: a.backtrace || b.backtrace,
+        })
+    })
 }
 
+/// Whether the calling thread is known to work for an example.
 pub(crate) fn in_example() -> bool {
-    listening().is_some()
+    Handle::current().is_some()
 }
 
 /// Whether the calling thread is the one that runs the body.

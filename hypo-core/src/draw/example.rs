@@ -9,7 +9,7 @@ use crate::draw::data::{Data, ShownArgument, ShownField};
 use crate::draw::printing::ReturnedError;
 use crate::draw::stop::Site;
 use crate::draw::strategy::IntoStrategy;
-use crate::util::stack;
+use crate::os::stack;
 
 /// The most fields of one example that the explain phase is told of.
 const MOST_FIELDS: usize = 100;

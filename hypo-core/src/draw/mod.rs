@@ -23,6 +23,7 @@ mod steps;
 pub(crate) mod stop;
 pub mod strategy;
 mod text;
+pub(crate) mod turns;
 mod versions;
 
 pub(crate) use branches::extend;

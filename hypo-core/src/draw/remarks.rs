@@ -4,9 +4,11 @@ use std::fmt::Display;
 use std::panic::Location;
 use std::sync::OnceLock;
 
-use super::context::{in_example, listening, remark};
+use super::context::{State, listening, remark};
 use super::rules::{Milestone, RuleCount};
-use super::stop::{Rejector, SourceLocation, Stop, invalid};
+use super::stop::{Rejector, Site, SourceLocation, Stop, invalid, warn_once};
+use crate::os::threads::Thread;
+use crate::util::libtest;
 
 /// What an example said.
 #[derive(Clone, Debug, Default)]
@@ -23,8 +25,14 @@ pub(crate) struct Remarks {
     pub(crate) rules: Vec<RuleCount>,
     /// From a state machine too.
     pub(crate) milestones: Vec<Milestone>,
-    /// From the panic hook, in order. The verdict takes them.
+    /// From the panic hook, in order. An outcome has only those that a passing example absorbed.
     pub(crate) panics: Vec<Panic>,
+    /// From a concurrent test whose calls ran on free threads: whether any two overlapped.
+    pub(crate) overlapped: Option<bool>,
+    /// Whether its failure rests on time or on stray threads, so that another test may be the cause.
+    pub(crate) needs_solitude: bool,
+    /// Whether it has left threads behind that cannot be ended, so that its process is to be replaced.
+    pub(crate) spoils_process: bool,
 }
 
 impl Remarks {
@@ -52,6 +60,23 @@ pub(crate) struct Panic {
     /// In the run that is reported, if the environment asks for it.
     pub(crate) backtrace: Option<String>,
     pub(crate) thread: PanicThread,
+    /// Its thread, if that is not known to work for the example.
+    pub(crate) stray: Option<Stray>,
+}
+
+impl Panic {
+    /// Its stray thread, where the system tells of threads.
+    pub(crate) fn stray_thread(&self) -> Option<Thread> {
+        Some(Thread { process: None, id: self.stray.as_ref()?.id? })
+    }
+}
+
+/// A thread that hypo did not start, and that is not a body's own.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Stray {
+    /// Empty if it has none.
+    pub(crate) name: String,
+    pub(crate) id: Option<u32>,
 }
 
 /// The thread on which a [`Panic`] began.
@@ -59,8 +84,8 @@ pub(crate) struct Panic {
 pub(crate) enum PanicThread {
     /// The one that runs the body.
     Own,
-    /// One that the example started.
-    Started,
+    /// Another that works for the example.
+    Other,
     /// One that may be working for any test.
     Unknown,
 }
@@ -73,10 +98,7 @@ pub(crate) enum PanicThread {
 #[inline]
 pub fn assume(condition: bool) {
     if !condition {
-        assert!(
-            in_example(),
-            "`assume` failed outside a property, or on a thread that hypo cannot tie to one"
-        );
+        assert!(remark(|_| {}), "`assume` failed while no example of a property was running");
         Stop::Rejected(Rejector::Assume, Location::caller()).raise();
     }
 }
@@ -108,16 +130,19 @@ pub fn cover(percent: f64, condition: bool, label: impl Display) {
     if condition {
         event(&label);
     }
-    remark(|example| match example.remarks.covers.iter_mut().find(|known| known.label == label) {
-        Some(known) => {
-            (known.percent, known.is_met) = (known.percent.max(percent), known.is_met || condition)
+    count(site, "cover", |example| {
+        match example.remarks.covers.iter_mut().find(|known| known.label == label) {
+            Some(known) => {
+                (known.percent, known.is_met) =
+                    (known.percent.max(percent), known.is_met || condition)
+            }
+            None => example.remarks.covers.push(Cover {
+                label,
+                percent,
+                location: site.into(),
+                is_met: condition,
+            }),
         }
-        None => example.remarks.covers.push(Cover {
-            label,
-            percent,
-            location: site.into(),
-            is_met: condition,
-        }),
     });
 }
 
@@ -136,10 +161,25 @@ pub fn target_labelled(label: impl AsRef<str>, score: f64) {
         invalid(Location::caller(), "the score given to `target` is NaN; give it a number");
     }
     let label = label.as_ref();
-    remark(|example| match example.remarks.scores.iter_mut().find(|(known, _)| known == label) {
-        Some((_, best)) => *best = best.max(score),
-        None => example.remarks.scores.push((label.to_owned(), score)),
+    count(Location::caller(), "target", |example| {
+        match example.remarks.scores.iter_mut().find(|(known, _)| known == label) {
+            Some((_, best)) => *best = best.max(score),
+            None => example.remarks.scores.push((label.to_owned(), score)),
+        }
     });
+}
+
+/// As [`remark`], for a call of `function` on which a verdict may rest.
+fn count(site: Site, function: &str, add: impl FnOnce(&mut State)) {
+    // A plain test may well share a function with a property.
+    if !remark(add) && !std::thread::current().name().is_some_and(libtest::is_path) {
+        warn_once(
+            site,
+            format_args!(
+                "`{function}` was called on a thread while no example was running, so it counts for none"
+            ),
+        );
+    }
 }
 
 /// Whether a note would be shown, so that `note!` formats nothing otherwise.

@@ -28,16 +28,21 @@ impl Deadline {
         Self { limit: self.stated + (self.stated / 8).min(excess / 2), ..self }
     }
 
-    /// Turns a pass that took too long into a failure, if replays agree.
+    /// Turns a pass that took too long into a failure. If it was timed by the clock on the wall, as
+    /// `timing` tells, replays must agree.
     pub(crate) fn enforce(
         self,
         executor: &mut dyn Executor,
         input: Input<'_>,
+        timing: Timing,
         outcome: &mut Outcome,
     ) {
-        if self.is_missed(outcome)
-            && let Some(failure) = self.too_slow(executor, input)
-        {
+        let failure = match timing {
+            _ if !self.is_missed(outcome) => None,
+            Timing::Own => Some(self.failure(outcome.slowest_step)),
+            Timing::Plain | Timing::Short => self.too_slow(executor, input),
+        };
+        if let Some(failure) = failure {
             outcome.verdict = Verdict::Failed(failure);
         }
     }
@@ -56,9 +61,12 @@ impl Deadline {
             }
             quickest = quickest.min(outcome.slowest_step);
         }
-        let message =
-            format!("took {quickest:.1?}, which is over the deadline of {:?}", self.stated);
-        Some(ExampleFailure::new(Cause::Deadline, message))
+        Some(self.failure(quickest))
+    }
+
+    fn failure(self, time: Duration) -> ExampleFailure {
+        let message = format!("took {time:.1?}, which is over the deadline of {:?}", self.stated);
+        ExampleFailure::new(Cause::Deadline, message)
     }
 
     fn is_missed(self, outcome: &Outcome) -> bool {

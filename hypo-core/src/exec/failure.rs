@@ -66,11 +66,12 @@ impl ExampleFailure {
         self.cause == other.cause && self.origin() == other.origin()
     }
 
-    /// Of several panics the least location stands for all, since threads race to be the first.
+    /// The place of the panic that this failure only passes on. Threads race to panic first, so of
+    /// several places the least stands for all.
     fn origin(&self) -> Option<&SourceLocation> {
         let is_origin = |panic: &&Panic| match panic.thread {
             PanicThread::Own => is_second_hand(&self.message) || self.message.contains(".is_ok()"),
-            PanicThread::Started => true,
+            PanicThread::Other => true,
             PanicThread::Unknown => false,
         };
         let panics = self.earlier.iter().filter(is_origin);
@@ -123,7 +124,7 @@ impl From<Panic> for ExampleFailure {
     }
 }
 
-/// The rest of a sentence that starts "it", and then more sentences if there were more panics.
+/// It reads on from the word "it", as in "panicked at ..". Each further panic adds a sentence.
 impl Display for ExampleFailure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for panic in &self.earlier {
@@ -163,7 +164,7 @@ impl PanicThread {
     pub(crate) fn remark(self) -> &'static str {
         match self {
             Self::Own => "(A task or `catch_unwind` absorbed that panic.)",
-            Self::Started => "(That panic was on a thread that the example started.)",
+            Self::Other => "(That panic was on another thread of the example.)",
             Self::Unknown => {
                 "(That panic was on another thread, which may have worked for this example.)"
             }

@@ -1,64 +1,44 @@
 //! Runs examples on this thread.
 
-use std::mem::take;
+use std::mem::{replace, take};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
-use super::failure::is_second_hand;
 use super::{
-    Burst, BurstEnd, Cause, ExampleFailure, Executor, Input, Keep, Outcome, Remarks, RunOptions,
-    Timing, Verdict, panics, threads,
+    Body, Cause, Cursor, Executor, Input, Keep, Outcome, Passes, RunOptions, Timing, Verdict,
+    burst, hook, threads, verdict,
 };
-use crate::choice::MAX_CHOICES;
 use crate::config::Shape;
 use crate::config::settings::Config;
-use crate::draw::context;
-use crate::draw::context::{Listening, Registered, Run};
-use crate::draw::data::{Clock, Data, Ending};
+use crate::draw::context::{Handle, Listening};
+use crate::draw::data::{Clock, Data};
 use crate::draw::example::end_step;
-use crate::draw::remarks::{Panic, PanicThread};
-use crate::draw::stop::Stop;
+use crate::draw::remarks::Panic;
+use crate::draw::turns;
+use crate::os::threads::Thread;
 use crate::sample::Sampler;
 use crate::util::clock::Instant;
+use crate::util::libtest;
 use crate::util::seen::Seen;
 
 /// The [`Executor`] that calls a test's closure.
 pub(crate) struct Local<'a> {
     example: &'a mut dyn FnMut(&mut Data),
-    data: Data,
-    cursor: Arc<Cursor>,
-    context: Registered,
+    /// In a box, since each copy of it on the stack would take kilobytes from the body.
+    data: Box<Data>,
+    context: Handle,
+    /// Where to tell a supervisor of each example.
+    pub(crate) cursor: Option<Cursor>,
     strict_panics: bool,
-}
-
-/// How far a burst has got, for another thread to read after a crash.
-#[derive(Default)]
-pub(crate) struct Cursor {
-    numbers: [AtomicU64; 2],
-    /// A copy that another process can read.
-    #[cfg(windows)]
-    pub(crate) mirror: std::sync::OnceLock<&'static [AtomicU64; 2]>,
-}
-
-impl Cursor {
-    const INDEX: usize = 0;
-    const SKIPPED: usize = 1;
-
-    #[inline(always)]
-    fn set(&self, which: usize, number: u64) {
-        self.numbers[which].store(number, Relaxed);
-        #[cfg(windows)]
-        if let Some(mirror) = self.mirror.get() {
-            mirror[which].store(number, Relaxed);
-        }
-    }
-
-    /// The index of the running example, and how many of the burst were repeats.
-    pub(crate) fn read(&self) -> (u64, u64) {
-        (self.numbers[Self::INDEX].load(Relaxed), self.numbers[Self::SKIPPED].load(Relaxed))
-    }
+    /// Whether a failure that rests on a stray thread's panic is certain, or can be confirmed in a
+    /// child. If not, `strict_panics` counts only the threads that began during the example.
+    pub(crate) counts_all_threads: bool,
+    /// Whether each example waits for all other threads, since one of them may be about to crash.
+    pub(crate) awaits_threads: bool,
+    /// Whether the examples have been seen to use stray threads, and so take exclusive turns.
+    uses_strays: bool,
+    /// Whether hypo's panic hook has been put on top for this test.
+    has_raised_hook: bool,
 }
 
 impl<'a> Local<'a> {
@@ -70,15 +50,18 @@ impl<'a> Local<'a> {
         literals: Option<PathBuf>,
         max_steps: usize,
     ) -> Self {
-        panics::install_hook();
-        let mut data = Data::new(Sampler::new(literals), max_steps);
+        let mut data = Box::new(Data::new(Sampler::new(literals), max_steps));
         data.stage.body_draws = shape != Shape::Plain;
         Self {
             example,
             data,
-            cursor: Arc::default(),
-            context: Registered::new(),
+            context: Handle::default(),
+            cursor: None,
             strict_panics: false,
+            counts_all_threads: false,
+            awaits_threads: false,
+            uses_strays: false,
+            has_raised_hook: false,
         }
     }
 
@@ -91,14 +74,12 @@ impl<'a> Local<'a> {
         root: Option<&Path>,
     ) -> Self {
         let literals = root.filter(|_| config.source_literals).map(Path::to_owned);
-        Self {
-            strict_panics: config.strict_panics,
-            ..Self::new(example, shape, literals, config.max_steps)
+        let mut local = Self::new(example, shape, literals, config.max_steps);
+        if config.strict_panics {
+            (local.strict_panics, local.uses_strays) = (true, true);
+            local.raise_hook();
         }
-    }
-
-    pub(crate) fn cursor(&self) -> Arc<Cursor> {
-        Arc::clone(&self.cursor)
+        local
     }
 
     /// How many more choices the last example could have taken.
@@ -122,141 +103,76 @@ impl<'a> Local<'a> {
         self.data.tap = tap;
     }
 
-    /// The verdict on an example that began at `started`, and what it said.
-    fn verdict(
+    /// Other threads' panics go unseen while the hook changes, so each test does this once at most.
+    fn raise_hook(&mut self) {
+        if !replace(&mut self.has_raised_hook, true) {
+            hook::put_on_top();
+        }
+    }
+
+    /// Also tells whether stray threads were heard that matter to the outcome.
+    fn run_in_turn(
         &mut self,
-        Run { result, stop, mut remarks }: Run,
-        started: Instant,
-    ) -> (Verdict, Remarks) {
-        let mut panics = take(&mut remarks.panics);
-        let verdict = match (stop, result, take(&mut self.data.stage.ending)) {
-            (Some(Stop::Rejected(rejector, site)), ..) => Verdict::Rejected(rejector, site.into()),
-            (Some(Stop::TooLarge(limit)), ..) => Verdict::TooLarge(limit),
-            (Some(Stop::Invalid(error)), ..) => Verdict::Invalid(error),
-            (None, Err(payload), _) => {
-                let message = panics::message(&*payload);
-                let is_it = |panic: &Panic| panic.message == message;
-                // The hook has not seen it if the user replaced the hook.
-                let (panic, later) = match panics.iter().rposition(is_it) {
-                    Some(at) => (Some(panics.remove(at)), panics.split_off(at)),
-                    None => (panics::untied_since(started, &is_it), Vec::new()),
-                };
-                let failure = panic
-                    .map_or_else(|| ExampleFailure::new(Cause::Panic(None), message), Into::into);
-                failed(ExampleFailure { later, ..failure }, panics, started)
-            }
-            (None, Ok(()), Ending::Error(error)) => failed(
-                ExampleFailure::new(Cause::Error(error.variant), error.debug),
-                panics,
-                started,
-            ),
-            (None, Ok(()), Ending::Race(message)) => {
-                let cause = Cause::Race(message.lines().next().unwrap_or_default().to_owned());
-                Verdict::Failed(ExampleFailure::new(cause, message))
-            }
-            (None, Ok(()), Ending::Skipped) => Verdict::Skipped,
-            (None, Ok(()), Ending::Passed) if self.strict_panics && !panics.is_empty() => {
-                let (thread, mut failure) =
-                    (panics[0].thread, ExampleFailure::from(panics.remove(0)));
-                failure.message +=
-                    &format!("\n{} It fails under `strict_panics`.", thread.remark());
-                Verdict::Failed(ExampleFailure { later: panics, ..failure })
-            }
-            (None, Ok(()), Ending::Passed) => {
-                self.print(&panics);
-                Verdict::Passed
+        input: Input<'_>,
+        options: RunOptions,
+        is_exclusive: bool,
+    ) -> (Outcome, bool) {
+        let (context, cursor, mut result) = (self.context.clone(), self.cursor, None);
+        let advance = || {
+            if let Some(Cursor { epoch, .. }) = cursor {
+                epoch.store(epoch.load(Relaxed) + 1, Relaxed);
             }
         };
-        (verdict, remarks)
+        turns::in_turn(&context, is_exclusive, &mut || {
+            advance();
+            result = Some(self.run_once(input, options));
+            advance();
+        });
+        result.expect("its turn has come")
     }
 
-    /// Prints the panics of a passing example where a plain test would, once for each place.
-    pub(crate) fn print(&self, panics: &[Panic]) {
-        for panic in panics {
-            if !context::in_example() && self.context.0.is_first_from(&panic.location) {
-                eprintln!("An example passed, although it {panic}\n{}", panic.thread.remark());
-            }
-        }
-    }
-}
-
-/// Adds to `failure` the panics that came before it.
-fn failed(mut failure: ExampleFailure, mut earlier: Vec<Panic>, started: Instant) -> Verdict {
-    if is_second_hand(&failure.message)
-        && earlier.iter().all(|panic| panic.thread == PanicThread::Own)
-    {
-        earlier.extend(panics::untied_since(started, &|panic| panic.message != failure.message));
-    }
-    earlier.dedup();
-    if let Some(backtrace) = earlier.first().and_then(|panic| panic.backtrace.clone())
-        && is_second_hand(&failure.message)
-    {
-        failure.backtrace = Some(backtrace);
-    }
-    Verdict::Failed(ExampleFailure { earlier, ..failure })
-}
-
-impl Local<'_> {
-    /// The hot loop. It returns early at an example that gave `Err` or said something.
-    fn pass_quickly(
-        example: &mut dyn FnMut(&mut Data),
-        data: &mut Data,
-        cursor: &Cursor,
-        remarked: &AtomicBool,
-        burst: &Burst,
-        end: &mut BurstEnd,
-    ) {
-        let mut plan = burst.first;
-        let stop = plan.index + burst.count;
-        while plan.index < stop {
-            cursor.set(Cursor::INDEX, plan.index);
-            data.restart(MAX_CHOICES);
-            data.sampler.start(plan);
-            example(data);
-            match data.stage.ending {
-                Ending::Passed if !remarked.load(Relaxed) => end.passed += 1,
-                Ending::Skipped => {
-                    data.stage.ending = Ending::Passed;
-                    end.skipped += 1;
-                    cursor.set(Cursor::SKIPPED, end.skipped);
-                }
-                _ => return,
-            }
-            plan.index += 1;
-        }
-    }
-}
-
-impl Executor for Local<'_> {
-    fn run(&mut self, input: Input<'_>, options: RunOptions) -> Outcome {
-        let RunOptions { body, keep, timing, events } = options;
+    fn run_once(&mut self, input: Input<'_>, options: RunOptions) -> (Outcome, bool) {
+        let RunOptions { body, keep, timing, events, .. } = options;
+        let burst = input.random.filter(|_| options.burst > 0).map(|plan| (plan, options.burst));
         let clock = match timing {
-            Timing::Own => Clock::without(threads::lost_time(Arc::clone(&self.context.0))),
-            Timing::Plain | Timing::Short => Clock::default(),
+            _ if burst.is_some() => None,
+            Timing::Own => Some(Clock::without(threads::lost_time())),
+            Timing::Plain | Timing::Short => Some(Clock::default()),
         };
-        self.data.begin(input, body, keep, Some(clock));
+        self.data.begin(input, body, keep, clock);
+        let older = (self.strict_panics || self.awaits_threads).then(|| Thread::all(None));
         let (notes, backtrace) = (keep >= Keep::Text, keep == Keep::Report);
-        let started = Instant::now();
-        let mut ended = None;
-        let run =
-            self.context.listen(Listening { panics: true, notes, events, backtrace }, &mut || {
-                (self.example)(&mut self.data);
-                if self.strict_panics {
-                    end_step(&mut self.data);
-                    ended = Some(Instant::now());
-                    threads::await_started();
-                }
-            });
-        end_step(&mut self.data);
-        let ended = ended.unwrap_or_else(Instant::now);
-        let (verdict, remarks) = self.verdict(run, started);
+        let (started, mut passes) = (Instant::now(), Passes::default());
+        let Self { example, data, context, cursor, awaits_threads, .. } = self;
+        let listening = Listening { panics: true, notes, events, backtrace };
+        let mut work = || match burst {
+            Some(burst) => {
+                burst::run((example, data), burst, (*cursor, &context.0.remarked), &mut passes);
+            }
+            None => example(data),
+        };
+        let result = context.begin(listening, &mut work);
+        end_step(data);
+        let stopped = Instant::now();
+        if older.is_some() || context.0.remarked.load(Relaxed) {
+            await_threads(context, older.as_deref(), *awaits_threads);
+        }
+        let ended = context.end(result);
+        let has_stray_panic = ended.remarks.panics.iter().any(|panic| panic.stray.is_some());
+        let heard_stray = ended.heard_stray;
+        let ignored = older.filter(|_| !self.counts_all_threads).unwrap_or_default();
+        let counts = |panic: &Panic| panic.stray_thread().is_none_or(|one| !ignored.contains(&one));
         let data = &mut self.data;
+        let strict = self.strict_panics.then_some(&counts as &dyn Fn(&Panic) -> bool);
+        let (verdict, remarks) = verdict::judge(ended, take(&mut data.stage.ending), strict);
         while data.tape.has_open_span() {
             data.close();
         }
-        let body_started = data.stage.body_started().unwrap_or(ended);
         let clock = data.stage.clock.take().unwrap_or_default();
-        Outcome {
+        let body_started =
+            if burst.is_some() { started } else { clock.body_started.unwrap_or(stopped) };
+        let strays_matter = heard_stray || has_stray_panic && verdict.failure().is_some();
+        let outcome = Outcome {
             verdict,
             record: take(&mut data.record),
             filtered: data.filtered,
@@ -265,34 +181,55 @@ impl Executor for Local<'_> {
             shown: take(&mut data.stage.shown),
             remarks,
             draw_time: body_started - started,
-            body_time: ended - body_started,
+            body_time: stopped - body_started,
             slowest_step: clock.slowest_step,
             output: String::new(),
-        }
+            passes,
+        };
+        (outcome, strays_matter)
     }
+}
 
-    fn burst(&mut self, burst: Burst) -> BurstEnd {
-        self.cursor.set(Cursor::SKIPPED, 0);
-        self.data.begin(Input::random(burst.first), burst.body, Keep::Verdict, None);
-        let mut end = BurstEnd::default();
-        let (started, remarked) = (Instant::now(), &self.context.0.remarked);
-        let run =
-            self.context.listen(Listening { panics: true, ..Listening::default() }, &mut || {
-                Self::pass_quickly(
-                    self.example,
-                    &mut self.data,
-                    &self.cursor,
-                    remarked,
-                    &burst,
-                    &mut end,
-                );
-            });
-        if end.passed + end.skipped == burst.count {
-            self.print(&run.remarks.panics);
-        } else {
-            let (verdict, remarks) = self.verdict(run, started);
-            end.last = Some(Box::new(Outcome { verdict, remarks, ..Outcome::default() }));
+/// Keeps an example open while its other threads may still panic or crash. `older` are the threads
+/// from before it, if it must wait for the new ones.
+fn await_threads(context: &Handle, older: Option<&[Thread]>, awaits_all: bool) {
+    // A pool may abort once the panic has unwound, which must not happen in the next example.
+    let mut panics = context.state().remarks.panics.clone();
+    panics.retain(|panic| panic.stray.is_some() && libtest::is_alone());
+    if older.is_some() || !panics.is_empty() {
+        let mut busy: Vec<_> = panics.iter().filter_map(Panic::stray_thread).collect();
+        busy.extend_from_slice(older.filter(|_| awaits_all).unwrap_or_default());
+        threads::await_threads(&|| older.map(Thread::newer_than).unwrap_or_default(), &busy);
+    }
+}
+
+impl Executor for Local<'_> {
+    fn run(&mut self, input: Input<'_>, options: RunOptions) -> Outcome {
+        hook::keep_alive();
+        let changes = hook::CHANGES.load(SeqCst);
+        let (first, strays_matter) = self.run_in_turn(input, options, self.uses_strays);
+        let is_unseen = |verdict: &Verdict| {
+            verdict.failure().is_some_and(|failure| failure.cause == Cause::Panic(None))
+        };
+        if is_unseen(&first.verdict) {
+            self.raise_hook();
         }
-        end
+        let missed_a_panic = is_unseen(&first.verdict) && hook::CHANGES.load(SeqCst) != changes;
+        let is_in_doubt = strays_matter && !self.uses_strays && !libtest::is_alone();
+        if !(missed_a_panic || is_in_doubt) || first.verdict == Verdict::Skipped {
+            return first;
+        }
+        // In a turn of its own, the example hears its own threads and no others.
+        let body = if options.body == Body::Skip { Body::Skip } else { Body::Run };
+        let (input, options) = (first.passes.last(input), RunOptions { body, burst: 0, ..options });
+        let (again, uses_strays) =
+            self.run_in_turn(input, options, is_in_doubt || self.uses_strays);
+        self.uses_strays |= uses_strays;
+        let loses_a_failure = first.verdict.failure().is_some() && again.verdict == Verdict::Passed;
+        if (uses_strays || missed_a_panic) && !loses_a_failure {
+            Outcome { passes: first.passes, ..again }
+        } else {
+            first
+        }
     }
 }

@@ -1,20 +1,19 @@
-//! The panic hook. It keeps the panics of examples for their reports, and prints all others.
+//! Gives each panic to the example that it belongs to.
 
 use std::any::type_name;
 use std::backtrace::{Backtrace, BacktraceStatus};
-use std::collections::VecDeque;
-use std::panic::{self, PanicHookInfo};
-use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
+use std::panic::PanicHookInfo;
+use std::sync::OnceLock;
 
 use super::{Local, SourceLocation};
-use crate::draw::context;
-use crate::draw::remarks::{Panic, PanicThread};
-use crate::util::clock::Instant;
-use crate::util::panics::is_ignoring;
-pub(super) use crate::util::panics::message;
-use crate::util::platform::PANIC_IS_FINAL;
+use crate::draw::context::{self, Handle, State};
+use crate::draw::remarks::{Panic, PanicThread, Stray};
+use crate::draw::turns;
+use crate::os::threads::Thread;
+use crate::util::libtest;
+use crate::util::panics::{is_ignoring, message};
 
-/// The most panics that are kept, of one example and of the threads that belong to none.
+/// The most panics that are kept of one example.
 const KEPT: usize = 64;
 
 static RELAY: OnceLock<fn(&Panic)> = OnceLock::new();
@@ -24,28 +23,16 @@ pub(crate) fn relay(relay: fn(&Panic)) {
     RELAY.get_or_init(|| relay);
 }
 
-pub(super) fn install_hook() {
-    static INSTALLED: Once = Once::new();
-    // The hook cannot be changed during a panic, as from a `Drop` that runs a property.
-    if !std::thread::panicking() && !PANIC_IS_FINAL {
-        INSTALLED.call_once(|| {
-            let previous = panic::take_hook();
-            panic::set_hook(Box::new(move |info| {
-                if !is_ignoring() && keep(info) {
-                    previous(info);
-                }
-            }));
-        });
+/// Keeps a panic for its example's report, and tells whether to print it as well.
+pub(super) fn keep(info: &PanicHookInfo<'_>) -> bool {
+    if is_ignoring() {
+        return false;
     }
-}
-
-/// Keeps a panic, and tells whether to print it too.
-fn keep(info: &PanicHookInfo<'_>) -> bool {
-    let listening = context::listening().filter(|listening| listening.panics);
-    let backtrace = listening
-        .filter(|listening| listening.backtrace)
-        .map(|_| Backtrace::capture())
-        .filter(|backtrace| backtrace.status() == BacktraceStatus::Captured);
+    let Some(listening) = context::listening().filter(|listening| listening.panics) else {
+        return true;
+    };
+    let backtrace = listening.backtrace.then(Backtrace::capture);
+    let backtrace = backtrace.filter(|backtrace| backtrace.status() == BacktraceStatus::Captured);
     let mut panic = Panic {
         location: info.location().map(|location| SourceLocation {
             file: location.file().to_owned().into(),
@@ -54,40 +41,39 @@ fn keep(info: &PanicHookInfo<'_>) -> bool {
         }),
         message: message(info.payload()),
         backtrace: backtrace.map(|backtrace| users_frames(&backtrace.to_string())),
-        thread: if context::is_own_thread() { PanicThread::Own } else { PanicThread::Started },
+        thread: if context::is_own_thread() { PanicThread::Own } else { PanicThread::Other },
+        stray: None,
     };
     RELAY.get().inspect(|relay| relay(&panic));
-    let add = |example: &mut context::State| {
-        // The last one is likely to be what ends the example.
-        example.remarks.panics.truncate(KEPT - 1);
-        example.remarks.panics.push(panic.clone());
-    };
-    if listening.is_some() && context::remark(add) {
-        return false;
+    if let Some(own) = Handle::current() {
+        return !own.remark(|example| add(example, &panic));
     }
-    // A thread that outlived its example may have a hundred siblings that panic as it does.
-    let test = context::inherited().filter(|_| !context::is_own_thread());
-    let prints = test.is_none_or(|test| test.is_first_from(&panic.location));
-    let mut untied = untied();
-    if untied.len() == KEPT {
-        untied.pop_front();
+
+    let (suspects, is_certain) = turns::suspects();
+    let name = std::thread::current().name().unwrap_or_default().to_owned();
+    let may_be_a_test = libtest::is_path(&name);
+    panic.stray = Some(Stray { name, id: Thread::current().map(|thread| thread.id) });
+    if !is_certain {
+        panic.thread = PanicThread::Unknown;
     }
-    panic.thread = PanicThread::Unknown;
-    untied.push_back((Instant::now(), panic));
-    prints
+    let (mut is_kept, mut is_new) = (false, false);
+    for suspect in suspects {
+        is_kept |= suspect.remark(|example| {
+            add(example, &panic);
+            if !example.printed.contains(&panic.location) {
+                example.printed.push(panic.location.clone());
+                is_new = true;
+            }
+        });
+    }
+    // A plain test takes no turns, so the panic may be one of its own, and all that it has to show.
+    !is_kept || !libtest::is_alone() && (may_be_a_test || is_new)
 }
 
-/// The latest panics that belong to no example, as those of a shared pool do.
-fn untied() -> MutexGuard<'static, VecDeque<(Instant, Panic)>> {
-    static UNTIED: Mutex<VecDeque<(Instant, Panic)>> = Mutex::new(VecDeque::new());
-    UNTIED.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// The first panic since `start` that belongs to no example and meets `wanted`.
-pub(super) fn untied_since(start: Instant, wanted: &dyn Fn(&Panic) -> bool) -> Option<Panic> {
-    let untied = untied();
-    let found = untied.iter().find(|(time, panic)| *time >= start && wanted(panic));
-    found.map(|(_, panic)| panic.clone())
+fn add(example: &mut State, panic: &Panic) {
+    // The last one is likely to be what ends the example.
+    example.remarks.panics.truncate(KEPT - 1);
+    example.remarks.panics.push(panic.clone());
 }
 
 /// Drops the frames of the panic machinery above the example, and those of hypo below it.

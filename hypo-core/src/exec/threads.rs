@@ -4,10 +4,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{Builder, sleep};
 use std::time::Duration;
 
-use crate::draw::context::Context;
+use crate::os::threads::{Activity, Thread};
 use crate::util::clock::Instant;
 use crate::util::spawn::spawn;
-use crate::util::threads::{Activity, FULL_MARK, Thread, own_mark};
 
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(2);
 
@@ -15,19 +14,27 @@ const SAMPLE_INTERVAL: Duration = Duration::from_millis(2);
 const IDLE_WAIT: Duration = Duration::from_millis(50);
 const BUSY_WAIT: Duration = Duration::from_secs(2);
 
-/// Gives the threads that the current example started a moment to end.
-pub(super) fn await_started() {
-    let (started, own, mark) = (Instant::now(), Thread::current(), own_mark());
+/// How long it waits where the system tells nothing about threads.
+const BLIND_WAIT: Duration = Duration::from_millis(10);
+
+/// Gives threads a moment to finish: the `new` ones until they end, and the `busy` ones until they
+/// are idle.
+pub(super) fn await_threads(new: &dyn Fn() -> Vec<Thread>, busy: &[Thread]) {
+    let (started, Some(own)) = (Instant::now(), Thread::current()) else {
+        return sleep(BLIND_WAIT);
+    };
     loop {
-        let activity = |thread: Thread| match thread.mark() {
-            _ if Some(thread) == own => None,
-            FULL_MARK => Some(thread.activity()).filter(|&activity| activity == Activity::Running),
-            other => (other == mark && mark != 0).then(|| thread.activity()),
+        let new = new();
+        let is_running = |thread: &Thread| *thread != own && thread.activity() == Activity::Running;
+        let limit = if new.iter().chain(busy).any(is_running) {
+            BUSY_WAIT
+        } else if new.is_empty() {
+            return;
+        } else {
+            IDLE_WAIT
         };
-        match Thread::all(None).into_iter().filter_map(activity).max() {
-            Some(Activity::Running) if started.elapsed() < BUSY_WAIT => {}
-            Some(_) if started.elapsed() < IDLE_WAIT => {}
-            _ => return,
+        if started.elapsed() >= limit {
+            return;
         }
         sleep(Duration::from_micros(100) + started.elapsed() / 8);
     }
@@ -36,11 +43,14 @@ pub(super) fn await_started() {
 /// Starts to measure the time that the calling thread's example loses to the rest of the machine:
 /// its threads wait for a processor, or all of them wait for someone else. The result tells the
 /// total so far.
-pub(super) fn lost_time(context: Arc<Context>) -> impl Fn() -> Duration + Send + Sync {
+///
+/// The example's threads are the calling one, those that start from now on, and their subprocesses.
+pub(super) fn lost_time() -> impl Fn() -> Duration + Send + Sync {
     let meter = Thread::current().map(|own| {
-        let meter = Meter { own, context, sampled: Instant::now(), threads: Vec::new(), lost: 0.0 };
+        let (older, threads) = (Vec::new(), Vec::new());
+        let meter = Meter { own, older, sampled: Instant::now(), threads, lost: 0.0 };
         let meter = Arc::new(Mutex::new(meter));
-        let weak = Arc::downgrade(&meter);
+        let (weak, mut locked) = (Arc::downgrade(&meter), meter.lock());
         let _ = spawn(
             Builder::new().name("hypo meter".to_owned()),
             Box::new(move || {
@@ -49,6 +59,8 @@ pub(super) fn lost_time(context: Arc<Context>) -> impl Fn() -> Duration + Send +
                 }
             }),
         );
+        locked.iter_mut().for_each(|meter| meter.older = Thread::all(None));
+        drop(locked);
         meter
     });
     move || meter.as_deref().map_or(Duration::ZERO, sample)
@@ -62,7 +74,8 @@ fn sample(meter: &Mutex<Meter>) -> Duration {
 
 struct Meter {
     own: Thread,
-    context: Arc<Context>,
+    /// The threads that were there before the example, and the meter's own.
+    older: Vec<Thread>,
     sampled: Instant,
     threads: Vec<Sample>,
     /// In seconds. Linux counts processor time in ticks, so one sample may take some back.
@@ -78,8 +91,8 @@ struct Sample {
 
 impl Meter {
     fn sample(&mut self) {
-        let mut threads = Thread::all(None);
-        threads.retain(|&thread| thread == self.own || self.context.started(thread.mark()));
+        let mut threads = Thread::newer_than(&self.older);
+        threads.push(self.own);
         let (caller, mut samples) = (Thread::current(), Vec::new());
         while let Some(thread) = threads.pop() {
             threads.extend(thread.children());

@@ -13,11 +13,11 @@ use crate::choice::buffer::{Buffer, BufferError};
 use crate::choice::{Record, SpanTree, Token};
 use crate::config::{PinInput, Property, Shape};
 use crate::exec::{
-    Body, Burst, BurstEnd, ExampleFailure, Executor, Input, Keep, Local, Outcome, RunOptions,
-    Verdict,
+    Body, ExampleFailure, Executor, Input, Keep, Local, Outcome, RunOptions, Verdict,
 };
 use crate::output::sections;
 use crate::process::isolate::SavedInput;
+use crate::process::record::InputRecord;
 use crate::sample::Plan;
 
 const RUN: RunOptions = RunOptions { keep: Keep::Verdict, events: true, ..RunOptions::RECORD };
@@ -48,12 +48,12 @@ pub(crate) enum Halt {
 pub(crate) struct SharingExecutor<'a> {
     local: Local<'a>,
     pub(crate) state: &'a SharedState,
-    scratch: Vec<u8>,
+    record: InputRecord,
 }
 
 impl<'a> SharingExecutor<'a> {
     pub(crate) fn new(local: Local<'a>, state: &'a SharedState) -> Self {
-        Self { local, state, scratch: Vec::new() }
+        Self { local, state, record: InputRecord::default() }
     }
 }
 
@@ -62,18 +62,10 @@ impl Executor for SharingExecutor<'_> {
         if options.body != Body::Skip {
             self.state.count(Field::Runs);
         }
-        self.state.begin(input, &mut self.scratch);
-        let outcome = self.local.run(input, options);
+        self.state.begin(input, &mut self.record);
+        let outcome = self.local.run(input, RunOptions { burst: 0, ..options });
         self.state.end();
         outcome
-    }
-
-    fn burst(&mut self, burst: Burst) -> BurstEnd {
-        let options = RunOptions { body: burst.body, ..RUN };
-        BurstEnd {
-            last: Some(Box::new(self.run(Input::random(burst.first), options))),
-            ..BurstEnd::default()
-        }
     }
 }
 

@@ -7,8 +7,8 @@
 use std::time::{Duration, Instant};
 
 use crate::choice::{Choice, Token};
+use crate::os::threads;
 use crate::util::rng::mix;
-use crate::util::threads;
 
 /// A slow run takes at least this long, and [`SLOW`] times as long as the usual one.
 const LONG: Duration = Duration::from_millis(1);

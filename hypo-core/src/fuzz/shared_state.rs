@@ -3,14 +3,13 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::VERSION;
-use super::coverage::Mapping;
-use crate::choice::{Choice, Label, SpanKind, Token};
 use crate::exec::Input;
+use crate::os::Mapping;
 use crate::process::isolate::SavedInput;
-use crate::util::wire::Wire;
+use crate::process::record::InputRecord;
 
 /// The file is sparse. This holds any mutated input, and nearly any other.
 const BYTES: u64 = 64 << 20;
@@ -43,7 +42,7 @@ pub enum Field {
     Corpus,
     /// How many inputs had a feature or a score that was new to the corpus.
     Gains,
-    /// The number of words that the running input takes, or 0 between examples.
+    /// 1 while an input runs, and 0 between examples.
     Input,
 }
 
@@ -175,26 +174,11 @@ impl SharedState {
         let _ = fs::remove_file(&self.path);
     }
 
-    /// Stores the input that is about to run: the number of its tokens, a word for each, and then
-    /// all else, with the tokens that fit no word. `bytes` is scratch space.
-    pub(crate) fn begin(&self, input: Input<'_>, bytes: &mut Vec<u8>) {
-        let (mut words, mut large) = (self.words[INPUT + 1..].iter(), Vec::new());
-        self.words[INPUT].store(input.tokens.len() as u64, Relaxed);
-        for (token, word) in input.tokens.iter().zip(&mut words) {
-            let packed = pack(token);
-            word.store(packed, Relaxed);
-            if packed == LARGE {
-                large.push(*token);
-            }
-        }
-        bytes.clear();
-        let rest = SavedInput::from(Input { tokens: &large, ..input });
-        rest.put(bytes).expect("a vector takes any bytes");
-        bytes.resize(bytes.len().next_multiple_of(8), 0);
-        for (word, bytes) in words.zip(bytes.as_chunks().0) {
-            word.store(u64::from_ne_bytes(*bytes), Relaxed);
-        }
-        self.set(Field::Input, (1 + input.tokens.len() + bytes.len() / 8) as u64);
+    /// Stores the input that is about to run.
+    pub(crate) fn begin(&self, input: Input<'_>, record: &mut InputRecord) {
+        // One that does not fit leaves the record empty.
+        let _ = record.write(&self.words[INPUT..], input);
+        self.set(Field::Input, 1);
     }
 
     /// The example has ended, and the process is alive.
@@ -204,50 +188,9 @@ impl SharedState {
 
     /// The input that was running, if one was and it fitted.
     pub(crate) fn input(&self) -> Option<SavedInput> {
-        (self.get(Field::Version) == VERSION).then_some(())?;
-        let words = self.words[INPUT..].get(..self.get(Field::Input) as usize)?;
-        let words: Vec<u64> = words.iter().map(|word| word.load(Relaxed)).collect();
-        let (&count, words) = words.split_first()?;
-        let (packed, rest) = words.split_at_checked(count as usize)?;
-        let bytes: Vec<u8> = rest.iter().flat_map(|word| word.to_ne_bytes()).collect();
-        let rest = SavedInput::get(&mut &bytes[..]).ok()?;
-        let mut large = rest.input().tokens.iter().copied();
-        let tokens = packed.iter().map(|&word| unpack(word).or_else(|| large.next()));
-        Some(Input { tokens: &tokens.collect::<Option<Vec<_>>>()?, ..rest.input() }.into())
+        (self.get(Field::Version) == VERSION && self.get(Field::Input) == 1).then_some(())?;
+        InputRecord::read(&self.words[INPUT..])
     }
-}
-
-/// Stands for a token that fits no word.
-const LARGE: u64 = 0;
-
-/// A tag in the low three bits, and a value above them. Every run pays for this, and [`Wire`] takes
-/// many times as long.
-#[inline]
-fn pack(token: &Token) -> u64 {
-    match *token {
-        Token::Close => 1,
-        Token::Open(Label { kind, id }) => 2 | (kind as u64) << 3 | u64::from(id) << 8,
-        Token::Choice(Choice::Bool(value)) => 3 | u64::from(value) << 3,
-        Token::Choice(Choice::Char(c)) => 4 | u64::from(c) << 3,
-        Token::Choice(Choice::Int(n)) if n.unsigned_abs() < 1 << 60 => 5 | (n as u64) << 3,
-        _ => LARGE,
-    }
-}
-
-fn unpack(word: u64) -> Option<Token> {
-    use SpanKind::*;
-    Some(match word & 7 {
-        1 => Token::Close,
-        2 => {
-            let mut kinds = [Section, List, Element, Branch, Group].into_iter();
-            let kind = kinds.find(|&kind| kind as u8 == word as u8 >> 3)?;
-            Token::Open(Label { kind, id: (word >> 8) as u32 })
-        }
-        3 => Token::Choice(Choice::Bool(word >> 3 == 1)),
-        4 => Token::Choice(Choice::Char(char::from_u32((word >> 3) as u32)?)),
-        5 => Token::Choice(Choice::Int((word as i64 >> 3).into())),
-        _ => return None,
-    })
 }
 
 #[cfg(test)]
@@ -259,27 +202,11 @@ mod tests {
     fn the_input_of_a_dead_worker_can_be_read() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("1.state");
-        let choices = [
-            Choice::Bool(true),
-            Choice::Char('\u{10ffff}'),
-            Choice::Int(i128::MIN + 5),
-            Choice::Int(-1),
-            Choice::Int((1 << 60) - 1),
-            Choice::Int(1 << 60),
-            Choice::Name("rule"),
-            Choice::Float(u64::MAX),
-        ];
-        let mut tokens = vec![
-            Token::Open(Label { kind: SpanKind::Group, id: u32::MAX }),
-            Token::Rank(9),
-            Token::Close,
-        ];
-        tokens.extend(choices.map(Token::Choice));
-
+        let tokens = [crate::choice::Token::Rank(9)];
         let state = SharedState::create(path.clone()).unwrap();
         state.begin(
             Input { tokens: &tokens, ..Input::random(Plan { seed: 3, index: 4 }) },
-            &mut Vec::new(),
+            &mut InputRecord::default(),
         );
         assert!(SharedState::claim(path.clone()).is_none());
         // A process that another test is starting may share the descriptor for a moment.

@@ -1,77 +1,59 @@
-//! Child processes, their roles, and what it takes to outlive a crash or a hang.
+//! hypo's own processes, and what it takes to outlive a crash or a hang.
 //!
-//! A thread that runs examples holds a [`Watch`]. When it crashes or exits, a handler only marks
-//! the watch and waits. The watchdog thread, which also notices hangs, then writes the watch's
-//! [`Snapshot`] to a file and replaces the process with a new run of that one test, which finds it
-//! in [`rescue`]. Replacing the process frees the locks, ports and memory that the old one held.
-//! Windows can do neither, so there a parent process does the watchdog's work: see `supervised`.
+//! ```text
+//! supervisor     the process that cargo started. It only waits, and reads the `slot`s.
+//! ├ tests        runs libtest as usual. Each property keeps its running input in a slot.
+//! │ └ worker     runs one property's examples, when they may crash or must be alone (`isolate`)
+//! └ rescue       started if the tests die. It reports each property that was running,
+//!   └ worker     through a worker.
+//! ```
+//!
+//! Every parent notices a hang in the same way, through the `watchdog`.
 
-#![allow(unsafe_code)]
-
-pub(crate) mod binary;
-pub(crate) mod child;
+pub(crate) mod death;
 pub(crate) mod isolate;
-pub(crate) mod libtest;
+pub(crate) mod record;
+pub(crate) mod rescue;
 pub(crate) mod role;
-pub(crate) mod stopwatch;
+pub(crate) mod slot;
+mod supervisor;
+pub(crate) mod watchdog;
 
-#[cfg_attr(all(windows, not(miri)), path = "supervised/mod.rs")]
-#[cfg_attr(
-    any(miri, not(any(target_os = "linux", target_os = "macos", windows))),
-    path = "unwatched.rs"
-)]
-mod watch;
+use std::sync::{Mutex, Once, OnceLock, PoisonError};
 
-use std::io::{self, Write};
-use std::time::Duration;
+use role::Role;
 
-#[cfg(all(windows, not(miri)))]
-pub use watch::before_main;
-pub(crate) use watch::{Watch, end_rescue, name_overflows, rescue};
+use crate::os::{self, Channel, binary};
+use crate::util::libtest;
 
-use crate::util::wire::wire_enum;
-
-/// How a process ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Termination {
-    Overflow,
-    Signal(i32),
-    Exit(i32),
-    Hang,
+/// Runs before `main`, once for each property of a test binary. In a supervisor it does not return.
+pub fn before_main(module: &str, name: &str) {
+    static HAS_ARGUMENTS: OnceLock<bool> = OnceLock::new();
+    static SPLIT: Once = Once::new();
+    let start = || {
+        libtest::IS_HARNESS.store(true, std::sync::atomic::Ordering::Relaxed);
+        binary::remember();
+        !binary::arguments().is_empty()
+    };
+    // Some systems tell the arguments only to `main`.
+    if SPLIT.is_completed() || !*HAS_ARGUMENTS.get_or_init(start) {
+        return;
+    }
+    match Role::current() {
+        Role::Test | Role::Tool(_) if supervisor::is_wanted(module, name) => {
+            SPLIT.call_once(supervisor::split);
+        }
+        Role::Worker(_) | Role::Rescue => SPLIT.call_once(|| drop(parent())),
+        _ => {}
+    }
 }
 
-impl Termination {
-    /// Another process asked for the end. The number is the same on every Unix.
-    pub(crate) const SIGTERM: Self = Self::Signal(15);
-}
-
-wire_enum! { Termination { 0 Overflow, 1 Signal(number), 2 Exit(status), 3 Hang } }
-
-/// What a rescue needs to know of the example that a thread is running.
-#[allow(dead_code, reason = "some platforms have no watchdog")]
-pub(crate) trait Snapshot: Send + Sync {
-    /// A number that changes when the thread goes on to another example by itself.
-    fn position(&self) -> u64;
-
-    /// Whether an earlier example has failed, and is yet to be reported.
-    fn has_failed(&self) -> bool;
-
-    /// Must not allocate: the crashed thread may hold the allocator's lock.
-    fn write(&self, out: &mut dyn Write) -> io::Result<()>;
-
-    /// Keeps a copy of the two numbers with which the snapshot starts. The rest changes only
-    /// outside `enter` and `leave`.
-    #[cfg(windows)]
-    fn mirror_cursor(&self, _copy: &'static [std::sync::atomic::AtomicU64; 2]) {}
-}
-
-/// An example that was running when the last process ended.
-pub(crate) struct Interrupted {
-    pub(crate) termination: Termination,
-    /// False if it was another thread that crashed, which may or may not have worked for this one.
-    /// After `SIGTERM`, whether the example seemed stuck.
-    pub(crate) certain: bool,
-    /// Roughly how long it had run.
-    pub(crate) age: Duration,
-    pub(crate) snapshot: Vec<u8>,
+/// In a worker or a rescue: the channel to the parent, for whoever takes it first.
+fn parent() -> std::sync::MutexGuard<'static, Option<Channel>> {
+    static PARENT: OnceLock<Mutex<Option<Channel>>> = OnceLock::new();
+    let connect = || {
+        os::end_with_parent();
+        Mutex::new(os::take_channel().ok())
+    };
+    PARENT.get_or_init(connect).lock().unwrap_or_else(PoisonError::into_inner)
 }

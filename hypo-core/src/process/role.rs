@@ -1,7 +1,8 @@
 //! The roles that a test binary can take.
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
+
+use crate::util::libtest;
 
 /// Names the folder through which `cargo hypo` asks questions.
 pub const TOOL_VARIABLE: &str = "HYPO_INTERNAL_TOOL";
@@ -10,10 +11,8 @@ pub const TOOL_VARIABLE: &str = "HYPO_INTERNAL_TOOL";
 #[cfg_attr(not(all(unix, feature = "fuzz")), allow(unreachable_pub))]
 pub const FUZZ_VARIABLE: &str = "HYPO_INTERNAL_FUZZ";
 
-// hypo gives its own processes their role in one more name filter, which no test matches. Unlike a
-// variable, it is not inherited by the programs that a test starts.
-pub(super) const WORKER: &str = "hypo worker ";
-pub(super) const RESCUE: &str = "hypo rescue ";
+pub(super) const WORKER: &str = "worker ";
+pub(super) const RESCUE: &str = "rescue";
 
 /// What this process was started for.
 #[derive(Debug, PartialEq, Eq)]
@@ -22,9 +21,8 @@ pub(crate) enum Role {
     Test,
     /// Runs the examples of the property at this path, for a parent that outlives their crashes.
     Worker(&'static str),
-    /// Took the place of a process that crashed or hung, whose state is in this file descriptor
-    /// or handle.
-    Rescue(i32),
+    /// Reports the properties that were running when the tests crashed or hung.
+    Rescue,
     /// Fuzzes for `cargo hypo fuzz`.
     Fuzz(PathBuf),
     /// Answers `cargo hypo`.
@@ -33,12 +31,9 @@ pub(crate) enum Role {
 
 impl Role {
     pub(crate) fn current() -> Self {
-        static LAST: OnceLock<Option<String>> = OnceLock::new();
-        let last = LAST.get_or_init(|| std::env::args_os().last()?.into_string().ok());
-        let after = |word| last.as_deref()?.strip_prefix(word);
         let path = |variable| std::env::var_os(variable).map(PathBuf::from);
-        (after(WORKER).map(Self::Worker))
-            .or_else(|| after(RESCUE)?.parse().ok().map(Self::Rescue))
+        (libtest::role().and_then(|role| role.strip_prefix(WORKER)).map(Self::Worker))
+            .or_else(|| (libtest::role() == Some(RESCUE)).then_some(Self::Rescue))
             .or_else(|| path(FUZZ_VARIABLE).map(Self::Fuzz))
             .or_else(|| path(TOOL_VARIABLE).map(Self::Tool))
             .unwrap_or(Self::Test)

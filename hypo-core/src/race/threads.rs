@@ -14,11 +14,12 @@ use std::time::Duration;
 
 use super::history::{Answer, Lane, Returned};
 use super::trial::Trial;
+use crate::draw::context::Handle;
+use crate::os::threads::{Activity, Thread};
 use crate::scheduler::{self, IS_SCHEDULED, Progress};
 use crate::util::panics::ignoring_panics;
 use crate::util::rng::Rng;
 use crate::util::spawn::spawn_or_panic;
-use crate::util::threads::{Activity, Thread, own_mark};
 
 /// How often the test's own thread looks for a deadlock.
 const TICK: Duration = Duration::from_millis(5);
@@ -69,13 +70,20 @@ fn run_bound(lanes: Vec<Lane<Bound>>, trial: &mut Trial<'_>) {
     let shared =
         Arc::new(Shared { absent: AtomicUsize::new(lanes.len() - 1), ..Shared::default() });
     let ((alive, ended), theirs, round) = (channel::<()>(), Arc::clone(&shared), trial.round);
+    let (older, example) = (Thread::all(None), Handle::current().unwrap_or_default());
     let first = spawn_or_panic(Box::new(move || {
-        let _alive = alive;
-        theirs.lead(lanes, round);
+        let (_alive, mut work) = (alive, Some((theirs, lanes)));
+        example.work_for(&mut || {
+            work.take().into_iter().for_each(|(it, lanes)| it.lead(lanes, round))
+        });
     }));
     let mut stuck = Duration::ZERO;
     while stuck < trial.patience {
-        match if IS_SCHEDULED { scheduler::wait_for(&first, TICK) } else { progress(&ended) } {
+        match if IS_SCHEDULED {
+            scheduler::wait_for(&first, TICK)
+        } else {
+            progress(&ended, &older)
+        } {
             Progress::Done => break,
             Progress::Working => stuck = Duration::ZERO,
             Progress::Stuck => stuck += TICK,
@@ -98,15 +106,15 @@ fn join(thread: JoinHandle<()>) {
     thread.join().expect("hypo cannot start the threads of a concurrent test");
 }
 
-fn progress(ended: &Receiver<()>) -> Progress {
+fn progress(ended: &Receiver<()>, older: &[Thread]) -> Progress {
     if ended.recv_timeout(TICK) != Err(RecvTimeoutError::Timeout) {
         return Progress::Done;
     }
     // Where the system does not tell what threads do, a call that takes long looks stuck.
-    let (own, mark) = (Thread::current(), own_mark());
+    let own = Thread::current();
     let is_at_work = |thread: Thread| match thread.activity() {
         Activity::Blocked => false,
-        activity => Some(thread) != own && (thread.mark() == mark || thread.is_starting(activity)),
+        _ => Some(thread) != own && !older.contains(&thread),
     };
     if Thread::all(None).into_iter().any(is_at_work) { Progress::Working } else { Progress::Stuck }
 }

@@ -10,7 +10,7 @@ use crate::exec::{Local, RunOptions};
 use crate::fuzz::campaign;
 use crate::fuzz::evaluator::{Halt, SharingExecutor};
 use crate::fuzz::{Field, Folder, SharedState, Stage, Task, VERSION};
-use crate::process::child;
+use crate::os;
 use crate::process::isolate::Isolated;
 use crate::run::{Session, TestFailure};
 
@@ -24,7 +24,7 @@ pub(crate) fn serve(
     config: &Config,
     example: &mut dyn FnMut(&mut Data),
 ) {
-    child::end_with_parent();
+    os::end_with_parent();
     let state = &SharedState::open(path)
         .expect("hypo cannot open the file that cargo hypo fuzz made for it");
     // Instrumented code is slower, and its time says nothing of the real one's.

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use super::router::Router;
 use crate::config::Property;
 use crate::config::settings::Config;
-use crate::exec::{Body, Burst, BurstEnd, Input, Local, Outcome, RunOptions, Verdict};
+use crate::exec::{Body, Executor, Input, Outcome, Passes, RunOptions, Verdict};
 use crate::process::isolate::pool::{Pool, Work};
 use crate::process::isolate::{Batch, Isolated};
 use crate::sample::Plan;
@@ -14,13 +15,15 @@ use crate::util::terminal;
 const QUICK: Duration = Duration::from_micros(500);
 const QUICK_IN_BURST: Duration = Duration::from_micros(20);
 
+/// The [`Executor`] that has a pool make the runs which were expected, and a router all others.
 pub(super) struct Jobs<'a> {
     property: &'a Property,
     config: &'a Config,
+    router: Router<'a>,
     /// It starts when it is first needed.
     pool: Option<Pool>,
-    /// Whether no worker can be started.
-    is_broken: bool,
+    /// Whether the pool is not to be used any more.
+    is_closed: bool,
     examples: u64,
     total_time: Duration,
     /// It is left out of the mean, since one example waits for the source to be read.
@@ -28,36 +31,24 @@ pub(super) struct Jobs<'a> {
 }
 
 impl<'a> Jobs<'a> {
-    pub(super) fn new(property: &'a Property, config: &'a Config) -> Self {
-        let (total_time, longest_draw) = (Duration::ZERO, Duration::ZERO);
+    pub(super) fn new(property: &'a Property, config: &'a Config, router: Router<'a>) -> Self {
         Self {
             property,
             config,
+            router,
             pool: None,
-            is_broken: false,
+            is_closed: false,
             examples: 0,
-            total_time,
-            longest_draw,
+            total_time: Duration::ZERO,
+            longest_draw: Duration::ZERO,
         }
-    }
-
-    /// Learns how long `examples` took, wherever they ran.
-    pub(super) fn count(&mut self, examples: u64, draw_time: Duration, body_time: Duration) {
-        self.examples += examples;
-        self.total_time += draw_time + body_time;
-        self.longest_draw = self.longest_draw.max(draw_time);
     }
 
     fn is_slower_than(&self, time: Duration) -> bool {
         let total = (self.total_time - self.longest_draw).as_nanos();
         // Under `isolate` no example runs here, and only the pool's workers agree on repeats.
-        !self.is_broken
+        !self.is_closed
             && (self.config.isolate || total > time.as_nanos() * u128::from(self.examples))
-    }
-
-    /// Whether single examples are worth sending.
-    pub(super) fn is_useful(&self) -> bool {
-        self.is_slower_than(QUICK)
     }
 
     fn start(&mut self, work: &[Work<'_>]) {
@@ -66,64 +57,102 @@ impl<'a> Jobs<'a> {
         self.pool.get_or_insert_with(new).expect(work);
     }
 
-    pub(super) fn expect(&mut self, runs: &[(Input<'_>, RunOptions)]) {
-        if !self.is_broken && (self.pool.is_some() || !runs.is_empty()) {
-            let work = runs.iter().map(|&(input, options)| Work { input, options, count: 1 });
-            self.start(&work.collect::<Vec<_>>());
-        }
-    }
-
-    fn take(&mut self, work: Work<'_>, local: &Local<'_>) -> Option<Batch> {
+    fn take(&mut self, work: Work<'_>) -> Option<Batch> {
         let result = self.pool.as_mut()?.take(work)?;
-        if let Err(error) = &result {
-            let cause = error.trim_start_matches("Invalid setting: ");
-            let path = self.property.identity.path();
-            terminal::warn(format_args!("{path} runs without `jobs`: {cause}"));
-            (self.pool, self.is_broken) = (None, true);
+        match &result {
+            Ok(Batch { last, .. }) => {
+                self.router.worker.slowest = self.router.worker.slowest.max(last.body_time);
+                self.router.learn(last);
+            }
+            Err(error) => {
+                let cause = error.trim_start_matches("Invalid setting: ");
+                let path = self.property.identity.path();
+                terminal::warn(format_args!("{path} runs without `jobs`: {cause}"));
+                (self.pool, self.is_closed) = (None, true);
+            }
         }
-        result.ok().inspect(|batch| local.print(&batch.absorbed))
+        result.ok()
     }
 
-    /// The outcome of a run, if it was expected. `local` knows which arguments have run.
-    pub(super) fn run(
-        &mut self,
-        input: Input<'_>,
-        options: RunOptions,
-        local: &mut Local<'_>,
-    ) -> Option<Outcome> {
-        let mut outcome = self.take(Work { input, options, count: 1 }, local)?.last;
+    /// The outcome of a run, if it was expected.
+    fn single(&mut self, input: Input<'_>, options: RunOptions) -> Option<Outcome> {
+        let mut outcome = self.take((input, options))?.last;
+        let local = &mut self.router.local;
         // Workers meet arguments in any order. The first that is asked for is the one that counts.
         if options.body == Body::RunIfNew && outcome.verdict != Verdict::Skipped {
             outcome.skip_unless_new(&mut |fingerprint| local.is_new(fingerprint));
         } else if options.body == Body::RunIfNew && local.is_new(outcome.fingerprint) {
-            let work = Work { input, options: RunOptions { body: Body::Run, ..options }, count: 1 };
+            let work = (input, RunOptions { body: Body::Run, ..options });
             self.pool.as_mut()?.expect_first(work);
-            return Some(self.take(work, local)?.last);
+            return Some(self.take(work)?.last);
         }
         Some(outcome)
     }
 
-    /// Shares `burst` out among the workers, if its examples are worth it.
-    pub(super) fn burst(&mut self, burst: Burst, local: &mut Local<'_>) -> Option<BurstEnd> {
+    /// Shares a burst out among the workers, if its examples are worth it.
+    fn shared(&mut self, first: Plan, options: RunOptions) -> Option<Outcome> {
         self.is_slower_than(QUICK_IN_BURST).then_some(())?;
-        let (mut shares, size) = (Vec::new(), burst.count.div_ceil(self.config.jobs as u64));
-        for done in (0..burst.count).step_by(size as usize) {
-            let input = Input::random(Plan { index: burst.first.index + done, ..burst.first });
-            let count = size.min(burst.count - done);
-            shares.push(Work { input, options: RunOptions::default(), count });
+        let count = options.burst + 1;
+        let (mut shares, size) = (Vec::new(), count.div_ceil(self.config.jobs as u64));
+        // These examples are quick, so workers run the repeats too. They are only not counted.
+        for done in (0..count).step_by(size as usize) {
+            let input = Input::random(Plan { index: first.index + done, ..first });
+            let burst = size.min(count - done) - 1;
+            shares.push((input, RunOptions { body: Body::Run, burst, ..options }));
         }
         self.start(&shares);
-        // These examples are quick, so workers run the repeats too. They are only not counted.
-        let mut end = BurstEnd::default();
+        let (mut fingerprints, mut last) = (Vec::new(), None::<Outcome>);
         for share in shares {
-            let Some(batch) = self.take(share, local) else { break };
-            let mut is_new = |fingerprint| burst.body == Body::Run || local.is_new(fingerprint);
-            batch.add_to(&mut end, &mut is_new);
-            if end.last.is_some() {
+            if last.as_ref().is_some_and(|last| !last.only_passed()) {
                 break;
             }
+            let mut batch = self.take(share)?;
+            fingerprints.extend(last.replace(batch.last).map(|last| last.fingerprint));
+            fingerprints.append(&mut batch.passed);
         }
-        self.expect(&[]);
-        Some(end)
+        self.start(&[]);
+        let local = &mut self.router.local;
+        let mut is_new = |fingerprint| options.body == Body::Run || local.is_new(fingerprint);
+        let passed = fingerprints.iter().filter(|&&fingerprint| is_new(fingerprint)).count() as u64;
+        let mut last = last?;
+        last.skip_unless_new(&mut is_new);
+        Some(Outcome {
+            passes: Passes { passed, skipped: fingerprints.len() as u64 - passed },
+            ..last
+        })
+    }
+}
+
+impl Executor for Jobs<'_> {
+    fn run(&mut self, input: Input<'_>, options: RunOptions) -> Outcome {
+        let burst = input.random.filter(|_| options.burst > 0);
+        if let Some(outcome) = burst.and_then(|first| self.shared(first, options)) {
+            return outcome;
+        }
+        let outcome =
+            self.single(input, options).unwrap_or_else(|| self.router.run(input, options));
+        if outcome.verdict != Verdict::Skipped || burst.is_some() {
+            self.examples += outcome.passes.passed + 1;
+            self.total_time += outcome.draw_time + outcome.body_time;
+            self.longest_draw = self.longest_draw.max(outcome.draw_time);
+        }
+        outcome
+    }
+
+    fn jobs(&self) -> usize {
+        // Only one worker knows how little time and memory the variations of a failure may have.
+        let is_useful = !self.router.worker.is_rationing() && self.is_slower_than(QUICK);
+        if is_useful { self.config.jobs } else { 1 }
+    }
+
+    fn expect(&mut self, runs: &[(Input<'_>, RunOptions)]) {
+        let runs = if self.jobs() > 1 { runs } else { &[] };
+        if self.pool.is_some() || !runs.is_empty() {
+            self.start(runs);
+        }
+    }
+
+    fn expect_crashes(&mut self, are_likely: bool) {
+        self.router.expect_crashes(are_likely);
     }
 }

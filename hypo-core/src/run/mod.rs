@@ -10,25 +10,30 @@ mod persist;
 pub mod protocol;
 mod recorder;
 mod rescue;
+mod router;
 mod session;
 mod terminated;
 mod verdict;
-mod watched;
 
 use std::panic::resume_unwind;
 
 pub(crate) use failure::TestFailure;
+use jobs::Jobs;
+use router::Router;
 pub(crate) use session::Session;
-use watched::WatchedExecutor;
 
 use crate::config::Property;
 use crate::config::settings::Config;
 use crate::draw::context;
 use crate::draw::data::Data;
-use crate::exec::Local;
+use crate::exec::{Executor, Local};
+use crate::output::observe;
 use crate::process::isolate::worker;
+use crate::process::rescue::{Subject, case};
 use crate::process::role::Role;
-use crate::util::platform::PANIC_IS_FINAL;
+use crate::process::slot::{Lease, Slot, Supervised};
+use crate::util::libtest;
+use crate::util::platform::{IS_SANDBOXED, PANIC_IS_FINAL};
 
 /// Tests `property`, whose closure is `example`. A failure prints its report and unwinds with it.
 #[track_caller]
@@ -46,8 +51,8 @@ pub fn run(property: &Property, example: &mut dyn FnMut(&mut Data)) {
         Role::Worker(path) if path == property.identity.path() => {
             return worker::serve(&mut local(example), &config, &root);
         }
-        Role::Rescue(_) => {
-            if let Some(case) = rescue::case(property) {
+        Role::Rescue => {
+            if let Some(case) = case(&property.identity.path()) {
                 return rescue::run(property, &config, &mut local(example), case);
             }
         }
@@ -56,15 +61,41 @@ pub fn run(property: &Property, example: &mut dyn FnMut(&mut Data)) {
         Role::Tool(folder) if protocol::serve(&folder, property, &config, example) => return,
         _ => {}
     }
-    let mut executor = WatchedExecutor::new(property, &config, local(example));
-    let mut session = Session::new(property, &config, &mut executor);
-    let result = session.search();
-    let result = session.conclude(result);
-    drop(executor);
-    match verdict::judge(property, result) {
+    match verdict::judge(property, test(property, &config, local(example))) {
         Ok(Some(expected)) if !context::in_example() => eprintln!("{}", expected.text()),
         Ok(_) => {}
         Err(failed) => fail(property, &failed),
+    }
+}
+
+/// Runs the session, on `local` inside as many wrappers as the process and the settings call for.
+fn test<'a>(
+    property: &'a Property,
+    config: &'a Config,
+    mut local: Local<'a>,
+) -> Result<(), TestFailure> {
+    let session = |executor: &mut dyn Executor, slot: Option<Slot>| {
+        let mut session = Session::supervised(property, config, executor, slot);
+        let result = session.search();
+        session.conclude(result)
+    };
+    // A property inside another's example crashes and hangs as a part of that example.
+    if context::in_example() || IS_SANDBOXED {
+        return session(&mut local, None);
+    }
+    let names = libtest::names(&property.identity.path());
+    let run_start = config.observe.as_ref().map(|_| observe::run_start(None));
+    let lease = Lease::take(&Subject { names, run_start }, config);
+    local.cursor = lease.as_ref().map(Lease::cursor);
+    let router = Router::new(property, config, local);
+    let mut executor: Box<dyn Executor> = if config.jobs > 1 && libtest::role().is_none() {
+        Box::new(Jobs::new(property, config, router))
+    } else {
+        Box::new(router)
+    };
+    match lease {
+        Some(Lease(slot)) => session(&mut Supervised::new(&mut *executor, slot), Some(slot)),
+        None => session(&mut *executor, None),
     }
 }
 

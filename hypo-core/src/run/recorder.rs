@@ -1,4 +1,7 @@
-//! Passes the course of a search on to the database, the terminal and the observations.
+//! Passes the course of a search on to the database, the supervisor, the terminal and the
+//! observations.
+
+use std::time::Duration;
 
 use super::persist::Persister;
 use crate::config::Property;
@@ -9,9 +12,14 @@ use crate::output::observe::Observations;
 use crate::output::report;
 use crate::output::statistics::Statistics;
 use crate::phases::search::{Finding, Listener, Shrinking};
+use crate::process::rescue::Known;
+use crate::process::slot::Slot;
 use crate::util::clock::Instant;
 use crate::util::terminal;
 use crate::util::terminal::Progress;
+
+/// While a failure shrinks, the supervisor is told of its progress at most this often.
+const SUPERVISOR_INTERVAL: Duration = Duration::from_millis(50);
 
 pub(super) struct Recorder<'a> {
     property: &'a Property,
@@ -20,10 +28,13 @@ pub(super) struct Recorder<'a> {
     statistics: Option<Statistics>,
     observations: Option<Observations<'a>>,
     progress: Option<Progress>,
+    slot: Option<Slot>,
+    /// The findings as the slot has them, and when it was last written.
+    known: (Vec<Known>, Instant),
 }
 
 impl<'a> Recorder<'a> {
-    pub(super) fn new(property: &'a Property, config: &'a Config) -> Self {
+    pub(super) fn new(property: &'a Property, config: &'a Config, slot: Option<Slot>) -> Self {
         Self {
             property,
             verbosity: config.verbosity,
@@ -31,6 +42,26 @@ impl<'a> Recorder<'a> {
             statistics: config.statistics.then(Statistics::default),
             observations: config.observe.as_ref().map(|folder| Observations::new(folder, property)),
             progress: None,
+            slot,
+            known: (Vec::new(), Instant::now()),
+        }
+    }
+
+    fn tell_supervisor(&mut self, index: usize, finding: &Finding) {
+        let (Some(slot), (known, written)) = (self.slot, &mut self.known) else { return };
+        let is_due = finding.shrink_runs == 0
+            || finding.shrinking != Shrinking::Pending
+            || written.elapsed() >= SUPERVISOR_INTERVAL;
+        if is_due {
+            let &Finding { phase, found_after, .. } = finding;
+            let new = Known { tokens: finding.record.tokens.clone(), phase, found_after };
+            if index < known.len() {
+                known[index] = new
+            } else {
+                known.push(new)
+            }
+            slot.keep(known);
+            *written = Instant::now();
         }
     }
 
@@ -57,6 +88,10 @@ impl Listener for Recorder<'_> {
         (events || shows).then_some(RunOptions { keep, events, ..RunOptions::default() })
     }
 
+    fn phase(&mut self, phase: Phase, seed: u64) {
+        self.slot.inspect(|slot| slot.begin(phase, seed));
+    }
+
     fn example(&mut self, phase: Phase, outcome: &Outcome) {
         if let Some(statistics) = &mut self.statistics {
             statistics.add(phase, outcome);
@@ -75,6 +110,7 @@ impl Listener for Recorder<'_> {
             self.progress = None;
         }
         self.persister.update(index, finding);
+        self.tell_supervisor(index, finding);
     }
 
     fn retracted(&mut self, index: usize, finding: &Finding) {

@@ -6,7 +6,7 @@ use super::recorder::Recorder;
 use crate::choice::Token;
 use crate::config::Property;
 use crate::config::settings::{Config, Phase, Verbosity};
-use crate::exec::{Executor, Input, RunOptions, SearchEvent, Verdict};
+use crate::exec::{Executor, Input, RunOptions, Verdict};
 use crate::output::database::Stored;
 use crate::output::report::Report;
 use crate::output::sections;
@@ -15,6 +15,7 @@ use crate::phases::explain::explain;
 use crate::phases::from_value;
 use crate::phases::generate::generate;
 use crate::phases::search::{Search, Shrinking};
+use crate::process::slot::Slot;
 use crate::util::{sorting, terminal};
 
 pub(super) fn warn_of_phases(test: &str) {
@@ -38,9 +39,20 @@ impl<'a> Session<'a> {
         config: &'a Config,
         executor: &'a mut dyn Executor,
     ) -> Self {
+        Self::supervised(property, config, executor, None)
+    }
+
+    /// As [`new`](Self::new), for a session that keeps its progress in `slot`.
+    pub(super) fn supervised(
+        property: &'a Property,
+        config: &'a Config,
+        executor: &'a mut dyn Executor,
+        slot: Option<Slot>,
+    ) -> Self {
         let identity = &property.identity;
         let seed = config.seed_for(&identity.path());
-        let (site, recorder) = ((identity.file, identity.line), Recorder::new(property, config));
+        let (site, recorder) =
+            ((identity.file, identity.line), Recorder::new(property, config, slot));
         Self {
             property,
             search: Search::new(executor, config, property.shape, seed, site, recorder),
@@ -72,7 +84,7 @@ impl<'a> Session<'a> {
             warn_of_phases(&property.identity.path());
         }
         // A pin may well be the stored crash, pasted.
-        self.search.executor.notify(SearchEvent::Risky(stored.iter().any(|stored| stored.fatal)));
+        self.search.executor.expect_crashes(stored.iter().any(|stored| stored.fatal));
         if self.runs(Phase::Explicit) {
             let mut to_shrink = None;
             if let Err(mut failed) = explicit::run_pins(property, self.trials(), &mut to_shrink) {
@@ -83,10 +95,10 @@ impl<'a> Session<'a> {
             }
         }
         self.reuse(stored, None);
-        if !self.runs(Phase::Generate) || !self.search.findings.is_empty() {
+        if !self.runs(Phase::Generate) || self.trials().has_real_failure() {
             return Ok(());
         }
-        self.search.executor.notify(SearchEvent::Risky(false));
+        self.search.executor.expect_crashes(false);
         self.trials().begin(Phase::Generate);
         if let Some(warning) = generate(self.trials())? {
             terminal::warn(format_args!("{} {warning}", property.identity.path()));
@@ -94,7 +106,7 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// Adds a report of the shrunk pin to that of the pin. To the executor this is still the explicit
+    /// Adds a report of the shrunk pin to that of the pin. To the supervisor this is still the explicit
     /// phase, so after a crash it all starts again in a child.
     fn shrink_pin(&mut self, (pinned, failure): explicit::FailedPin, failed: &mut TestFailure) {
         // The pin keeps the failure, and what is on the way down may be private.
@@ -167,7 +179,10 @@ impl<'a> Session<'a> {
         }
         let findings = &self.search.findings;
         let mut order: Vec<usize> = (0..findings.len()).collect();
-        sorting::sort_by(&mut order, |&a, &b| findings[a].record.compare(&findings[b].record));
+        sorting::sort_by(&mut order, |&a, &b| {
+            let (a, b) = (&findings[a], &findings[b]);
+            a.failure.is_slow().cmp(&b.failure.is_slow()).then_with(|| a.record.compare(&b.record))
+        });
         let mut failed = TestFailure::error(String::new());
         if order.len() > 1 {
             failed.report = format!("hypo found {} distinct failures.", order.len());

@@ -1,51 +1,42 @@
-//! The engine's clock. On `wasm32-unknown-unknown`, where std's panics, it stands still.
+//! The engine's clock, which goes on whatever the tested code does to std's.
 
-#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
-pub(crate) use std::time::Instant;
-#[cfg(all(target_family = "wasm", target_os = "unknown"))]
-pub(crate) use still::Instant;
+use std::ops::{Add, AddAssign, Sub};
+use std::time::Duration;
 
-#[cfg(all(target_family = "wasm", target_os = "unknown"))]
-mod still {
-    use std::ops::{Add, AddAssign, Sub};
-    use std::time::Duration;
+use crate::os;
 
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-    pub(crate) struct Instant(Duration);
+/// As [`std::time::Instant`]. Adding to it saturates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Instant(u64);
 
-    impl Instant {
-        pub(crate) fn now() -> Self {
-            Self(Duration::ZERO)
-        }
-
-        pub(crate) fn elapsed(&self) -> Duration {
-            Duration::ZERO
-        }
-
-        pub(crate) fn checked_add(&self, time: Duration) -> Option<Self> {
-            self.0.checked_add(time).map(Self)
-        }
+impl Instant {
+    pub(crate) fn now() -> Self {
+        Self(os::clock::nanoseconds())
     }
 
-    impl Add<Duration> for Instant {
-        type Output = Self;
-
-        fn add(self, time: Duration) -> Self {
-            Self(self.0 + time)
-        }
+    pub(crate) fn elapsed(&self) -> Duration {
+        Self::now() - *self
     }
+}
 
-    impl AddAssign<Duration> for Instant {
-        fn add_assign(&mut self, time: Duration) {
-            self.0 += time;
-        }
+impl Add<Duration> for Instant {
+    type Output = Self;
+
+    fn add(self, time: Duration) -> Self {
+        Self(self.0.saturating_add(time.as_nanos().try_into().unwrap_or(u64::MAX)))
     }
+}
 
-    impl Sub for Instant {
-        type Output = Duration;
+impl AddAssign<Duration> for Instant {
+    fn add_assign(&mut self, time: Duration) {
+        *self = *self + time;
+    }
+}
 
-        fn sub(self, earlier: Self) -> Duration {
-            self.0.saturating_sub(earlier.0)
-        }
+impl Sub for Instant {
+    type Output = Duration;
+
+    fn sub(self, earlier: Self) -> Duration {
+        Duration::from_nanos(self.0.saturating_sub(earlier.0))
     }
 }

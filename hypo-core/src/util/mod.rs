@@ -2,16 +2,14 @@
 
 pub(crate) mod clock;
 pub(crate) mod intern;
+pub(crate) mod libtest;
 pub(crate) mod panics;
 pub(crate) mod platform;
 pub(crate) mod rng;
-pub(crate) mod sanitizer;
 pub(crate) mod seen;
 pub(crate) mod sorting;
 pub(crate) mod spawn;
-pub(crate) mod stack;
 pub(crate) mod terminal;
-pub(crate) mod threads;
 #[cfg(feature = "toml")]
 pub(crate) mod toml;
 pub(crate) mod wire;

@@ -105,7 +105,7 @@ impl Descriptor<'_> {
         };
         let settings = options.settings.expand();
         quote!({
-            #private::supervise!();
+            #private::supervise!(#name);
             #private::Property {
                 identity: #private::Identity {
                     package: #private::std::env!("CARGO_PKG_NAME"),

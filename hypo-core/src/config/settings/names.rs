@@ -43,7 +43,7 @@ pub enum Verbosity {
     Verbose,
 }
 
-pub(super) const PHASES: &[(&str, Phase)] = &[
+pub(crate) const PHASES: &[(&str, Phase)] = &[
     ("explicit", Phase::Explicit),
     ("reuse", Phase::Reuse),
     ("generate", Phase::Generate),

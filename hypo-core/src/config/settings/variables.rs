@@ -48,3 +48,13 @@ fn refuse_misspelling(name: &str) -> Result<(), String> {
     let (written, variable) = (name.to_ascii_uppercase(), meant.to_ascii_uppercase());
     Err(format!("unknown variable `HYPO_{written}`; did you mean `HYPO_{variable}` (`{meant}`)?"))
 }
+
+/// Whether the variables turn off both `catch_crashes` and `timeout`, which they do for every test.
+pub(crate) fn variables_turn_off_supervision() -> bool {
+    Variables::read(crate::util::platform::variables()).is_ok_and(
+        |Variables { changes, .. }| {
+            changes.contains(&Change::CatchCrashes(false))
+                && changes.contains(&Change::Timeout(None))
+        },
+    )
+}

@@ -3,8 +3,8 @@
 use super::Data;
 use crate::choice::{Label, Limit, MAX_DEPTH, SpanKind};
 use crate::draw::stop::Stop;
+use crate::os::stack;
 use crate::sample::Growth;
-use crate::util::stack;
 
 /// A cycle of up to this many mutually recursive strategies is noticed.
 const WINDOW: usize = 16;

@@ -4,7 +4,7 @@ use std::panic::resume_unwind;
 
 use super::{IntoStrategy, NoChoices};
 use crate::choice::{Record, Token};
-use crate::draw::context::{Listening, Registered, in_example};
+use crate::draw::context::{Handle, Listening, in_example};
 use crate::draw::data::{Body, Data, Input, Keep};
 use crate::draw::example::argument_at;
 use crate::draw::stop::{Site, Stop};
@@ -20,8 +20,10 @@ pub(super) fn run<T>(
     let mut data = Data::new(Sampler::new(None), 0);
     data.begin(input, Body::Run, keep, None);
     let mut made = None;
-    let run = Registered::new().listen(Listening::default(), &mut || made = Some(value(&mut data)));
-    match (run.stop, run.result) {
+    let context = Handle::default();
+    let ended =
+        context.end(context.begin(Listening::default(), &mut || made = Some(value(&mut data))));
+    match (ended.stop, ended.result) {
         (Some(stop), _) => Err(stop),
         (None, Ok(())) => Ok((made.expect("it returned"), data)),
         (None, Err(payload)) => resume_unwind(payload),

@@ -8,11 +8,9 @@
 mod blocks;
 mod compares;
 mod counters;
-mod mapping;
 mod runtime;
 
 #[cfg(target_os = "linux")]
 pub(crate) use blocks::Blocks;
 pub(crate) use compares::{ByteCompare, Compare, Site, Trace};
 pub(crate) use counters::Counters;
-pub(crate) use mapping::Mapping;

@@ -18,7 +18,7 @@ use crate::config::{Property, Shape};
 use crate::exec::{Cause, ExampleFailure, Outcome};
 use crate::phases::explain::Free;
 use crate::phases::search::{Finding, Shrinking};
-use crate::process::libtest;
+use crate::util::libtest;
 
 const ANY_VALUE: &str = " // or any other generated value";
 
@@ -154,7 +154,11 @@ impl Report<'_> {
         if let Some(file) = saved {
             let _ = write!(text, " Saved in {file}.");
         }
-        if shrinking == Shrinking::OutOfTime {
+        if shrinking == Shrinking::OutOfTime && self.finding.failure.is_slow() {
+            text.push_str(
+                "\nA slow example is shrunk for a few seconds, so a simpler one may exist.",
+            );
+        } else if shrinking == Shrinking::OutOfTime {
             text.push_str(
                 "\nShrinking stopped at max_shrink_time, so a simpler example may exist.",
             );

@@ -1,11 +1,11 @@
-//! Runs many random examples in one call, with no record and no clock between them.
+//! Sizes the bursts of random examples, and counts what came of them.
 
 use std::time::Duration;
 
 use super::{Generation, Origin, learn};
 use crate::config::settings::Phase;
 use crate::exec::deadline::Deadline;
-use crate::exec::{Body, Burst, Input};
+use crate::exec::{Body, Input, Passes, RunOptions};
 use crate::phases::search::SearchError;
 use crate::sample::Plan;
 use crate::util::clock::Instant;
@@ -21,30 +21,27 @@ impl Generation<'_, '_> {
     pub(super) fn burst(&mut self) -> Result<(), SearchError> {
         let (first, count) = (self.next, self.stride.min(self.goal - self.search.valid));
         let body = self.body(Origin::Random);
-        let end = self.search.executor.burst(Burst { first, count, body });
+        let options = RunOptions { body, burst: count - 1, ..RunOptions::default() };
+        let last = self.search.executor.run(Input::random(first), options);
+        let Passes { passed, skipped } = last.passes;
         let now = Instant::now();
         let time = now - std::mem::replace(&mut self.now, now);
         // Workers would waste the rest of a burst that is far longer than the last one got.
-        let longer = (2 * count).min(4 * (end.passed + end.skipped + 1));
+        let longer = (2 * count).min(4 * (passed + skipped + 1));
         self.stride = if time < self.burst_time() { longer } else { count.div_ceil(2) };
         self.is_slow = count == 1 && time > SLOW;
-        self.search.valid += end.passed;
-        self.learner.count_valid(end.passed);
-        self.next.index += end.passed + end.skipped;
+        self.search.valid += passed;
+        self.learner.count_valid(passed);
+        self.next.index += passed + skipped;
         if body == Body::RunIfNew {
-            self.repeats = if end.passed > 0 { 0 } else { self.repeats + end.skipped };
+            self.repeats = if passed > 0 { 0 } else { self.repeats + skipped };
         }
-        let is_fatal = end
-            .last
-            .as_ref()
-            .and_then(|last| last.verdict.failure())
-            .is_some_and(|failure| failure.is_fatal());
-        if let Some(outcome) = end.last {
-            let plan = self.take_plan();
-            self.account(Origin::Random, Input::random(plan), &outcome, false)?;
-            self.learner.learn(*outcome, plan, learn::Kind::Random);
-        }
-        if let Some(deadline) = self.search.deadline
+        let is_fatal = last.verdict.failure().is_some_and(|failure| failure.is_fatal());
+        let plan = self.take_plan();
+        self.search.print(&last.remarks.panics);
+        self.account(Origin::Random, Input::random(plan), &last, false)?;
+        self.learner.learn(last, plan, learn::Kind::Random);
+        if let Some(deadline) = self.search.deadline_in(Phase::Generate)
             && time > deadline.limit
             && !is_fatal
         {

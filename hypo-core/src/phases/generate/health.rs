@@ -5,8 +5,8 @@ use std::time::Duration;
 use crate::choice::Limit;
 use crate::config::settings::HealthCheck;
 use crate::exec::{Rejector, SourceLocation, Verdict};
+use crate::os::threads;
 use crate::phases::search::{Search, SearchError};
-use crate::util::threads;
 
 /// Drawing is timed for this many valid examples.
 pub(super) const TIMED_EXAMPLES: u64 = 10;

@@ -46,13 +46,16 @@ const STALL: u64 = 64;
 /// After a failure, other bugs get this long.
 const SECOND_LOOK: Duration = Duration::from_secs(1);
 
+/// After a missed deadline, real failures are looked for this long at most, since examples are slow.
+const SLOW_LOOK: Duration = Duration::from_secs(30);
+
 /// Runs the phase. `Ok(Some(_))` is a warning that it ended with fewer examples than were asked.
 pub(crate) fn generate(search: &mut Search<'_>) -> Result<Option<String>, SearchError> {
     let started = Instant::now();
     let config = search.config;
     let mut phase = Generation {
         goal: if config.max_time.is_some() { u64::MAX } else { config.max_examples },
-        until: config.max_time.and_then(|time| started.checked_add(time)),
+        until: config.max_time.map(|time| started + time),
         time_limit: config.time_limit.map(|time| started + time),
         covers: Covers::default(),
         exhausted: false,
@@ -97,7 +100,9 @@ pub(crate) fn generate(search: &mut Search<'_>) -> Result<Option<String>, Search
             Some(format!("gave up after {valid} valid examples{}.", health.blame(search)))
         }
         Some(limit) if stopped => {
-            Some(format!("ran {valid} valid examples in its `time_limit` of {limit:?}."))
+            let doubt = doubt.map(|label| format!(", too few to tell whether it covers {label:?}"));
+            let doubt = doubt.unwrap_or_default();
+            Some(format!("ran {valid} valid examples in its `time_limit` of {limit:?}{doubt}."))
         }
         _ if doubt.is_none() => rules::never_ran(&rules, search)?,
         _ => doubt.map(|label| {
@@ -159,7 +164,11 @@ impl Generation<'_, '_> {
     fn goes_on(&mut self) -> bool {
         let valid = self.search.valid;
         self.search.listener.generating(valid, self.goal, self.now);
-        if !self.failed && !self.search.findings.is_empty() {
+        if !self.search.findings.is_empty() {
+            let end = self.now + SLOW_LOOK;
+            self.until = Some(self.until.map_or(end, |until| until.min(end)));
+        }
+        if !self.failed && self.search.has_real_failure() {
             self.failed = true;
             // Each further hang would cost the whole timeout, and a smaller allocation may succeed.
             let mut failures = self.search.findings.iter().map(|finding| &finding.failure);
@@ -262,7 +271,7 @@ impl Generation<'_, '_> {
                 }
             }
             // A bug that is already found matters more than what went wrong afterwards.
-            Verdict::Invalid(_) if self.failed => self.gave_up = true,
+            Verdict::Invalid(_) if !self.search.findings.is_empty() => self.gave_up = true,
             Verdict::Invalid(error) => return Err(SearchError(error.clone())),
             Verdict::Rejected(..) | Verdict::TooLarge(_) => {
                 self.wasted += 1;
@@ -274,7 +283,7 @@ impl Generation<'_, '_> {
                         self.repeats = STALL;
                         false
                     }
-                    Err(abort) if !self.failed => return Err(abort),
+                    Err(abort) if self.search.findings.is_empty() => return Err(abort),
                     hopeful => !hopeful.unwrap_or(false),
                 };
             }

@@ -6,12 +6,15 @@ use super::{Flaky, Search, Shrinking};
 use crate::config::Shape;
 use crate::config::settings::Phase;
 use crate::exec::deadline::Deadline;
-use crate::exec::{Body, Input, Outcome, RunOptions, SearchEvent, Verdict};
+use crate::exec::{Body, Input, Outcome, RunOptions, Timing, Verdict};
 use crate::phases::shrink::{Candidate, Replayed, Subject, Tried, prune, shrink};
 use crate::util::clock::Instant;
 
 /// How many times shrinking a hang may end at an example that is only slow, before it gives up.
 const MISTAKES: usize = 5;
+
+/// Each run of an example that misses the deadline is slow, so it is shrunk for this long at most.
+const SLOW_SHRINK_TIME: Duration = Duration::from_secs(5);
 
 const PREVIEW: RunOptions = RunOptions { body: Body::Skip, ..RunOptions::TRIAL };
 
@@ -25,16 +28,16 @@ impl Search<'_> {
         // the hang to report is this one, in which values were deleted or reset but not lowered.
         let mut pruned = None;
         while let Some(index) = self.findings.iter().position(|finding| finding.is_to_shrink()) {
-            for bytes in self.findings.iter().filter_map(|finding| finding.failure.refused_bytes())
-            {
-                self.executor.notify(SearchEvent::OutOfMemory(bytes));
-            }
             let start = self.findings[index].record.clone();
             let missed = self.config.deadline.filter(|_| self.findings[index].failure.is_slow());
             let input = Input::replay(&start.tokens);
             self.deadline =
                 missed.map(|stated| Deadline::new(stated).with_margin(self.executor, input));
-            let limit = self.config.max_shrink_time;
+            let (mut limit, mut options) = (self.config.max_shrink_time, RunOptions::TRIAL);
+            if missed.is_some() {
+                (limit, options.timing) =
+                    (limit.min(started.elapsed() + SLOW_SHRINK_TIME), Timing::Own);
+            }
             let is_hang = self.findings[index].failure.is_hang();
             let attempts = self.findings[index].flaky.as_ref().map_or(1, Flaky::attempts);
             let mut bug = Bug {
@@ -43,6 +46,7 @@ impl Search<'_> {
                 attempts,
                 started,
                 limit,
+                options,
                 run_time: Duration::ZERO,
                 cut_short: false,
             };
@@ -88,6 +92,7 @@ struct Bug<'s, 'a> {
     index: usize,
     started: Instant,
     limit: Duration,
+    options: RunOptions,
     /// How many runs a candidate must pass in order to count as passing.
     attempts: u64,
     /// A moving average of the time that the body takes.
@@ -118,12 +123,8 @@ impl Subject for Bug<'_, '_> {
 
     fn run(&mut self, candidate: Candidate<'_>) -> Replayed {
         let search = &mut *self.search;
-        let outcome = search.run_repeatedly(
-            Phase::Shrink,
-            input(candidate),
-            RunOptions::TRIAL,
-            self.attempts,
-        );
+        let outcome =
+            search.run_repeatedly(Phase::Shrink, input(candidate), self.options, self.attempts);
         self.run_time = (self.run_time * 3 + outcome.body_time) / 4;
         let fails = search.keep(Phase::Shrink, &outcome) == Some(self.index);
         search.findings[self.index].shrink_runs += 1;
@@ -142,7 +143,7 @@ impl Subject for Bug<'_, '_> {
     }
 
     fn expect(&mut self, candidates: &[Candidate<'_>]) {
-        let runs = candidates.iter().map(|&candidate| (input(candidate), RunOptions::TRIAL));
+        let runs = candidates.iter().map(|&candidate| (input(candidate), self.options));
         self.search.expect(&runs.collect::<Vec<_>>(), self.attempts);
     }
 }

@@ -9,9 +9,11 @@ pub(crate) use flaky::Flaky;
 use crate::choice::Record;
 use crate::config::Shape;
 use crate::config::settings::{Config, Phase};
+use crate::draw::context;
+use crate::draw::remarks::Panic;
 use crate::exec::deadline::Deadline;
 use crate::exec::{
-    AHEAD, Body, ExampleFailure, Executor, Input, Outcome, RunOptions, SearchEvent, Timing,
+    AHEAD, Body, ExampleFailure, Executor, Input, Outcome, RunOptions, SourceLocation, Timing,
     Verdict, repeat,
 };
 use crate::util::clock::Instant;
@@ -84,6 +86,9 @@ pub(crate) trait Listener {
         None
     }
 
+    /// The search, which has `seed`, begins `phase`.
+    fn phase(&mut self, _phase: Phase, _seed: u64) {}
+
     /// An example ran.
     fn example(&mut self, _phase: Phase, _outcome: &Outcome) {}
 
@@ -133,6 +138,8 @@ pub(crate) struct Search<'a, L: ?Sized = dyn Listener + 'a> {
     pub(crate) simplest_passed: bool,
     /// The fingerprint of the latest example that ran for the whole timeout.
     certain_hang: Option<u64>,
+    /// Where the panics came from that passing examples absorbed.
+    printed: Vec<Option<SourceLocation>>,
     /// This field is last so that a `Search<L>` coerces to a `Search<dyn Listener>`.
     pub(crate) listener: L,
 }
@@ -160,6 +167,7 @@ impl<'a, L> Search<'a, L> {
             first: None,
             simplest_passed: false,
             certain_hang: None,
+            printed: Vec::new(),
             listener,
         }
     }
@@ -189,15 +197,37 @@ impl Search<'_> {
     ) -> Outcome {
         let options = self.with_needs(options);
         let mut outcome = repeat(self.executor, input, options, self.config.attempts, wanted);
-        if let Some(deadline) = self.deadline {
-            deadline.enforce(self.executor, input, &mut outcome);
+        if let Some(deadline) = self.deadline_in(phase) {
+            deadline.enforce(self.executor, input, options.timing, &mut outcome);
         }
+        self.print(&outcome.remarks.panics);
         if let Input { tokens: [], random: None, pinned: None, .. } = input {
             self.simplest_passed |= phase == Phase::Generate && outcome.verdict == Verdict::Passed;
         }
         self.note_hang(options, &outcome);
         self.listener.example(phase, &outcome);
         outcome
+    }
+
+    /// The deadline that examples are held to now. Once one has missed it, more would tell nothing.
+    pub(crate) fn deadline_in(&self, phase: Phase) -> Option<Deadline> {
+        let has_missed = self.findings.iter().any(|finding| finding.failure.is_slow());
+        self.deadline.filter(|_| phase == Phase::Shrink || !has_missed)
+    }
+
+    /// Whether an example has done worse than to miss the deadline.
+    pub(crate) fn has_real_failure(&self) -> bool {
+        self.findings.iter().any(|finding| !finding.failure.is_slow())
+    }
+
+    /// Prints the panics of a passing example where a plain test would, once for each place.
+    pub(crate) fn print(&mut self, absorbed: &[Panic]) {
+        for panic in absorbed {
+            if !context::in_example() && !self.printed.contains(&panic.location) {
+                self.printed.push(panic.location.clone());
+                eprintln!("An example passed, although it {panic}\n{}", panic.thread.remark());
+            }
+        }
     }
 
     /// Tells the executor that `runs` are likely to be made next, each up to `wanted` times.
@@ -233,6 +263,10 @@ impl Search<'_> {
     pub(crate) fn keep(&mut self, phase: Phase, outcome: &Outcome) -> Option<usize> {
         let failure = outcome.verdict.failure()?;
         let known = self.findings.iter().position(|finding| finding.failure.is_same_bug(failure));
+        // Where only one bug is reported, it is a real one if there is any.
+        if known.is_none() && !self.config.report_multiple_bugs && !self.has_real_failure() {
+            (self.findings, self.first) = (Vec::new(), None);
+        }
         let index = known.unwrap_or(self.findings.len());
         if let Some(finding) = self.findings.get_mut(index) {
             if !finding.can_improve() || outcome.record.compare(&finding.record).is_ge() {
@@ -255,21 +289,13 @@ impl Search<'_> {
         } else {
             return None;
         }
-        self.announce(index);
+        self.listener.failure(index, &self.findings[index]);
         Some(index)
     }
 
-    /// Tells the listener and the executor that the finding at `index` is new or has changed.
-    fn announce(&mut self, index: usize) {
-        let finding @ &Finding { phase, found_after, .. } = &self.findings[index];
-        self.listener.failure(index, finding);
-        let tokens = &finding.record.tokens;
-        self.executor.notify(SearchEvent::Finding { index, tokens, phase, found_after });
-    }
-
-    /// Tells the executor that `phase` begins.
+    /// Tells the listener that `phase` begins.
     pub(crate) fn begin(&mut self, phase: Phase) {
-        self.executor.notify(SearchEvent::Phase { phase, seed: self.seed });
+        self.listener.phase(phase, self.seed);
     }
 
     /// As [`keep`](Self::keep), for a failure that was not recorded when it ran.

@@ -7,7 +7,7 @@ use crate::choice::{
     CharSet, Choice, Constraint, FloatRange, IntRange, Label, Limit, SpanKind, Token,
 };
 use crate::draw::data::{ShownArgument, ShownField};
-use crate::draw::remarks::{Cover, Panic, PanicThread};
+use crate::draw::remarks::{Cover, Panic, PanicThread, Stray};
 use crate::draw::rules::{Milestone, RuleCount};
 use crate::exec::{
     Body, Cause, ExampleFailure, Input, Keep, Rejector, Remarks, RunOptions, SourceLocation,
@@ -15,9 +15,6 @@ use crate::exec::{
 };
 use crate::sample::Plan;
 use crate::util::wire::{Wire, garbled, wire_enum, wire_struct};
-
-/// On a worker's stdout: libtest's own output has ended, and replies follow.
-pub(super) const READY: &[u8] = b"\0hypo: ready\0\n";
 
 /// In a worker's output, around that of an example that may be reported.
 pub(super) const RUN_BEGINS: &str = "\0hypo: begin\0";
@@ -46,28 +43,27 @@ impl SavedInput {
     }
 }
 
+/// A worker is sent an `Option` of this. `None` ends it.
 pub(super) struct Request {
     pub(super) input: SavedInput,
     pub(super) options: RunOptions,
-    /// Above 1, the random examples after `input` follow it for as long as they only pass.
-    pub(super) count: u64,
     /// Whether the parent tells repeats from new arguments, since it has other workers too.
     pub(super) is_pooled: bool,
-    /// After this long the example is a hang.
-    pub(super) limit: Option<Duration>,
-    pub(super) little_memory: bool,
+    /// How many bytes the example may allocate.
+    pub(super) memory_limit: Option<u64>,
+    /// Whether the example ends only once all other threads are idle.
+    pub(super) awaits_threads: bool,
 }
 
 pub(super) enum Reply {
-    /// Nothing. Writing it tells a worker whether its parent still lives.
-    Beat,
+    /// The worker has prepared what it needs, such as its fixtures. Timing starts anew.
+    Ready,
     Progress(Box<Progress>),
     Noted(String),
     Panicked(Panic),
-    Hung,
     /// The fingerprint of the arguments. The parent answers whether they are new.
     Claim(u64),
-    /// The fingerprint of an example that only passed, and is not the last of its request.
+    /// The fingerprint of an example that only passed, and is not the last of its burst.
     Passed(u64),
     /// Without this, an example has not passed: `exit(0)` says nothing.
     Done(Box<Done>),
@@ -102,27 +98,28 @@ pub(super) struct Done {
 
 wire_struct! {
     SavedInput { tokens, random, pinned, strict, max_choices }
-    Request { input, options, count, is_pooled, limit, little_memory }
+    Request { input, options, is_pooled, memory_limit, awaits_threads }
     Progress { tokens, constraints, ranks, arguments, draws, program, in_fixture, reached_body }
     Done { verdict, remarks, fields, draw_time, body_time, slowest_step, filtered, fingerprint }
-    RunOptions { body, keep, timing, events }
+    RunOptions { body, keep, timing, events, burst }
     Plan { seed, index }
     Label { kind, id }
     IntRange { lo, hi, origin }
     FloatRange { lo, hi, nan, infinity, subnormal, single }
     ShownArgument { debug, literal }
     ShownField { name, start, end }
-    Remarks { notes, events, scores, covers, rules, milestones, panics }
+    Remarks { notes, events, scores, covers, rules, milestones, panics, overlapped, needs_solitude, spoils_process }
     Milestone { key, steps, score }
     RuleCount { name, ran, refused, ready, waiting }
     Cover { label, percent, location, is_met }
-    Panic { location, message, backtrace, thread }
+    Panic { location, message, backtrace, thread, stray }
+    Stray { name, id }
     ExampleFailure { cause, message, backtrace, earlier, later }
     SourceLocation { file, line, column }
 }
 
 wire_enum! {
-    Reply { 0 Beat, 1 Progress(a), 2 Noted(a), 3 Panicked(a), 4 Hung, 5 Done(a), 6 Claim(a), 7 Passed(a) }
+    Reply { 0 Ready, 1 Progress(a), 2 Noted(a), 3 Panicked(a), 4 Done(a), 5 Claim(a), 6 Passed(a) }
     Token { 0 Open(a), 1 Close, 2 Choice(a), 3 Rank(a) }
     Choice { 0 Bool(a), 1 Int(a), 2 Float(a), 3 Char(a), 4 Name(a) }
     SpanKind { 0 Section, 1 List, 2 Element, 3 Branch, 4 Group }
@@ -134,7 +131,7 @@ wire_enum! {
         0 Panic(a), 1 Error(a), 2 Deadline, 3 Overflow, 4 Abort, 5 Allocation, 6 FatalPanic(a), 7 Exit,
         8 Signal(a), 9 Hang, 10 Race(a)
     }
-    PanicThread { 0 Own, 1 Started, 2 Unknown }
+    PanicThread { 0 Own, 1 Other, 2 Unknown }
     Body { 0 Run, 1 RunIfNew, 2 Skip }
     Keep { 0 Verdict, 1 Choices, 2 Text, 3 Report }
     Timing { 0 Plain, 1 Own, 2 Short }

@@ -1,9 +1,9 @@
-//! Runs examples in a child process, a *worker*, so that no crash, exit or hang ends this one.
+//! Runs examples in a child process, a *worker*, so that no crash, exit or hang ends this one, and
+//! no other test disturbs them.
 //!
 //! A worker is the same test binary, asked for the same test. It lives until an example ends it,
 //! and tells of each draw as it is made, so that what a fatal example drew is known.
 
-pub(crate) mod death;
 mod messages;
 mod output;
 pub(crate) mod pool;
@@ -15,64 +15,44 @@ use std::time::Duration;
 
 pub(crate) use messages::SavedInput;
 use messages::{Reply, Request};
-use pool::Work;
-use process::Worker;
+use process::{IsWanted, Worker};
 use progress::PartialOutcome;
 
 use crate::config::settings::Config;
 use crate::config::{Identity, Property};
 use crate::draw::data::ShownArgument;
-use crate::draw::remarks::Panic;
-use crate::exec::{
-    Burst, BurstEnd, Executor, Input, Keep, Outcome, RunOptions, SearchEvent, Timing, Verdict,
-};
-use crate::process::{Termination, libtest};
+use crate::exec::{Executor, Input, Keep, Outcome, RunOptions, Timing, Verdict};
+use crate::os::Termination;
+use crate::process::death;
+use crate::util::libtest;
 
 /// The shortest timeout used while shrinking a known hang. [`SLACK`] times the slowest example that
 /// ended is added to it.
 const SHORTEST_TIMEOUT: Duration = Duration::from_millis(40);
 const SLACK: u32 = 4;
 
-/// So is this, for drawing and sending each token of the input.
+/// This is added for each token of the input, which must be drawn and sent.
 const TOKEN_TIME: Duration = Duration::from_micros(50);
 
 /// No machine gives this many bytes: they are all of a process's address space.
 const IMPOSSIBLE_BYTES: u64 = 1 << 47;
 
-/// What came of some [`Work`].
+/// While a failed allocation is shrunk, an example may allocate this many bytes.
+const LITTLE_MEMORY: u64 = 64 << 20;
+
+/// What came of one request.
 #[derive(Default)]
 pub(crate) struct Batch {
-    /// The fingerprints of the examples before the last, which only passed.
-    passed: Vec<u64>,
+    /// The fingerprints of a burst's examples before the last, which only passed.
+    pub(crate) passed: Vec<u64>,
     pub(crate) last: Outcome,
-    /// The panics of the examples that passed all the same.
-    pub(crate) absorbed: Vec<Panic>,
-}
-
-impl Batch {
-    /// Adds its examples to those of a burst. `is_new` tells which count.
-    pub(crate) fn add_to(self, end: &mut BurstEnd, is_new: &mut dyn FnMut(u64) -> bool) {
-        let Self { mut passed, mut last, .. } = self;
-        if last.only_passed() {
-            passed.push(last.fingerprint);
-        }
-        for fingerprint in passed {
-            *(if is_new(fingerprint) { &mut end.passed } else { &mut end.skipped }) += 1;
-        }
-        if !last.only_passed() {
-            last.skip_unless_new(is_new);
-            end.last = Some(Box::new(last));
-        }
-    }
 }
 
 /// What a worker needs from a pool that it is part of.
-trait Supervisor {
-    /// Whether no worker has yet run the arguments with this fingerprint.
-    fn claim(&mut self, fingerprint: u64) -> bool;
-
-    /// Whether the running example is still worth waiting for.
-    fn is_wanted(&mut self) -> bool;
+struct Membership<'a> {
+    /// Tells whether no worker has yet run the arguments with a fingerprint.
+    claim: &'a mut dyn FnMut(u64) -> bool,
+    is_wanted: IsWanted,
 }
 
 /// The [`Executor`] whose examples may crash, exit or hang. It starts no process until it must.
@@ -85,6 +65,8 @@ pub(crate) struct Isolated {
     /// libtest's names for the test.
     names: Vec<String>,
     timeout: Option<Duration>,
+    /// Whether a worker reads the source for literals.
+    scans: bool,
     worker: Option<Worker>,
     /// Why no worker can be started.
     broken: Option<String>,
@@ -94,6 +76,10 @@ pub(crate) struct Isolated {
     pub(crate) has_hung: bool,
     /// Once an allocation has failed, the fewest bytes that are sure to be refused.
     refused_bytes: Option<u64>,
+    /// How many bytes an example may allocate.
+    pub(crate) memory_limit: Option<u64>,
+    /// Whether an example ends only once all other threads are idle, since one may be about to crash.
+    pub(crate) awaits_threads: bool,
 }
 
 impl Isolated {
@@ -104,11 +90,14 @@ impl Isolated {
             arguments: property.arguments.len(),
             names: libtest::names(&property.identity.path()),
             timeout: config.timeout,
+            scans: config.source_literals,
             worker: None,
             broken: None,
             slowest: Duration::ZERO,
             has_hung: false,
             refused_bytes: None,
+            memory_limit: None,
+            awaits_threads: false,
         }
     }
 
@@ -127,7 +116,8 @@ impl Isolated {
     }
 
     /// A worker that has been given `request`.
-    fn send(&mut self, request: &Request) -> Result<Worker, String> {
+    fn send(&mut self, request: Request) -> Result<Worker, String> {
+        let request = &Some(request);
         // A worker can die between examples, of a thread that an earlier one left behind.
         if let Some(mut worker) = self.worker.take()
             && worker.send(request).is_ok()
@@ -152,60 +142,69 @@ impl Isolated {
         })
     }
 
-    fn run_once(&mut self, work: Work<'_>, mut pool: Option<&mut (dyn Supervisor + '_)>) -> Batch {
-        let Work { input, options, count } = work;
+    fn run_once(
+        &mut self,
+        input: Input<'_>,
+        options: RunOptions,
+        pool: Option<Membership<'_>>,
+    ) -> Batch {
         let refused = self.refused_bytes.filter(|_| options.timing == Timing::Short);
-        let (limit, little_memory) = (self.limit(input, options), refused.is_some());
-        let is_pooled = pool.is_some();
-        let request =
-            Request { input: input.into(), options, count, is_pooled, limit, little_memory };
-        let mut worker = match self.send(&request) {
+        let request = Request {
+            input: input.into(),
+            options,
+            is_pooled: pool.is_some(),
+            memory_limit: refused.map(|_| LITTLE_MEMORY).or(self.memory_limit),
+            awaits_threads: self.awaits_threads,
+        };
+        let mut worker = match self.send(request) {
             Ok(worker) => worker,
             Err(error) => {
                 let last = Outcome { verdict: Verdict::Invalid(error), ..Outcome::default() };
                 return Batch { last, ..Batch::default() };
             }
         };
-        let (mut partial, mut panics) = (PartialOutcome::default(), Vec::new());
-        let mut batch = Batch::default();
-        let hung = loop {
-            match worker.receive() {
-                Ok(Reply::Beat) if pool.as_mut().is_none_or(|pool| pool.is_wanted()) => {}
-                Ok(Reply::Beat) => break false,
-                Ok(Reply::Claim(fingerprint)) => {
+        let limit = self.limit(input, options);
+        let is_scanning = self.scans && options.timing == Timing::Short && input.random.is_some();
+        worker.time(if is_scanning { self.timeout } else { limit });
+        let mut claim = pool.map(|Membership { claim, is_wanted }| {
+            worker.keep_while(is_wanted);
+            claim
+        });
+        let (mut partial, mut panics, mut passed) =
+            (PartialOutcome::default(), Vec::new(), Vec::new());
+        while let Ok(reply) = worker.receive() {
+            match reply {
+                Reply::Ready => worker.time(limit),
+                Reply::Claim(fingerprint) => {
                     // If the worker has died, the next reply tells.
-                    let _ = worker.send(&pool.as_mut().is_none_or(|pool| pool.claim(fingerprint)));
+                    let _ = worker.send(&claim.as_mut().is_none_or(|claim| claim(fingerprint)));
                 }
-                Ok(Reply::Passed(fingerprint)) => {
-                    batch.passed.push(fingerprint);
-                    batch.absorbed.append(&mut panics);
-                    if batch.passed.len() > 4 {
+                Reply::Passed(fingerprint) => {
+                    worker.time(limit);
+                    passed.push(fingerprint);
+                    if passed.len() > 4 {
                         worker.let_replies_gather();
                     }
                 }
-                Ok(Reply::Progress(progress)) => partial.apply(*progress),
-                Ok(Reply::Noted(note)) => partial.outcome.remarks.notes.push(note),
-                Ok(Reply::Panicked(panic)) => panics.push(panic),
-                Ok(Reply::Done(done)) => {
+                Reply::Progress(progress) => partial.apply(*progress),
+                Reply::Noted(note) => partial.outcome.remarks.notes.push(note),
+                Reply::Panicked(panic) => panics.push(panic),
+                Reply::Done(done) => {
+                    worker.rest();
                     self.slowest = self.slowest.max(done.body_time);
-                    let output = if options.keep == Keep::Report {
-                        worker.output_of_run()
+                    let output = (options.keep == Keep::Report).then(|| worker.output_of_run());
+                    if done.remarks.spoils_process {
+                        worker.finish();
                     } else {
-                        String::new()
-                    };
-                    self.worker = Some(worker);
-                    if done.verdict == Verdict::Passed {
-                        batch.absorbed.append(&mut panics);
+                        self.worker = Some(worker);
                     }
-                    return Batch { last: Outcome { output, ..partial.finish(*done) }, ..batch };
+                    let output = output.unwrap_or_default();
+                    return Batch { passed, last: Outcome { output, ..partial.finish(*done) } };
                 }
-                Ok(Reply::Hung) => break true,
-                Err(_) => break false,
             }
-        };
-        self.has_hung |= hung;
+        }
         let (termination, output) = worker.finish();
-        let termination = if hung { Termination::Hang } else { termination };
+        self.has_hung |= termination == Termination::Hang;
         let mut outcome = partial.cut_short();
         let failure = death::failure(termination, self.timeout, &output, &panics);
         outcome.verdict = match (failure.refused_bytes(), refused) {
@@ -214,12 +213,37 @@ impl Isolated {
             _ => Verdict::Failed(failure),
         };
         outcome.output = if options.keep == Keep::Report { output } else { String::new() };
-        Batch { last: outcome, ..batch }
+        Batch { passed, last: outcome }
     }
 
-    fn batch(&mut self, work: Work<'_>, pool: Option<&mut (dyn Supervisor + '_)>) -> Batch {
-        let batch = self.run_once(work, pool);
-        Batch { last: self.without_debug(work.input, work.options, batch.last), ..batch }
+    fn batch(
+        &mut self,
+        input: Input<'_>,
+        options: RunOptions,
+        pool: Option<Membership<'_>>,
+    ) -> Batch {
+        let Batch { passed, last } = self.run_once(input, options, pool);
+        self.learn(&last);
+        Batch { passed, last: self.without_debug(input, options, last) }
+    }
+
+    /// Learns from an example, wherever it ran, how much time and memory its variations may have.
+    pub(crate) fn learn(&mut self, outcome: &Outcome) {
+        let Some(failure) = outcome.verdict.failure() else { return };
+        self.has_hung |= failure.is_hang();
+        if let Some(bytes) = failure.refused_bytes() {
+            self.refused_bytes = Some(self.refused_bytes.unwrap_or(IMPOSSIBLE_BYTES).min(bytes));
+        }
+    }
+
+    /// Whether it has learnt to give the variations of a failure little time or memory.
+    pub(crate) fn is_rationing(&self) -> bool {
+        self.has_hung || self.refused_bytes.is_some()
+    }
+
+    /// Ends the worker, so that the next example has a new process.
+    pub(crate) fn restart(&mut self) {
+        self.worker = None;
     }
 
     /// The outcome of an example that was `shown`, in case it was the showing that crashed.
@@ -236,7 +260,7 @@ impl Isolated {
         }
         // Showing runs the user's `Debug`, which is no part of the example.
         let options = RunOptions { keep: Keep::Choices, ..options };
-        let mut plain = self.run_once(Work { input, options, count: 1 }, None).last;
+        let mut plain = self.run_once(input, options, None).last;
         if !plain.reached_body {
             return shown;
         }
@@ -249,20 +273,8 @@ impl Isolated {
 
 impl Executor for Isolated {
     fn run(&mut self, input: Input<'_>, options: RunOptions) -> Outcome {
-        self.batch(Work { input, options, count: 1 }, None).last
-    }
-
-    fn notify(&mut self, event: SearchEvent<'_>) {
-        if let SearchEvent::OutOfMemory(bytes) = event {
-            self.refused_bytes = Some(self.refused_bytes.unwrap_or(IMPOSSIBLE_BYTES).min(bytes));
-        }
-    }
-
-    fn burst(&mut self, burst: Burst) -> BurstEnd {
-        let options = RunOptions { body: burst.body, ..RunOptions::default() };
-        let mut end = BurstEnd::default();
-        let work = Work { input: Input::random(burst.first), options, count: burst.count };
-        self.batch(work, None).add_to(&mut end, &mut |_| true);
-        end
+        let Batch { passed, mut last } = self.batch(input, options, None);
+        last.passes.passed = passed.len() as u64;
+        last
     }
 }

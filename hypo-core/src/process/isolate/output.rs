@@ -1,6 +1,7 @@
 //! Keeps the end of what a worker prints. A hung example may print without end.
 
-use std::io::{self, PipeReader, Read};
+use std::io::{self, PipeWriter, Read, Write};
+use std::process::Command;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -9,22 +10,22 @@ use super::messages::{RUN_BEGINS, RUN_ENDS};
 /// The most that is shown of one example's output.
 const KEPT: usize = 1 << 20;
 
-/// A program that the example started may hold the pipe open for long after the worker died.
+/// How long to wait for the mark that ends an example's output, which the example may have lost by
+/// redirecting its stderr.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-#[derive(Default)]
-struct Tail {
-    bytes: Vec<u8>,
-    closed: bool,
+pub(super) struct Output {
+    tail: Arc<(Mutex<Vec<u8>>, Condvar)>,
+    writer: PipeWriter,
 }
 
-pub(super) struct Output(Arc<(Mutex<Tail>, Condvar)>);
-
 impl Output {
-    /// Reads `pipe` on a thread until it is closed.
-    pub(super) fn drain(mut pipe: PipeReader) -> io::Result<Self> {
-        let shared = Arc::<(Mutex<Tail>, Condvar)>::default();
-        let output = Self(Arc::clone(&shared));
+    /// Takes both stdout and stderr of `command`, and reads them on a thread until they are closed.
+    pub(super) fn of(command: &mut Command) -> io::Result<Self> {
+        let (mut pipe, writer) = io::pipe()?;
+        command.stdout(writer.try_clone()?).stderr(writer.try_clone()?);
+        let shared = Arc::<(Mutex<Vec<u8>>, Condvar)>::default();
+        let output = Self { tail: Arc::clone(&shared), writer };
         crate::util::spawn::spawn(
             std::thread::Builder::new().name("hypo output".to_owned()),
             Box::new(move || {
@@ -35,13 +36,12 @@ impl Output {
                         read => read.unwrap_or(0),
                     };
                     let mut tail = shared.0.lock().unwrap_or_else(PoisonError::into_inner);
-                    tail.bytes.extend_from_slice(&piece[..len]);
-                    if tail.bytes.len() > 2 * KEPT {
-                        tail.bytes.drain(..KEPT);
+                    tail.extend_from_slice(&piece[..len]);
+                    if tail.len() > 2 * KEPT {
+                        tail.drain(..KEPT);
                     }
-                    tail.closed = len == 0;
                     shared.1.notify_all();
-                    if tail.closed {
+                    if len == 0 {
                         return;
                     }
                 }
@@ -50,15 +50,20 @@ impl Output {
         Ok(output)
     }
 
-    /// What the latest example printed, once the worker has marked its end or has died.
+    /// What the example printed that the worker has died of. A server that it started may still hold
+    /// the pipe open, so this marks the end itself.
+    pub(super) fn take_last(&mut self) -> String {
+        let _ = self.writer.write_all(RUN_ENDS.as_bytes());
+        self.take()
+    }
+
+    /// What the latest example printed, once its end has been marked.
     pub(super) fn take(&self) -> String {
-        let (tail, changed) = &*self.0;
+        let (tail, changed) = &*self.tail;
         let tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
-        let goes_on = |tail: &mut Tail| {
-            !tail.closed && !String::from_utf8_lossy(&tail.bytes).contains(RUN_ENDS)
-        };
+        let goes_on = |tail: &mut Vec<u8>| !String::from_utf8_lossy(tail).contains(RUN_ENDS);
         let waited = changed.wait_timeout_while(tail, PATIENCE, goes_on);
-        let bytes = std::mem::take(&mut waited.unwrap_or_else(PoisonError::into_inner).0.bytes);
+        let bytes = std::mem::take(&mut *waited.unwrap_or_else(PoisonError::into_inner).0);
         let text = String::from_utf8_lossy(&bytes);
         let run = text.rsplit(RUN_BEGINS).next().and_then(|run| run.split(RUN_ENDS).next());
         let run = run.unwrap_or_default();

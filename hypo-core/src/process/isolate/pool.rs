@@ -9,7 +9,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use super::{Batch, Isolated, SavedInput, Supervisor};
+use super::{Batch, Isolated, Membership, SavedInput};
 use crate::exec::{Input, RunOptions};
 use crate::util::clock::Instant;
 use crate::util::seen::Seen;
@@ -18,19 +18,13 @@ use crate::util::spawn::spawn_or_panic;
 /// An example that is no longer wanted gets this long to end, since a new worker is costly too.
 const PATIENCE: Duration = Duration::from_secs(1);
 
-/// One example, or with a `count` above 1 also the random ones after it.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Work<'a> {
-    pub(crate) input: Input<'a>,
-    pub(crate) options: RunOptions,
-    pub(crate) count: u64,
-}
+/// A run to make.
+pub(crate) type Work<'a> = (Input<'a>, RunOptions);
 
 struct Job {
     id: u64,
     input: SavedInput,
     options: RunOptions,
-    count: u64,
     is_taken: bool,
     /// The error tells why no worker can be started.
     result: Option<Result<Batch, String>>,
@@ -38,7 +32,7 @@ struct Job {
 
 impl Job {
     fn is(&self, work: Work<'_>) -> bool {
-        Work { input: self.input.input(), options: self.options, count: self.count } == work
+        (self.input.input(), self.options) == work
     }
 }
 
@@ -64,17 +58,10 @@ impl Shared {
     }
 
     /// A job that the caller must put in `queue`.
-    fn new_job(&self, queue: &mut Queue, Work { input, options, count }: Work<'_>) -> Job {
+    fn new_job(&self, queue: &mut Queue, (input, options): Work<'_>) -> Job {
         self.added.notify_one();
         queue.last_id += 1;
-        Job {
-            id: queue.last_id,
-            input: input.into(),
-            options,
-            count,
-            is_taken: false,
-            result: None,
-        }
+        Job { id: queue.last_id, input: input.into(), options, is_taken: false, result: None }
     }
 }
 
@@ -138,7 +125,7 @@ impl Drop for Pool {
 }
 
 /// Gives jobs to one worker until the pool is closed.
-fn serve(shared: &Shared, mut isolated: Isolated) {
+fn serve(shared: &Arc<Shared>, mut isolated: Isolated) {
     let mut queue = shared.queue();
     while !queue.is_closed {
         let Some(job) = queue.jobs.iter_mut().find(|job| !job.is_taken) else {
@@ -146,37 +133,24 @@ fn serve(shared: &Shared, mut isolated: Isolated) {
             continue;
         };
         job.is_taken = true;
-        let (input, options, count) = (SavedInput::from(job.input.input()), job.options, job.count);
-        let mut running = Running { shared, id: job.id, wanted_at: Instant::now() };
+        let (input, options, id) = (SavedInput::from(job.input.input()), job.options, job.id);
         drop(queue);
-        let batch =
-            isolated.batch(Work { input: input.input(), options, count }, Some(&mut running));
+        let claim = &mut |fingerprint| shared.queue().claimed.insert(fingerprint);
+        let (theirs, mut wanted_at) = (Arc::clone(shared), Instant::now());
+        let is_wanted = Box::new(move || {
+            if theirs.queue().jobs.iter().any(|job| job.id == id) {
+                wanted_at = Instant::now();
+            }
+            wanted_at.elapsed() < PATIENCE
+        });
+        let batch = isolated.batch(input.input(), options, Some(Membership { claim, is_wanted }));
         let result = isolated.broken().map_or(Ok(batch), |cause| Err(cause.to_owned()));
         queue = shared.queue();
-        if let Some(job) = queue.jobs.iter_mut().find(|job| job.id == running.id) {
+        if let Some(job) = queue.jobs.iter_mut().find(|job| job.id == id) {
             job.result = Some(result);
             shared.finished.notify_one();
         }
     }
     // Ending a worker takes time.
     drop(queue);
-}
-
-struct Running<'a> {
-    shared: &'a Shared,
-    id: u64,
-    wanted_at: Instant,
-}
-
-impl Supervisor for Running<'_> {
-    fn claim(&mut self, fingerprint: u64) -> bool {
-        self.shared.queue().claimed.insert(fingerprint)
-    }
-
-    fn is_wanted(&mut self) -> bool {
-        if self.shared.queue().jobs.iter().any(|job| job.id == self.id) {
-            self.wanted_at = Instant::now();
-        }
-        self.wanted_at.elapsed() < PATIENCE
-    }
 }

@@ -1,16 +1,24 @@
 //! A worker, as its parent sees it.
 
-use std::io::{self, BufRead, BufReader, Write};
-use std::process::{ChildStdin, ChildStdout, Command, Stdio};
-use std::sync::Mutex;
-use std::sync::mpsc::channel;
+use std::fs::File;
+use std::io::{self, BufReader, Write};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{Builder, JoinHandle};
 use std::time::Duration;
 
-use super::messages::{READY, Reply};
+use super::messages::Reply;
 use super::output::Output;
-use crate::process::child::Child;
-use crate::process::{Termination, binary, child, libtest, role};
+use crate::os::{self, Channel, Child, Group, Termination};
+use crate::process::role;
+use crate::process::watchdog::{Running, watch};
+use crate::util::libtest;
+use crate::util::spawn::spawn;
 use crate::util::wire::Wire;
+
+/// How often a running example is timed. Shrinking a hang gives each as little as 40 ms.
+const TICK: Duration = Duration::from_millis(5);
 
 /// The least time that a worker gets to build its fixtures.
 const START_TIME: Duration = Duration::from_secs(60);
@@ -18,33 +26,89 @@ const START_TIME: Duration = Duration::from_secs(60);
 /// The time that it gets to drop them.
 const END_TIME: Duration = Duration::from_secs(10);
 
+/// Tells whether the running example is still worth waiting for.
+pub(super) type IsWanted = Box<dyn FnMut() -> bool + Send>;
+
+/// What the thread that reads a worker's replies shares with its watchdog.
+struct Shared {
+    child: Child,
+    timing: Mutex<(Option<Running>, Option<IsWanted>)>,
+    has_hung: AtomicBool,
+}
+
+impl Shared {
+    fn timing(&self) -> MutexGuard<'_, (Option<Running>, Option<IsWanted>)> {
+        self.timing.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Kills the worker when it hangs, which ends the wait for its reply.
+    fn watch(&self) {
+        let (termination, _) = watch(&self.child, TICK, &mut |_| {
+            let (running, is_wanted) = &mut *self.timing();
+            if is_wanted.as_mut().is_some_and(|is_wanted| !is_wanted()) {
+                let _ = self.child.kill();
+            }
+            vec![*running]
+        });
+        self.has_hung.store(termination == Termination::Hang, SeqCst);
+    }
+}
+
 pub(super) struct Worker {
-    /// First, so that closing it lets the worker end before `process` waits for that.
-    requests: ChildStdin,
-    replies: BufReader<ChildStdout>,
+    requests: File,
+    replies: BufReader<File>,
     output: Output,
-    process: Process,
+    shared: Arc<Shared>,
+    watchdog: Option<JoinHandle<()>>,
+    /// How many things have been timed.
+    timed: u64,
 }
 
 impl Worker {
     /// `names` are libtest's, and the first is the property's path. The error is a cause in words.
     pub(super) fn start(names: &[String], timeout: Option<Duration>) -> Result<Self, String> {
-        let (mut process, output) = spawn(names).map_err(|error| error.to_string())?;
-        let (Some(requests), Some(stdout), _) = process.0.pipes() else {
-            unreachable!("both are piped")
-        };
-        let (sender, receiver) = channel();
-        let wait = Box::new(move || _ = sender.send(await_ready(stdout)));
-        let waiter = crate::util::spawn::spawn(std::thread::Builder::new(), wait);
-        waiter.map_err(|error| error.to_string())?;
-        let limit = timeout.map_or(Duration::MAX, |timeout| timeout.max(START_TIME));
-        let cause = match receiver.recv_timeout(limit) {
-            Ok(Ok(replies)) => return Ok(Self { requests, replies, output, process }),
-            Ok(Err(printed)) => format!("it ended before its first example\n{printed}"),
-            Err(_) => format!("it did not reach its first example in {limit:?}\n"),
-        };
-        process.kill();
-        Err((cause + &output.take()).trim_end().to_owned())
+        let mut worker = Self::spawn(names).map_err(|error| error.to_string())?;
+        let limit = timeout.map(|timeout| timeout.max(START_TIME));
+        worker.time(limit);
+        if let Ok(Reply::Ready) = worker.receive() {
+            worker.rest();
+            return Ok(worker);
+        }
+        let (termination, output) = worker.finish();
+        Err(match limit.filter(|_| termination == Termination::Hang) {
+            Some(limit) => format!("it did not reach its first example in {limit:?}\n"),
+            None => "it ended before its first example\n".to_owned(),
+        } + output.trim())
+    }
+
+    fn spawn(names: &[String]) -> io::Result<Self> {
+        // On macOS a new pipe is inheritable for a moment. Another worker would then keep it open.
+        static SPAWNING: Mutex<()> = Mutex::new(());
+        let _alone = SPAWNING.lock();
+        let mut command = libtest::command(names, &format!("{}{}", role::WORKER, names[0]))?;
+        let output = Output::of(&mut command)?;
+        let (child, Channel { reader, writer }) = Child::connect(Group::Own, command)?;
+        let shared = Arc::new(Shared { child, timing: Mutex::default(), has_hung: false.into() });
+        let (theirs, builder) = (Arc::clone(&shared), Builder::new().name("hypo watchdog".into()));
+        let watchdog = Some(spawn(builder, Box::new(move || theirs.watch()))?);
+        let replies = BufReader::with_capacity(1 << 16, reader);
+        Ok(Self { requests: writer, replies, output, shared, watchdog, timed: 0 })
+    }
+
+    /// What the worker begins now is a hang after `limit`.
+    pub(super) fn time(&mut self, limit: Option<Duration>) {
+        self.timed += 1;
+        self.shared.timing().0 = Some(Running { id: (self.timed, 0), limit, thread: None });
+    }
+
+    /// The worker is killed once `is_wanted` says no, unless it has come to [`rest`](Self::rest).
+    pub(super) fn keep_while(&self, is_wanted: IsWanted) {
+        self.shared.timing().1 = Some(is_wanted);
+    }
+
+    /// The worker waits for a request.
+    pub(super) fn rest(&self) {
+        *self.shared.timing() = (None, None);
     }
 
     pub(super) fn send(&mut self, request: &impl Wire) -> io::Result<()> {
@@ -53,7 +117,7 @@ impl Worker {
         self.requests.write_all(&bytes)
     }
 
-    /// An error means that the worker has died.
+    /// An error means that the worker has died, or has been killed.
     pub(super) fn receive(&mut self) -> io::Result<Reply> {
         Reply::get(&mut self.replies)
     }
@@ -70,48 +134,33 @@ impl Worker {
         self.output.take()
     }
 
-    /// How a worker that has died or hung ended, and the last that it printed.
+    /// Kills the worker. Tells how it ended, and the last that it printed.
     pub(super) fn finish(mut self) -> (Termination, String) {
-        (self.process.kill(), self.output.take())
+        let status = self.shared.child.kill();
+        let mut termination = status.map_or(Termination::Exit(1), os::termination);
+        // Any other end was not the watchdog's doing, and so needs no word from it.
+        if matches!(termination, Termination::Signal(9) | Termination::Exit(1)) {
+            self.join_watchdog();
+        }
+        if self.shared.has_hung.load(SeqCst) {
+            termination = Termination::Hang;
+        }
+        self.watchdog = None;
+        (termination, self.output.take_last())
     }
-}
 
-fn spawn(names: &[String]) -> io::Result<(Process, Output)> {
-    // On macOS a new pipe is inheritable for a moment. Another worker would then keep it open.
-    static SPAWNING: Mutex<()> = Mutex::new(());
-    let _alone = SPAWNING.lock();
-    let (reader, writer) = io::pipe()?;
-    let replaced = |_| io::Error::other("the test binary has been replaced since it started");
-    let mut command = Command::new(binary::path().map_err(replaced)?);
-    command.args(libtest::flags()).arg("--nocapture").args(names);
-    command.arg(format!("{}{}", role::WORKER, names[0]));
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(writer);
-    let output = Output::drain(reader)?;
-    Ok((Process(Child::spawn(&mut command)?), output))
-}
-
-/// Skips what libtest and the fixtures print. If the replies never begin, that is the error.
-fn await_ready(stdout: ChildStdout) -> Result<BufReader<ChildStdout>, String> {
-    let (mut replies, mut printed) = (BufReader::with_capacity(1 << 16, stdout), Vec::new());
-    while replies.read_until(b'\n', &mut printed).is_ok_and(|len| len > 0) {
-        if printed.ends_with(READY) {
-            return Ok(replies);
+    fn join_watchdog(&mut self) {
+        if let Some(watchdog) = self.watchdog.take() {
+            let _ = watchdog.join();
         }
     }
-    Err(String::from_utf8_lossy(&printed).into_owned())
 }
 
-/// Gives a worker time to drop its fixtures before it is killed.
-struct Process(Child);
-
-impl Process {
-    fn kill(&mut self) -> Termination {
-        self.0.kill().map_or(Termination::Exit(1), child::termination)
-    }
-}
-
-impl Drop for Process {
+impl Drop for Worker {
+    /// Gives it time to drop its fixtures.
     fn drop(&mut self) {
-        let _ = self.0.wait(Some(END_TIME));
+        self.time(Some(END_TIME));
+        let _ = self.send(&None::<bool>);
+        self.join_watchdog();
     }
 }

@@ -24,7 +24,7 @@ use crate::config::settings::Config;
 use crate::config::{PinInput, Property, Shape};
 use crate::draw::context;
 use crate::draw::data::Data;
-use crate::process::child;
+use crate::os;
 pub use crate::process::role::TOOL_VARIABLE as VARIABLE;
 
 /// Changes with any change to the requests or the replies.
@@ -73,7 +73,7 @@ pub(crate) fn serve(
     config: &Config,
     example: &mut dyn FnMut(&mut Data),
 ) -> bool {
-    child::end_with_parent();
+    os::end_with_parent();
     let replies = Replies::new(folder, property);
     let text = std::fs::read_to_string(folder.join(REQUEST_FILE)).unwrap_or_default();
     match Request::from_text(&text) {

@@ -6,7 +6,7 @@ use crate::config::settings::Config;
 use crate::config::{PinInput, Property, Shape};
 use crate::draw::data::{Data, Shown};
 use crate::exec::deadline::Deadline;
-use crate::exec::{Executor, Input, Keep, Local, Outcome, RunOptions, Verdict, repeat};
+use crate::exec::{Executor, Input, Keep, Local, Outcome, RunOptions, Timing, Verdict, repeat};
 use crate::output::report::{pin, values};
 use crate::output::sections;
 
@@ -56,7 +56,7 @@ pub(super) fn run(
     }
 
     if let Some(stated) = config.deadline {
-        Deadline::new(stated).enforce(&mut executor, input, &mut outcome);
+        Deadline::new(stated).enforce(&mut executor, input, Timing::Plain, &mut outcome);
     }
     let (verdict, text) = match &outcome.verdict {
         Verdict::Failed(failure) => ("failed", failure.to_string()),
