@@ -46,6 +46,9 @@ attributes! {
     state_machine => |arguments, item| decided("state_machine", arguments, item, machine::state_machine),
     /// Makes the rules of an `impl` block into a test that calls them from several threads.
     concurrent => |arguments, item| decided("concurrent", arguments, item, machine::concurrent),
+    /// Makes the rules of an `impl` block into a test of what a store loses in a crash.
+    #[cfg(feature = "durable")]
+    durable => |arguments, item| decided("durable", arguments, item, machine::durable),
 
     /// Pins one input: `#[example(a = vec![], b = 0)]`, or by position. It runs before any other.
     example => |arguments, item| attributes::expand_main_first("example", &arguments, item),

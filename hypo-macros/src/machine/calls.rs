@@ -177,7 +177,7 @@ fn checked_call(machine: &Machine, method: &Method) -> TokenStream {
     quote!(#show #call)
 }
 
-fn receiver(method: &Method) -> TokenStream {
+pub fn receiver(method: &Method) -> TokenStream {
     let (private, state) = (private(), local("state"));
     match (method.borrows_self(), method.mutates()) {
         (false, _) => quote!(#private::release(#state)),

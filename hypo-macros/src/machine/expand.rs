@@ -14,6 +14,20 @@ use crate::parameters::Source;
 use crate::parameters::expand::{self, Draws};
 use crate::parameters::fixtures::{Fixtures, fixtures};
 
+/// The code that `#[hypo::durable]` adds to that of a state machine. The default adds none.
+#[derive(Default)]
+pub struct Additions {
+    pub test_attribute: TokenStream,
+    pub before_fixtures: TokenStream,
+    /// Runs each time that a program starts, even before the arguments of `#[init]` are drawn.
+    pub before_program: TokenStream,
+    pub before_steps: TokenStream,
+    /// Stands in for the calls of the invariants.
+    pub checks: Option<TokenStream>,
+    /// Runs once the rule of a step has been chosen.
+    pub before_step: TokenStream,
+}
+
 /// The code stands in an `impl`, so that strategies and preconditions can name `Self`. Fixtures are
 /// made in a function of their own, since the machine's lifetimes may be those of their loans.
 pub fn expand(machine: &Machine) -> TokenStream {
@@ -34,9 +48,15 @@ pub fn expand(machine: &Machine) -> TokenStream {
     arguments.extend(runtime.as_ref().map(|_| quote!(#block_on)));
 
     let (fixtures, any) = (fixtures(parameters), any_lifetimes(ty.to_token_stream()));
-    let once = &fixtures.once;
-    let lend = block(machine, &quote!(#once <#any>::__hypo_run(#(#arguments),*);));
-    let (run, test) = (run(machine, &fixtures), test(machine, &quote!(<#any>::__hypo_test)));
+    let additions = match &machine.kind {
+        #[cfg(feature = "durable")]
+        Kind::Durable(_) => super::durable::additions(machine),
+        Kind::Sequential | Kind::Concurrent(_) => Additions::default(),
+    };
+    let (first, once) = (&additions.before_fixtures, &fixtures.once);
+    let lend = block(machine, &quote!(#first #once <#any>::__hypo_run(#(#arguments),*);));
+    let run = run(machine, &fixtures, &additions);
+    let test = test(machine, &quote!(<#any>::__hypo_test), &additions.test_attribute);
     let bounds = &generics.where_clause;
     quote! {
         #(#lints)*
@@ -59,20 +79,23 @@ fn block(machine: &Machine, statements: &TokenStream) -> TokenStream {
 ///
 /// hypo knows no runtime. It lets the runtime's test attribute turn a body that awaits a program
 /// into blocking code, which [`resume`] then passes to `function` as a closure.
-fn test(machine: &Machine, function: &TokenStream) -> TokenStream {
+fn test(machine: &Machine, function: &TokenStream, added: &TokenStream) -> TokenStream {
     let Machine { test_name, test_attributes, .. } = machine;
+    // A second `#[ignore]` would be a warning.
+    let test_attributes =
+        if test_attributes.is_empty() { added.clone() } else { quote!(#(#test_attributes)*) };
     let (private, future) = (private(), local("future"));
     let visibility = machine.types.as_ref().map(|_| quote!(pub));
     let Some(runtime) = &machine.runtime else {
         return quote! {
             #[#private::std::prelude::v1::test]
-            #(#test_attributes)*
+            #test_attributes
             #visibility fn #test_name() { #function(); }
         };
     };
     quote! {
         #runtime
-        #(#test_attributes)*
+        #test_attributes
         #[#private::resume_machine(#function, #future)]
         #visibility async fn #test_name() { #future.await }
     }
@@ -96,7 +119,11 @@ pub fn resume(waiting: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// The block that runs the test.
-fn run(machine: &Machine, Fixtures { early, late, .. }: &Fixtures) -> TokenStream {
+fn run(
+    machine: &Machine,
+    Fixtures { early, late, .. }: &Fixtures,
+    additions: &Additions,
+) -> TokenStream {
     let (private, data, program) = (private(), local("data"), local("program"));
     let parameters = machine.init.as_ref().map_or(&[][..], |init| &init.parameters);
     let descriptor = Descriptor {
@@ -104,6 +131,8 @@ fn run(machine: &Machine, Fixtures { early, late, .. }: &Fixtures) -> TokenStrea
         shape: match machine.kind {
             Kind::Concurrent(_) => quote!(Concurrent),
             Kind::Sequential => quote!(Machine),
+            #[cfg(feature = "durable")]
+            Kind::Durable(_) => quote!(Durable),
         },
         parameters,
         options: &machine.options,
@@ -116,9 +145,11 @@ fn run(machine: &Machine, Fixtures { early, late, .. }: &Fixtures) -> TokenStrea
     let construct = calls::construct(machine);
     let steps = match machine.kind {
         Kind::Concurrent(_) => concurrent::steps(machine, &mut strategies),
-        Kind::Sequential => steps(machine, &mut strategies),
+        _ => steps(machine, &mut strategies, additions),
     };
+    let first = &additions.before_program;
     let mut example = quote!({
+        #first
         #early
         #fill
         #show
@@ -144,14 +175,18 @@ fn run(machine: &Machine, Fixtures { early, late, .. }: &Fixtures) -> TokenStrea
         (local("machine"), machine.rules.iter().map(|rule| describe(machine, rule)));
     let names = machine.rules.iter().map(calls::name);
     let bundles = machine.bundles.len();
+    let program = quote!(#private::run_program(#data, &#table, &mut |#data, #program| #example));
+    let run = match &machine.kind {
+        #[cfg(feature = "durable")]
+        Kind::Durable(promises) => super::durable::run(machine, promises, &descriptor, &program),
+        _ => quote!(#private::run(&#descriptor, &mut |#data| #program);),
+    };
     block(
         machine,
         &quote! {
             #(#strategies)*
             let #table = #private::Machine { names: &[#(#names),*], rules: &[#(#rules),*], bundles: #bundles };
-            #private::run(&#descriptor, &mut |#data| {
-                #private::run_program(#data, &#table, &mut |#data, #program| #example);
-            });
+            #run
         },
     )
 }
@@ -177,7 +212,11 @@ fn describe(machine: &Machine, rule: &Method) -> TokenStream {
 }
 
 /// Statements that take the steps and end the program. Adds the rules' strategies to `strategies`.
-fn steps(machine: &Machine, strategies: &mut Vec<TokenStream>) -> TokenStream {
+fn steps(
+    machine: &Machine,
+    strategies: &mut Vec<TokenStream>,
+    additions: &Additions,
+) -> TokenStream {
     let (private, data, program) = (private(), local("data"), local("program"));
     let (state, this, met) = (local("state"), local("self"), local("met"));
     let arms = machine.order.iter().map(|&index| {
@@ -199,12 +238,15 @@ fn steps(machine: &Machine, strategies: &mut Vec<TokenStream>) -> TokenStream {
         all.push(quote!(#cfg &mut #bundle));
     }
     let invariants = machine.invariants.iter().map(|method| calls::invariant(machine, method));
+    let Additions { before_steps, checks, before_step, .. } = additions;
+    let checks = checks.clone().unwrap_or_else(|| invariants.collect());
     let (preconditions, teardown) =
         (machine.rules.iter().map(calls::precondition), calls::teardown(machine));
     let (next, conditions) = (local("next"), calls::conditions(machine));
     // The steps stand above the conditions, since the types of members are inferred from them.
     quote! {
         #(#bundles)*
+        #before_steps
         let mut #next = #private::std::primitive::usize::MAX;
         loop {
             match #next {
@@ -212,10 +254,11 @@ fn steps(machine: &Machine, strategies: &mut Vec<TokenStream>) -> TokenStream {
                 #(#arms)*
                 _ => break,
             }
-            #(#invariants)*
+            #checks
             let #this = &*#state;
             let #met = [#(#preconditions),*];
             #next = #program.next_rule(#data, &#met, &mut #conditions);
+            #before_step
         }
         #private::clear(#data, #program, &mut [#(#all),*]);
         #teardown

@@ -5,6 +5,7 @@ use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{Attribute, Expr, ImplItemFn, ReceiverKind, Signature};
 
+use super::Kind;
 use super::bundles::{self, Bundles};
 use crate::errors::Errors;
 use crate::mentions::replace_self;
@@ -41,20 +42,26 @@ fn borrows_self(signature: &Signature) -> bool {
 }
 
 /// The method and the attribute that gives its role, if it has one.
-pub fn parse(
+pub(super) fn parse(
     function: &mut ImplItemFn,
     index: usize,
+    kind: &Kind,
     consumed: &mut Vec<Attribute>,
     errors: &mut Errors,
 ) -> Option<(Attribute, Method)> {
-    let roles = attributes::take(&mut function.attrs, &["rule", "invariant", "init", "teardown"]);
+    let roles = attributes::take(
+        &mut function.attrs,
+        &["rule", "invariant", "init", "teardown", "contents"],
+    );
     let guards = attributes::take(&mut function.attrs, &["precondition"]);
     let mut of_rules = attributes::take(&mut function.attrs, &["weight", "produces", "clears"]);
     let mut marks = bundles::take_marks(&mut function.sig);
-    let is_exported = |attribute: &&Attribute| attributes::name(attribute) != "teardown";
+    let is_exported =
+        |attribute: &&Attribute| !["teardown", "contents"].contains(&&*attributes::name(attribute));
     consumed.extend(roles.iter().chain(&guards).filter(is_exported).cloned());
     if let Some(second) = roles.get(1) {
-        let all = "`#[rule]`, `#[invariant]`, `#[init]` and `#[teardown]`";
+        let last = if kind.is_durable() { ", `#[contents]` and" } else { " and" };
+        let all = format!("`#[rule]`, `#[invariant]`, `#[init]`{last} `#[teardown]`");
         errors.at(second, format!("a method has only one of {all}"));
     }
     let role = roles.into_iter().next();
@@ -69,6 +76,10 @@ pub fn parse(
     let owner = format!("method_{index}");
     let role = role?;
     let mut parameters = parameters::parse(&mut function.sig, &owner, consumed, errors);
+    #[cfg(feature = "durable")]
+    if kind.is_durable() && name == "init" {
+        super::durable::give_folder(&mut parameters, &function.sig.ident, errors);
+    }
     if !is_sound {
         (of_rules, marks) = Default::default();
     }
@@ -156,6 +167,9 @@ fn validate(
     for parameter in parameters {
         let message = match (&*role, &parameter.source) {
             ("invariant", _) => "an invariant takes only `self`; make this a `#[rule]`",
+            ("contents", _) => {
+                "`#[contents]` takes only `self`, and gives all that the store holds"
+            }
             ("teardown", _) => "a teardown takes only `self`; keep this in a field",
             ("rule", Source::Fixture(_)) => {
                 "the parameters of a rule are generated; give this fixture to `#[init]`"

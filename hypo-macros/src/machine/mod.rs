@@ -1,8 +1,11 @@
-//! `#[state_machine]`, and `#[hypo::concurrent]`, which reads the same kind of block.
+//! `#[state_machine]`, and `#[hypo::concurrent]` and `#[hypo::durable]`, which read the same kind of
+//! block.
 
 mod bundles;
 mod calls;
 mod concurrent;
+#[cfg(feature = "durable")]
+mod durable;
 mod expand;
 mod generic;
 mod method;
@@ -36,20 +39,36 @@ pub fn concurrent(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand_block(item, Kind::Concurrent(concurrency), errors)
 }
 
+#[cfg(feature = "durable")]
+pub fn durable(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let promises = errors.keep(durable::Promises::parse(arguments)).unwrap_or_default();
+    expand_block(item, Kind::Durable(promises), errors)
+}
+
 /// The attribute that a block has, with its arguments.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 enum Kind {
     Sequential,
     Concurrent(Concurrency),
+    #[cfg(feature = "durable")]
+    Durable(durable::Promises),
 }
 
 impl Kind {
     /// The attribute as errors name it.
-    fn attribute(self) -> &'static str {
+    fn attribute(&self) -> &'static str {
         match self {
             Self::Sequential => "`#[state_machine]`",
             Self::Concurrent(_) => "`#[hypo::concurrent]`",
+            #[cfg(feature = "durable")]
+            Self::Durable(_) => "`#[hypo::durable]`",
         }
+    }
+
+    /// Whether the block has a `#[contents]`, and hypo gives its `#[init]` a folder.
+    fn is_durable(&self) -> bool {
+        !matches!(self, Self::Sequential | Self::Concurrent(_))
     }
 }
 
@@ -96,9 +115,11 @@ fn tests(
     // A pin may be for one type, so only the instances read these. They find no other mistakes.
     let written = block.clone();
     consumed.extend(attributes::take(&mut block.attrs, HELPERS));
-    let name = parse::parse(block, kind, consumed, errors)?.test_name;
-    let tests =
-        instances.into_iter().flatten().map(|instance| generic::test(instance, &written, kind));
+    let name = parse::parse(block, kind.clone(), consumed, errors)?.test_name;
+    let tests = instances
+        .into_iter()
+        .flatten()
+        .map(|instance| generic::test(instance, &written, kind.clone()));
     let tests = tests.collect::<Result<Vec<_>>>()?;
     Ok(quote!(mod #name { use super::*; #(#tests)* }))
 }

@@ -35,6 +35,8 @@ pub struct Machine {
     pub rules: Vec<Method>,
     pub invariants: Vec<Method>,
     pub teardown: Option<Method>,
+    #[cfg(feature = "durable")]
+    pub contents: Option<Method>,
     pub bundles: Vec<Ident>,
     /// The indices of the rules, as [`bundles::order`] gives them.
     pub order: Vec<usize>,
@@ -63,19 +65,27 @@ pub(super) fn parse(
             .at(name, format!("{attribute} belongs on the type's own `impl` block, not a trait's"));
     }
     let (mut init, mut rules, mut invariants, mut teardown) = (None, Vec::new(), Vec::new(), None);
-    let mut first_async = None;
+    let (mut contents, mut first_async) = (None, None);
     for (index, item) in block.items.iter_mut().enumerate() {
         let ImplItem::Fn(function) = item else { continue };
-        let Some((role, method)) = method::parse(function, index, consumed, &mut errors) else {
+        let Some((role, method)) = method::parse(function, index, &kind, consumed, &mut errors)
+        else {
             continue;
         };
         first_async = first_async.or(method.signature.asyncness);
         match &*attributes::name(&role) {
             "rule" => rules.push(method),
             "invariant" => invariants.push(method),
+            "contents" if !kind.is_durable() => {
+                errors.at(role, "`#[contents]` belongs in a `#[hypo::durable]` block");
+            }
             name => {
-                if if name == "init" { &mut init } else { &mut teardown }.replace(method).is_some()
-                {
+                let only = match name {
+                    "init" => &mut init,
+                    "contents" => &mut contents,
+                    _ => &mut teardown,
+                };
+                if only.replace(method).is_some() {
                     errors.at(role, format!("a state machine has only one `#[{name}]`"));
                 }
             }
@@ -115,11 +125,16 @@ pub(super) fn parse(
         rules,
         invariants,
         teardown,
+        #[cfg(feature = "durable")]
+        contents,
         bundles,
         order,
     };
-    if let Kind::Concurrent(_) = kind {
-        super::concurrent::validate(&machine, &mut errors);
+    match &machine.kind {
+        Kind::Sequential => {}
+        Kind::Concurrent(_) => super::concurrent::validate(&machine, &mut errors),
+        #[cfg(feature = "durable")]
+        Kind::Durable(promises) => super::durable::validate(&machine, promises, &mut errors),
     }
     errors.or(machine)
 }

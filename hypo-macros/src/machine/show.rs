@@ -33,6 +33,7 @@ pub fn fixtures(machine: &Machine, init: &Method) -> TokenStream {
     let each = init.parameters.iter().enumerate().map(|(index, parameter)| {
         let pattern = source_text(&parameter.plain_pattern().0);
         match &parameter.source {
+            _ if is_folder(machine, parameter, index) => TokenStream::new(),
             Source::Fixture(expression) => {
                 let is_changed = parameter.loan.as_ref().is_some_and(|loan| loan.mutable);
                 let (mutable, name) =
@@ -48,6 +49,11 @@ pub fn fixtures(machine: &Machine, init: &Method) -> TokenStream {
         }
     });
     each.collect()
+}
+
+/// Whether `parameter` is hypo's folder, which a report leaves to the reader to make.
+fn is_folder(machine: &Machine, parameter: &Parameter, index: usize) -> bool {
+    machine.kind.is_durable() && index == 0 && matches!(parameter.source, Source::Fixture(_))
 }
 
 fn is_read_by_a_fixture(method: &Method, index: usize) -> bool {
@@ -83,7 +89,8 @@ fn argument(machine: &Machine, method: &Method, index: usize) -> TokenStream {
         return quote!(#bundle.text(#borrow, #program, #nth));
     }
     if matches!(parameter.source, Source::Fixture(_)) {
-        let text = format!("{}{}", borrow(parameter), variable(parameter, index));
+        let borrow = if is_folder(machine, parameter, index) { "" } else { borrow(parameter) };
+        let text = format!("{borrow}{}", variable(parameter, index));
         return quote!(#private::std::string::String::from(#text));
     }
     value(method, parameter)
