@@ -11,6 +11,8 @@ mod refusals;
 mod runtimes;
 mod search;
 mod stored;
+#[path = "../support/subjects.rs"]
+mod subjects;
 #[allow(unused)]
 #[path = "../engine/support.rs"]
 mod support;

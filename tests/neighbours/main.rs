@@ -9,8 +9,6 @@ mod hooks;
 mod pools;
 mod servers;
 mod soak;
-#[path = "../support/subjects.rs"]
-mod subjects;
 #[allow(dead_code)]
 #[path = "../storage/support.rs"]
 mod support;

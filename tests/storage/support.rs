@@ -1,5 +1,8 @@
 //! Runs this binary's ignored tests as if they were another package's.
 
+#[path = "../support/subjects.rs"]
+mod subjects;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
