@@ -95,7 +95,7 @@ pub(crate) trait Listener {
     /// The finding at `index` is new, or simpler, or its shrinking has ended.
     fn failure(&mut self, _index: usize, _finding: &Finding) {}
 
-    /// The finding at `index` is back at an earlier example: the later ones did not really fail.
+    /// The finding at `index` has an example that is no simpler, and must be stored all the same.
     fn retracted(&mut self, _index: usize, _finding: &Finding) {}
 
     /// The findings after the first have been dropped, because they came only from state that the
@@ -264,9 +264,10 @@ impl Search<'_> {
         let failure = outcome.verdict.failure()?;
         let known = self.findings.iter().position(|finding| finding.failure.is_same_bug(failure));
         // Where only one bug is reported, it is a real one if there is any.
-        if known.is_none() && !self.config.report_multiple_bugs && !self.has_real_failure() {
-            (self.findings, self.first) = (Vec::new(), None);
-        }
+        let displaces = known.is_none()
+            && !self.config.report_multiple_bugs
+            && self.findings.pop_if(|first| first.failure.is_slow()).is_some();
+        self.first.take_if(|_| displaces);
         let index = known.unwrap_or(self.findings.len());
         if let Some(finding) = self.findings.get_mut(index) {
             if !finding.can_improve() || outcome.record.compare(&finding.record).is_ge() {
@@ -290,6 +291,9 @@ impl Search<'_> {
             return None;
         }
         self.listener.failure(index, &self.findings[index]);
+        if displaces {
+            self.listener.retracted(index, &self.findings[index]);
+        }
         Some(index)
     }
 
