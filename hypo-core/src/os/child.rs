@@ -43,9 +43,7 @@ impl Child {
 
     pub(super) fn spawn_in(group: Group, command: &mut Command) -> io::Result<Self> {
         let (process, stderr) = Process::spawn(command, group)?;
-        let mut child = Self::adopt(process);
-        child.stderr = stderr;
-        Ok(child)
+        Ok(Self { process, status: Mutex::new(None), stderr })
     }
 
     /// Starts a `command` that will take its end of the channel.
@@ -53,6 +51,7 @@ impl Child {
         platform::connect(group, command)
     }
 
+    #[cfg(all(target_os = "linux", not(miri)))]
     pub(super) fn adopt(process: Process) -> Self {
         Self { process, status: Mutex::new(None), stderr: None }
     }
