@@ -48,8 +48,7 @@ fn fallback(error: Error, mut function: ItemFn) -> TokenStream {
     let mut consumed = attributes::take(&mut function.attrs, HELPERS);
     consumed.extend(attributes::take(&mut function.attrs, &["rstest"]));
     function.attrs.clear();
-    // Without its parameters, which another attribute may have taken, the body has errors too.
-    let mut callable = !function.sig.inputs.is_empty();
+    let mut callable = true;
     for input in &mut function.sig.inputs {
         match input {
             FnArg::Typed(typed) => typed.attrs.clear(),
@@ -57,8 +56,12 @@ fn fallback(error: Error, mut function: ItemFn) -> TokenStream {
         }
     }
     let error = error.into_compile_error();
-    let imports = attributes::use_imports(&consumed);
     if !callable {
+        return error;
+    }
+    let imports = attributes::use_imports(&consumed);
+    // Without its parameters, which another attribute may have taken, the body has errors too.
+    if function.sig.inputs.is_empty() {
         return quote!(#error #imports);
     }
     quote!(#error #imports #[allow(unused)] #function)
