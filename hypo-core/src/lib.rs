@@ -65,9 +65,10 @@ pub mod cli {
 pub mod property {
     pub use crate::config::{Identity, Pin, PinInput, Property, Shape};
     pub use crate::draw::example::{
-        argument, end_field, in_fixture, pinned, retract_line, returned_error, show_argument,
-        show_line, showing, start_body, start_field, step_argument, with_stack,
+        argument, in_fixture, pinned, retract_line, returned_error, show_argument, show_line,
+        showing, start_body, step_argument, with_stack,
     };
+    pub use crate::draw::fields::{Fields, begin_fields, end_field, show_digest};
     pub use crate::draw::printing::{ReturnedError, debug_text, note_text, printing};
     pub use crate::draw::program::{Machine, Program, Rule, Take, run_program};
     pub use crate::draw::remarks::{note, note_once, noting};

@@ -7,7 +7,7 @@ use std::panic::Location;
 use std::rc::Rc;
 
 use hypo_core::draw::{self, Branches};
-use hypo_core::property::{end_field, showing, start_field, step_argument};
+use hypo_core::property::{end_field, step_argument};
 use hypo_core::strategy::{Choices, Inverted, NoChoices};
 use hypo_core::{Data, IntoStrategy, Strategy};
 
@@ -45,15 +45,12 @@ impl<T: Derive> Strategy for Derived<T> {
     }
 }
 
-/// Draws a field. If its strategy is invalid, the error names the field's line.
+/// Draws a field, after `begin_fields`. If its strategy is invalid, the error names the field's line.
 #[track_caller]
 #[inline(always)]
-pub fn field<S: IntoStrategy>(data: &mut Data, name: &str, strategy: &S) -> S::Value {
-    let shown = if showing(data) { start_field(data, name) } else { None };
+pub fn field<S: IntoStrategy>(data: &mut Data, strategy: &S) -> S::Value {
     let value = step_argument(data, strategy);
-    if let Some(index) = shown {
-        end_field(data, index);
-    }
+    end_field::<S::Value>(data);
     value
 }
 

@@ -28,6 +28,7 @@ pub use derived::{
 pub use hypo_core::before_main;
 pub use hypo_core::draw::ending;
 pub use hypo_core::property::supervise_property;
+pub use hypo_core::property::{Fields, begin_fields, end_field, show_digest};
 pub use hypo_core::property::{
     Identity, Machine, Pin, PinInput, Property, Race, ReturnedError, Rule, Shape, Take, argument,
     in_fixture, invert_argument, inverting, note, note_text, noting, pinned, retract_line,

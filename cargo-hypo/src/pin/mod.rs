@@ -22,12 +22,13 @@ const EXAMPLES: &str = "\
 Examples:
   cargo hypo pin --dry-run                    See what would be written
   cargo hypo pin merge --comment 'issue 42'   Pin one test's failures, with a note beside each
-  cargo hypo pin --upgrade                    Rewrite old buffer pins to know rules and variants by name";
+  cargo hypo pin --upgrade                    Rewrite old buffer pins so that they survive a refactor";
 
 /// Write each stored failure into the source, as #[example(..)]
 ///
 /// An input with no Rust literal, or whose literal does not compile beside the test, is written as
-/// #[example_buffer(..)]. Nothing is pinned twice, and no other byte changes.
+/// #[example_buffer(..)]. A flaky failure also gets the `attempts` that it needs. Nothing is pinned
+/// twice, and no other byte changes.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -36,7 +37,7 @@ pub struct Args {
     /// A comment to put beside each attribute
     #[arg(long, value_name = "TEXT")]
     comment: Option<String>,
-    /// Pin nothing new, and rewrite each `#[example_buffer]` that knows rules or variants by their place
+    /// Pin nothing new, and rewrite each `#[example_buffer]` of an earlier release in the newest format
     #[arg(long, conflicts_with = "comment")]
     upgrade: bool,
     /// Show the attributes, and write nothing
@@ -52,6 +53,8 @@ struct Pin<'a> {
     by_buffer: String,
     /// The comment for a buffer.
     values: String,
+    /// For a flaky failure, how often the pin must be tried.
+    attempts: Option<u64>,
 }
 
 /// A file and what is to go into it.
@@ -80,6 +83,9 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
             for line in site.lines(&pin.attribute, &pin.values, &comment) {
                 writeln!(out, "    {}", visible(&shortened(&line, 2000)))?;
             }
+            if let Some(attempts) = pin.attempts {
+                writeln!(out, "    #[settings(attempts = {attempts})]")?;
+            }
         }
     }
     let count = changes.iter().map(|change| change.pins.len()).sum();
@@ -103,7 +109,14 @@ fn unpinned<'a>(workspace: &Workspace, properties: &'a [Property]) -> Result<Vec
     let replays = suite::in_parallel("Replaying", &stored, name, |(p, row)| suite::replay(p, row))?;
     let mut pins = Vec::new();
     for ((property, _), replay) in stored.into_iter().zip(replays) {
-        if let Status::Unusable(reason) = &replay.status {
+        let refusal = match (&replay.status, &replay.drift) {
+            (Status::Unusable(reason), _) => Some(reason.clone()),
+            (Status::Passes, Some(reason)) => {
+                Some(format!("it no longer fits the strategies: {reason}"))
+            }
+            _ => None,
+        };
+        if let Some(reason) = &refusal {
             eprintln!(
                 "warning: an example of {} is not pinned: {}",
                 property.key.path,
@@ -115,6 +128,7 @@ fn unpinned<'a>(workspace: &Workspace, properties: &'a [Property]) -> Result<Vec
                 attribute: replay.pin,
                 by_buffer: replay.buffer_pin,
                 values: replay.comment,
+                attempts: replay.attempts,
             });
         }
     }
@@ -151,6 +165,7 @@ fn plan(pins: Vec<Pin<'_>>) -> Result<(Vec<Change<'_>>, bool)> {
                 change.pins.push((site, pin));
             }
         }
+        change.merge_attempts();
         changes.extend(Some(change).filter(|change| !change.pins.is_empty()));
     }
     Ok((changes, all_placed))
@@ -204,12 +219,23 @@ fn blamed_lines<'a>(
 }
 
 impl Change<'_> {
+    /// A test has one `attempts`, so its last pin gets the most that any of its pins needs.
+    fn merge_attempts(&mut self) {
+        for index in 0..self.pins.len() {
+            let ([.., (site, pin)], later) = self.pins.split_at_mut(index + 1) else { continue };
+            if let Some((_, next)) = later.iter_mut().find(|(other, _)| other.offset == site.offset)
+            {
+                next.attempts = next.attempts.max(pin.attempts.take());
+            }
+        }
+    }
+
     fn text(&self, comment: &str) -> Result<String> {
-        let edits: Vec<Edit> = self
-            .pins
-            .iter()
-            .map(|(site, pin)| site.edit(&pin.attribute, &pin.values, comment))
-            .collect();
+        let mut edits: Vec<Edit> = Vec::new();
+        for (site, pin) in &self.pins {
+            edits.push(site.edit(&pin.attribute, &pin.values, comment));
+            edits.extend(pin.attempts.map(|attempts| site.set_attempts(attempts)));
+        }
         self.source.edited(edits)
     }
 

@@ -1,13 +1,16 @@
 //! Where in a file a property's next attribute goes, and how it is spelled there.
 
+use std::ops::Range;
+
 use quote::ToTokens;
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Attribute, UseTree};
+use syn::{Attribute, MetaNameValue, Token, UseTree};
 
 use crate::source::{Edit, Source};
 
-const PROPERTIES: &[&str] = &["given", "state_machine"];
+const PROPERTIES: &[&str] = &["given", "state_machine", "concurrent", "durable"];
 const PINS: &[&str] = &["example", "examples", "example_buffer"];
 
 pub struct Site {
@@ -15,8 +18,10 @@ pub struct Site {
     indent: String,
     /// Whether `offset` starts a line. If not, it is the start of an attribute.
     starts_line: bool,
-    /// The path, if any, that `example` and `example_buffer` each need here.
-    prefixes: [String; 2],
+    /// The path, if any, that `example`, `example_buffer` and `settings` each need here.
+    prefixes: [String; 3],
+    /// Where the value of the item's own `attempts` setting is.
+    attempts: Option<Range<usize>>,
     /// The tokens inside the brackets of each pin that is there, from its last name on.
     present: Vec<String>,
 }
@@ -38,7 +43,9 @@ impl Site {
             offset: if starts_line { range.end + rest.len() } else { range.start },
             indent: source.indent(range.start).to_owned(),
             starts_line,
-            prefixes: ["example", "example_buffer"].map(|name| prefix(main, name, &finder.imports)),
+            prefixes: ["example", "example_buffer", "settings"]
+                .map(|name| prefix(main, name, &finder.imports)),
+            attempts: attempts(attributes).map(|value| source.range(&value)),
             present: pins().filter_map(|pin| call(&pin.meta)).collect(),
         })
     }
@@ -65,15 +72,37 @@ impl Site {
     }
 
     pub fn edit(&self, attribute: &str, values: &str, comment: &str) -> Edit {
+        self.insert(self.lines(attribute, values, comment))
+    }
+
+    /// Changes the item's `attempts` setting, or adds one.
+    pub fn set_attempts(&self, attempts: u64) -> Edit {
+        match &self.attempts {
+            Some(value) => Edit::replace(value.clone(), attempts.to_string()),
+            None => {
+                self.insert(vec![format!("#[{}settings(attempts = {attempts})]", self.prefixes[2])])
+            }
+        }
+    }
+
+    fn insert(&self, lines: Vec<String>) -> Edit {
         let indent = &self.indent;
         let laid_out = |line| {
             if self.starts_line { format!("{indent}{line}\n") } else { format!("{line}\n{indent}") }
         };
-        Edit::insert(
-            self.offset,
-            self.lines(attribute, values, comment).into_iter().map(laid_out).collect::<String>(),
-        )
+        Edit::insert(self.offset, lines.into_iter().map(laid_out).collect::<String>())
     }
+}
+
+/// The value of `attempts` in any `#[settings]` among `attributes`.
+fn attempts(attributes: &[Attribute]) -> Option<syn::Expr> {
+    let settings = attributes.iter().filter(|attribute| is_among(attribute, &["settings"]));
+    let mut pairs = settings
+        .flat_map(|one| {
+            one.parse_args_with(Punctuated::<MetaNameValue, Token![,]>::parse_terminated)
+        })
+        .flatten();
+    pairs.find(|pair| pair.path.is_ident("attempts")).map(|pair| pair.value)
 }
 
 /// The `#[example_buffer]` attributes of the property of this name whose item covers `line`.

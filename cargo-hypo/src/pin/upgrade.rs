@@ -1,4 +1,5 @@
-//! `cargo hypo pin --upgrade`: rewrites buffers so that they know rules and variants by name.
+//! `cargo hypo pin --upgrade`: rewrites old buffers in the newest format, which knows rules,
+//! variants, parameters and fields by name, and notices drift.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -16,7 +17,7 @@ use crate::source::{Edit, Source};
 use crate::suite::{self, Property, Status};
 use crate::text::{counted, shortened, visible};
 
-/// A pin's text with names, and its values for a comment.
+/// A pin's new text, and its values for a comment.
 struct Upgrade {
     text: String,
     values: String,
@@ -96,10 +97,14 @@ fn upgrade(property: &Property, text: &str) -> Result<Result<Upgrade, String>> {
         Err(error) => return Ok(Err(error.to_string())),
     };
     let replay = property.replay(buffer)?;
+    if let Some(reason) = replay.drift {
+        return Ok(Err(format!("it no longer fits the strategies of its test: {reason}")));
+    }
     Ok(match (replay.upgraded, replay.status) {
-        _ if !replay.fits => Err("it no longer fits the strategies of its test".to_owned()),
         (Some(text), _) => Ok(Upgrade { text, values: replay.comment }),
-        (None, Status::Fails(how) | Status::Unusable(how)) => Err(format!("it {how}")),
+        (None, Status::Fails(how) | Status::Unusable(how)) => {
+            Err(format!("before its end, it {how}"))
+        }
         (None, Status::Passes) => Err("its test did not tell its names".to_owned()),
     })
 }
@@ -122,7 +127,10 @@ fn literals(source: &Source, property: &Property, text: &str) -> Vec<(Range<usiz
 
 /// Puts `values` beside an attribute, or above its line if more follows it.
 fn comment(source: &Source, Range { start, end }: Range<usize>, values: &str) -> Edit {
-    if values.is_empty() {
+    let line_start = source.line_start(start);
+    let line_above = source.text[..line_start].lines().next_back().unwrap_or_default();
+    let line = source.text[line_start..].lines().next().unwrap_or_default();
+    if [line_above, line].iter().any(|line| line.contains(values)) {
         Edit::insert(end, "")
     } else if source.text[end..].lines().next().unwrap_or_default().trim().is_empty() {
         Edit::insert(end, format!(" // {values}"))

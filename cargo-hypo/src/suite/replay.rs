@@ -20,16 +20,18 @@ const START_UP: Duration = Duration::from_secs(3);
 pub struct Replay {
     /// `n = 4242` for each argument, then the body's draws or a machine's statements.
     pub values: Vec<String>,
-    /// Whether the strategies still take its choices as they are.
-    pub fits: bool,
+    /// Why it no longer gives the values that it was stored for, if it does not.
+    pub drift: Option<String>,
     /// The attribute that pins it: by its values if they can be written.
     pub pin: String,
     /// The attribute that pins it by its buffer.
     pub buffer_pin: String,
     /// Its values on one line, for a comment beside `buffer_pin`.
     pub comment: String,
-    /// The text of its buffer with rules and variants by name, if it ran to its end.
+    /// The text of its buffer in the newest format, if it ran to its end.
     pub upgraded: Option<String>,
+    /// For a flaky failure: the `attempts` that a pin needs, if the test has fewer.
+    pub attempts: Option<u64>,
     /// Whether an attribute of the test has this input already.
     pub is_pinned: bool,
     pub status: Status,
@@ -56,8 +58,8 @@ impl fmt::Display for Status {
 impl Replay {
     fn new(status: Status) -> Self {
         let [pin, buffer_pin, comment] = Default::default();
-        let (values, upgraded) = (Vec::new(), None);
-        Self { values, fits: true, pin, buffer_pin, comment, upgraded, is_pinned: false, status }
+        let (values, drift, upgraded, attempts, is_pinned) = Default::default();
+        Self { values, drift, pin, buffer_pin, comment, upgraded, attempts, is_pinned, status }
     }
 }
 
@@ -78,10 +80,10 @@ impl Property {
 pub fn replay(property: &Property, row: &Row) -> Result<Replay> {
     let mut replay = match row.decode() {
         Ok(stored) => replay_buffer(property, stored.buffer, row.fatal.then_some(SHORT_WAIT))?,
-        Err(error) => Replay { fits: false, ..Replay::new(Status::Unusable(error.to_string())) },
+        Err(error) => Replay::new(Status::Unusable(error.to_string())),
     };
     // A crash loses the body's draws. The text stored with the example still has them.
-    if replay.upgraded.is_none() && !row.shown.is_empty() {
+    if replay.comment.is_empty() && !row.shown.is_empty() {
         replay.values = row.shown.lines().map(str::to_owned).collect();
     }
     Ok(replay)
@@ -101,9 +103,11 @@ fn replay_buffer(property: &Property, buffer: Buffer, wait: Option<Duration>) ->
         replay.values = text("values").lines().map(str::to_owned).collect();
         (replay.pin, replay.buffer_pin) = (text("pin"), text("buffer_pin"));
         if input["is_whole"] == true {
-            (replay.comment, replay.upgraded) = (text("comment"), Some(text("buffer")));
+            replay.comment = text("comment");
+            replay.upgraded = input["buffer"].as_str().map(str::to_owned);
         }
-        replay.fits = input["fits"] == true;
+        replay.drift = Some(text("drift")).filter(|drift| !drift.is_empty());
+        replay.attempts = input["attempts"].as_u64();
     }
     replay.is_pinned = answer.of_kind("pinned").next().is_some();
     replay.status = match (answer.of_kind("verdict").next(), answer.status) {

@@ -1,5 +1,6 @@
 //! Choices: the typed decisions of which an example is a pure function.
 
+mod annotation;
 pub mod buffer;
 mod chars;
 mod constraint;
@@ -11,6 +12,8 @@ mod limits;
 mod token;
 mod tree;
 
+pub use annotation::Annotation;
+pub(crate) use annotation::{FieldGroup, FieldGroups, Matching};
 pub use chars::CharSet;
 pub use constraint::Constraint;
 pub(crate) use draft::Draft;
@@ -36,4 +39,6 @@ pub enum Choice {
     /// A rule or a derived variant by its name. Only buffers and inputs hold this: a record has the
     /// index, and the names are in its constraint.
     Name(&'static str),
+    /// No decision, but a note among them. Only buffers and inputs hold this too.
+    Annotation(Annotation),
 }

@@ -5,14 +5,12 @@ use std::panic::Location;
 
 use super::data::{Body, Ending, Stage};
 use crate::choice::{Label, SpanKind};
-use crate::draw::data::{Data, ShownArgument, ShownField};
+use crate::draw::data::{Data, ShownArgument};
+use crate::draw::fields::digest_of;
 use crate::draw::printing::ReturnedError;
 use crate::draw::stop::Site;
 use crate::draw::strategy::IntoStrategy;
 use crate::os::stack;
-
-/// The most fields of one example that the explain phase is told of.
-const MOST_FIELDS: usize = 100;
 
 /// If this run is of a pinned example: the index of the attribute, and of the example within it.
 #[inline(always)]
@@ -71,27 +69,20 @@ pub fn showing(data: &Data) -> bool {
 }
 
 /// Shows the next argument.
-pub fn show_argument(data: &mut Data, debug: Option<String>, literal: Option<String>) {
+pub fn show_argument(
+    data: &mut Data,
+    debug: Option<String>,
+    literal: Option<String>,
+    type_name: &'static str,
+) {
+    // All the arguments have been drawn by now. The digest belongs at the end of this one's section.
+    let sections = data.record.sections();
+    if let (Some(debug), Some(section)) = (&debug, sections.get(data.stage.shown.arguments.len())) {
+        let digest = digest_of(data, debug, type_name);
+        data.stage.shown.annotations.push((section.end - 1, digest));
+    }
     data.stage.shown.arguments.push(ShownArgument { debug, literal });
     data.changed();
-}
-
-/// Notes that a derived type's field starts here, in an example that is [`showing`].
-pub fn start_field(data: &mut Data, name: &str) -> Option<usize> {
-    let (fields, start) = (&mut data.stage.shown.fields, data.record.tokens.len());
-    // A filter that tries again has taken back its earlier fields.
-    fields.retain(|field| field.end <= start);
-    (fields.len() < MOST_FIELDS).then(|| {
-        fields.push(ShownField { name: name.to_owned(), start, end: start });
-        fields.len() - 1
-    })
-}
-
-/// Ends the field for which [`start_field`] gave `index`.
-pub fn end_field(data: &mut Data, index: usize) {
-    if let Some(field) = data.stage.shown.fields.get_mut(index) {
-        field.end = data.record.tokens.len();
-    }
 }
 
 /// Says that an owned fixture is being built, or no longer is. That time is not the body's.

@@ -7,6 +7,7 @@ use super::Steps;
 use super::context;
 use super::data::Data;
 use super::example::{end_step, start_step};
+use super::fields::{Fields, begin_fields, end_field, skip_fields};
 use super::members::{Members, can_fill};
 use super::remarks::Remarks;
 use super::rules::{Milestone, RuleCount};
@@ -39,6 +40,8 @@ pub struct Rule {
     pub has_conditions: bool,
     /// The bundles that its result joins, each once.
     pub produces: &'static [usize],
+    /// The names of its `takes`, and then one more name if it `produces` anything.
+    pub members: &'static Fields,
 }
 
 /// A parameter of a [`Rule`] that is a member of a bundle.
@@ -240,18 +243,24 @@ impl<'a> Program<'a> {
 
     /// False if the input names a member that is not there.
     fn draw_members(&mut self, data: &mut Data, rule: usize) -> bool {
-        let (Rule { takes, produces, .. }, members) =
+        let (Rule { takes, produces, members: names, .. }, members) =
             (&self.machine.rules[rule], &mut self.members);
         members.taken.clear();
+        begin_fields(data, names);
         for (nth, take) in takes.iter().enumerate() {
             if !members.take(data, take.bundle, self.candidates[rule].get(nth..).unwrap_or(&[])) {
+                skip_fields(data);
                 return false;
             }
+            end_field::<()>(data);
         }
         for (index, _) in takes.iter().enumerate().filter(|(_, take)| take.consumes) {
             members.remove(members.taken[index]);
         }
-        produces.iter().for_each(|&bundle| members.expect(data, bundle));
+        if !produces.is_empty() {
+            produces.iter().for_each(|&bundle| members.expect(data, bundle));
+            end_field::<()>(data);
+        }
         true
     }
 

@@ -64,6 +64,7 @@ impl Steps {
 
     /// Leaves out the step that has just begun.
     pub(super) fn forget(&mut self, data: &mut Data) {
+        while data.tape.take_fields().is_some() {}
         self.list.forget_element(data);
     }
 }

@@ -20,6 +20,7 @@ use crate::sample::Sampler;
 use crate::util::clock::Instant;
 use crate::util::libtest;
 use crate::util::seen::Seen;
+use crate::util::terminal;
 
 /// The [`Executor`] that calls a test's closure.
 pub(crate) struct Local<'a> {
@@ -205,6 +206,9 @@ fn await_threads(context: &Handle, older: Option<&[Thread]>, awaits_all: bool) {
 
 impl Executor for Local<'_> {
     fn run(&mut self, input: Input<'_>, options: RunOptions) -> Outcome {
+        if options.heading {
+            terminal::mark_off_output();
+        }
         hook::keep_alive();
         let changes = hook::CHANGES.load(SeqCst);
         let (first, strays_matter) = self.run_in_turn(input, options, self.uses_strays);

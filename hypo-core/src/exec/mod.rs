@@ -72,6 +72,8 @@ pub(crate) struct RunOptions {
     pub(crate) timing: Timing,
     /// Whether `event` formats and keeps its labels.
     pub(crate) events: bool,
+    /// Whether to print a line first that marks off this run's output from that of the search.
+    pub(crate) heading: bool,
     /// How many more random examples may follow this one, as a [`burst`].
     pub(crate) burst: u64,
 }
@@ -83,6 +85,7 @@ impl RunOptions {
         keep: Keep::Choices,
         timing: Timing::Plain,
         events: false,
+        heading: false,
         burst: 0,
     };
 

@@ -1,5 +1,6 @@
 //! What a run leaves behind: its report, database rows, observations and statistics.
 
+pub(crate) mod comparison;
 pub mod database;
 pub(crate) mod observe;
 pub(crate) mod report;

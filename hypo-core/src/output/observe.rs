@@ -1,5 +1,6 @@
 //! Writes one JSON line for each example, in the format of Hypothesis's observability output.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -119,8 +120,13 @@ impl<'a> Observations<'a> {
                 None => arguments.null(name),
             };
         }
-        for (i, draw) in outcome.shown.draws.iter().enumerate() {
-            arguments.string(&format!("Draw {}", i + 1), draw);
+        let mut keys: BTreeSet<_> =
+            self.property.arguments.iter().map(|&name| name.to_owned()).collect();
+        for ((label, value), number) in outcome.shown.draws.iter().zip(1..) {
+            // A label may come twice, but the key of an object may not.
+            let is_new = keys.insert(label.clone());
+            arguments
+                .string(&if is_new { label.clone() } else { format!("{label} ({number})") }, value);
         }
     }
 }

@@ -3,16 +3,19 @@
 use std::hash::Hasher;
 
 use crate::choice::buffer::{Buffer, Section};
-use crate::choice::{Choice, Constraint, Label, Record, SpanKind, Token};
+use crate::choice::{
+    Annotation, Choice, Constraint, Label, MAX_CHOICES, Matching, Record, SpanKind, Token,
+};
 use crate::config::{Property, Shape};
 use crate::exec::Outcome;
 use crate::phases::search::Finding;
+use crate::util::sorting;
 
 /// The name of the section that holds the body's draws.
-const BODY: &str = "";
+pub(super) const BODY: &str = "";
 
 /// The name of an empty last section, which says that the example failed inside an argument.
-const CUT: &str = "..";
+pub(super) const CUT: &str = "..";
 
 /// The name of a last section that holds [`Repeats`].
 const FLAKY: &str = "..flaky";
@@ -43,8 +46,9 @@ impl Repeats {
 }
 
 /// The buffer of `finding`. For a flaky failure it also says how often to repeat the example.
-pub(crate) fn of_finding(property: &Property, finding: &Finding) -> Buffer {
-    let mut buffer = to_buffer(property, &finding.record, finding.reached_body);
+/// Until the finding has been `shown`, its buffer has no annotations.
+pub(crate) fn of_finding(property: &Property, finding: &Finding, shown: &Outcome) -> Buffer {
+    let mut buffer = annotated(property, (&finding.record, finding.reached_body), shown);
     if let Some(flaky) = &finding.flaky {
         let mut bug = fnv::FnvHasher::default();
         // The file of a panic has backslashes on Windows, and a database may be shared.
@@ -56,119 +60,117 @@ pub(crate) fn of_finding(property: &Property, finding: &Finding) -> Buffer {
     buffer
 }
 
+/// `buffer`, with the [`Repeats`] of `old` if it has some and `buffer` has none.
+pub(crate) fn with_repeats_of(old: &Buffer, mut buffer: Buffer) -> Buffer {
+    if Repeats::of(&buffer).is_none() {
+        buffer.sections.extend_from_slice(&old.sections[example_of(old).len()..]);
+    }
+    buffer
+}
+
 /// The sections that hold the example itself.
-fn example_of(buffer: &Buffer) -> &[Section] {
+pub(super) fn example_of(buffer: &Buffer) -> &[Section] {
     &buffer.sections[..buffer.sections.len() - usize::from(Repeats::of(buffer).is_some())]
 }
 
-/// The buffer of an example of `property`.
+/// The buffer of an example of `property`, without annotations.
 pub(crate) fn to_buffer(property: &Property, record: &Record, reached_body: bool) -> Buffer {
+    named(property, entries(record, &[], Constraint::stored), reached_body)
+}
+
+/// The buffer of an example, with the annotations of `shown` if that was a run of the same example
+/// and they fit in a buffer.
+pub(crate) fn annotated(
+    property: &Property,
+    (record, reached_body): (&Record, bool),
+    shown: &Outcome,
+) -> Buffer {
+    let annotations = &shown.shown.annotations[..];
+    // Two more entries may follow, for a flaky failure.
+    let has_room = record.ranks.len() + annotations.len() + 2 <= MAX_CHOICES;
+    let annotations =
+        if has_room && shown.record.tokens == record.tokens { annotations } else { &[] };
+    named(property, entries(record, annotations, Constraint::stored), reached_body)
+}
+
+fn named(property: &Property, entries: Vec<Vec<Choice>>, reached_body: bool) -> Buffer {
     let names = property.arguments.iter().chain([&BODY]);
     let section = |(name, choices): (&&str, _)| Section { name: (*name).to_owned(), choices };
-    let mut sections: Vec<_> =
-        names.zip(choices(record, Constraint::stored)).map(section).collect();
+    let mut sections: Vec<_> = names.zip(entries).map(section).collect();
     if !reached_body {
         sections.push(section((&CUT, Vec::new())));
     }
     Buffer { sections }
 }
 
+/// `buffer` without its digests.
+pub(crate) fn without_digests(buffer: &Buffer) -> Buffer {
+    let mut buffer = buffer.clone();
+    buffer
+        .sections
+        .iter_mut()
+        .for_each(|section| section.choices.retain(|entry| !is_digest(entry)));
+    buffer
+}
+
+fn is_digest(entry: &Choice) -> bool {
+    matches!(entry, Choice::Annotation(Annotation::Digest(_)))
+}
+
+/// How many choices the example in `buffer` has.
+pub(crate) fn choice_count(buffer: &Buffer) -> usize {
+    let entries = example_of(buffer).iter().flat_map(|section| &section.choices);
+    entries.filter(|entry| !matches!(entry, Choice::Annotation(_))).count()
+}
+
 /// The tokens that replay `buffer` as nearly as `property` allows.
 pub(crate) fn to_tokens(property: &Property, buffer: &Buffer) -> Vec<Token> {
     let mut tokens = Vec::new();
-    for section in matched(property, buffer) {
+    for section in matching(property, buffer).stored {
         tokens.push(Token::Open(Label::plain(SpanKind::Section)));
-        let choices = section.map_or(&[][..], |at| &buffer.sections[at].choices);
-        tokens.extend(choices.iter().copied().map(Token::Choice));
+        for entry in section.map_or(&[][..], |at| &buffer.sections[at].choices) {
+            if !is_digest(entry) {
+                tokens.push(Token::Choice(*entry));
+            }
+        }
         tokens.push(Token::Close);
     }
     tokens
 }
 
-/// Whether the recorded replay of `buffer` took its choices as they are. It may go on past the
-/// point where the buffer's example failed, and may fail before that point.
-pub(crate) fn fits(property: &Property, buffer: &Buffer, replay: &Outcome) -> bool {
-    let buffer = &with_names(property, buffer, &replay.record);
-    let (matched, drawn) = (matched(property, buffer), choices(&replay.record, Constraint::stored));
-    let sections = example_of(buffer);
-    let is_cut = sections.last().is_some_and(|section| section.name == CUT);
-    let ended_early = !replay.reached_body || replay.verdict.failure().is_some();
-    sections.iter().enumerate().all(|(at, Section { name, choices })| {
-        let Some(place) = matched.iter().position(|&section| section == Some(at)) else {
-            return choices.is_empty();
-        };
-        let Some(took) = drawn.get(place) else { return ended_early };
-        let may_go_on = name == BODY || (is_cut && at + 2 == sections.len());
-        let was_under_way = place == property.arguments.len() || !replay.reached_body;
-        took == choices
-            || (may_go_on && took.starts_with(choices))
-            || (ended_early && was_under_way && choices.starts_with(took))
-    })
-}
-
-/// Upgrades a format 1 buffer: replaces each index of a rule or variant by the name that `replay`
-/// chose.
-pub(crate) fn with_names(property: &Property, buffer: &Buffer, replay: &Record) -> Buffer {
-    let mut named = buffer.clone();
-    let drawn = choices(replay, |constraint, choice| (choice, constraint.stored(choice)));
-    for (section, drawn) in matched(property, buffer).into_iter().zip(drawn) {
-        let held = section.map_or(&mut [][..], |at| &mut named.sections[at].choices);
-        for (held, (index, name)) in held.iter_mut().zip(drawn) {
-            if *held != index && *held != name {
-                break;
+/// For each section of `record`: what `form` makes of each choice, with the `annotations` between.
+pub(super) fn entries(
+    record: &Record,
+    annotations: &[(usize, Annotation)],
+    form: fn(&Constraint, Choice) -> Choice,
+) -> Vec<Vec<Choice>> {
+    let mut annotations = annotations.to_vec();
+    sorting::sort_by_key(&mut annotations, |(at, _)| *at);
+    let (mut sections, mut next_choice, mut next_annotation) = (Vec::new(), 0, 0);
+    for section in record.sections() {
+        let mut entries = Vec::new();
+        for at in section {
+            while next_annotation < annotations.len() && annotations[next_annotation].0 <= at {
+                entries.push(Choice::Annotation(annotations[next_annotation].1));
+                next_annotation += 1;
             }
-            *held = name;
+            if let Token::Choice(choice) = record.tokens[at] {
+                entries.push(form(&record.constraints[next_choice], choice));
+                next_choice += 1;
+            }
         }
+        sections.push(entries);
     }
-    named
+    sections
 }
 
-/// If `replay` departed from `buffer` at a rule or variant, which is then probably gone, gives its
-/// name.
-pub(crate) fn lost_name(
-    property: &Property,
-    buffer: &Buffer,
-    replay: &Record,
-) -> Option<&'static str> {
-    let buffer = with_names(property, buffer, replay);
-    let mut sections =
-        matched(property, &buffer).into_iter().zip(choices(replay, Constraint::stored));
-    sections.find_map(|(section, drawn)| {
-        let held = &buffer.sections[section?].choices;
-        match held[held.iter().zip(drawn).take_while(|(held, drawn)| *held == drawn).count()..] {
-            // A step whose rule is gone is left out, together with its flag.
-            [Choice::Name(name), ..] | [Choice::Bool(true), Choice::Name(name), ..] => Some(name),
-            _ => None,
-        }
-    })
-}
-
-/// For each section of `record`, what `form` makes of each of its choices.
-fn choices<T>(record: &Record, form: fn(&Constraint, Choice) -> T) -> Vec<Vec<T>> {
-    let mut choices = record.choices().peekable();
-    let sections = record.sections().into_iter().map(|section| {
-        let inside = std::iter::from_fn(|| choices.next_if(|&(at, ..)| at < section.end));
-        inside.map(|(_, choice, constraint)| form(constraint, choice)).collect()
-    });
-    sections.collect()
-}
-
-/// Finds the buffer's section for each argument, and then for the body if it draws. A section is
-/// matched by name. Failing that, an argument takes the section at its own position, unless another
-/// argument has that one by name.
-fn matched(property: &Property, buffer: &Buffer) -> Vec<Option<usize>> {
-    let body = (property.shape != Shape::Plain).then_some(&BODY);
-    let sections = example_of(buffer);
-    let mut matched: Vec<Option<usize>> = Vec::new();
-    for name in property.arguments.iter().chain(body) {
-        let is_free = |at: &usize| sections[*at].name == *name && !matched.contains(&Some(*at));
-        matched.push((0..sections.len()).find(is_free));
+/// Finds the buffer's section for each argument, and then for the body if it draws.
+pub(super) fn matching(property: &Property, buffer: &Buffer) -> Matching {
+    let names = example_of(buffer).iter().map(|section| &*section.name);
+    let arguments = names.clone().take_while(|name| ![BODY, CUT].contains(name));
+    let mut matching = Matching::new(&Vec::from_iter(arguments), property.arguments);
+    if property.shape != Shape::Plain {
+        matching.stored.push(names.clone().position(|name| name == BODY));
     }
-    for at in 0..property.arguments.len().min(sections.len()) {
-        let is_argument = ![BODY, CUT].contains(&sections[at].name.as_str());
-        if matched[at].is_none() && is_argument && !matched.contains(&Some(at)) {
-            matched[at] = Some(at);
-        }
-    }
-    matched
+    matching
 }

@@ -1,5 +1,6 @@
 //! Examples that the user gave: pins, `#[reproduce_failure]` and `HYPO_REPLAY`.
 
+use super::drift::{self, Doubt};
 use super::failure::{Bug, TestFailure};
 use super::verdict;
 use crate::choice::buffer::Buffer;
@@ -34,7 +35,7 @@ pub(super) fn run_pins(
                 }
             }
             PinInput::Buffer(text) => {
-                let outcome = run_buffer(property, search, pin, text, RunOptions::REPORT)?;
+                let outcome = run_buffer(property, search, pin, text)?;
                 judge(property, pin, "", &outcome)?;
             }
         }
@@ -91,54 +92,62 @@ fn run_buffer(
     search: &mut Search<'_>,
     pin: &Pin,
     text: &str,
-    options: RunOptions,
 ) -> Result<Outcome, TestFailure> {
-    let unusable = |cause: &str| {
+    let place = format!("{}:{}", pin.file, pin.line);
+    let buffer = Buffer::from_text(text).map_err(|error| {
         TestFailure::error(format!(
-            "Invalid setting: the buffer {cause}\n  at {}:{}\nCopy it again from a report of this \
-             test, or remove the attribute.",
-            pin.file, pin.line
+            "Invalid setting: the buffer cannot be read: {error}\n  at {place}\nCopy it again from a \
+             report of this test, or remove the attribute."
         ))
+    })?;
+    let outcome = replay(property, search, &buffer);
+    let test = (property, search.config);
+    let Some(reason) = drift::reason(test, search.executor, (&buffer, &outcome), Doubt::Patient)
+    else {
+        return Ok(outcome);
     };
-    let buffer =
-        Buffer::from_text(text).map_err(|error| unusable(&format!("cannot be read: {error}")))?;
-    let tokens = sections::to_tokens(property, &buffer);
-    let outcome = search.run_repeatedly(
-        Phase::Explicit,
-        Input::replay(&tokens),
-        options,
-        sections::Repeats::wanted(&buffer),
+    let mut error = format!(
+        "Invalid setting: the buffer no longer fits the strategies of this test: {reason}\n  at \
+         {place}\nIt now gives: {}\nTo renew it, remove the attribute, run the test with the bug \
+         present, and pin what it reports.",
+        report::example(property, &outcome, &[])
     );
-    if sections::fits(property, &buffer, &outcome) {
-        Ok(outcome)
-    } else {
-        let lost = sections::lost_name(property, &buffer, &outcome.record).map(|name| {
-            format!(
-                ": its rule or variant `{}` is gone, or cannot be taken there",
-                name.escape_debug()
-            )
-        });
-        let lost = lost.unwrap_or_default();
-        Err(unusable(&format!("no longer fits the strategies of this test{lost}")))
+    if let Verdict::Passed | Verdict::Failed(_) = outcome.verdict {
+        let renewed = drift::renewed(property, search.executor, &outcome);
+        let line = report::pin::line(property, &outcome.shown, &renewed);
+        error += &format!(
+            "\nIf the example above still tests what the pin is for, use this instead:\nRenew it:  {line}"
+        );
     }
+    Err(TestFailure::error(error))
 }
 
-/// Runs the one example that `HYPO_REPLAY` or `#[reproduce_failure]` asks for, if either does.
+/// Runs `buffer` so that the outcome can be reported as it is.
+fn replay(property: &Property, search: &mut Search<'_>, buffer: &Buffer) -> Outcome {
+    let (tokens, wanted) =
+        (sections::to_tokens(property, buffer), sections::Repeats::wanted(buffer));
+    search.run_repeatedly(Phase::Explicit, Input::replay(&tokens), RunOptions::REPORT, wanted)
+}
+
+/// Runs the one example that `HYPO_REPLAY` or `#[reproduce_failure]` asks for, if either does. It
+/// runs once, so that a breakpoint is hit once, and the report is made from that run.
 pub(super) fn replay_alone(
     property: &Property,
     search: &mut Search<'_>,
-) -> Result<bool, TestFailure> {
+) -> Result<Option<Outcome>, TestFailure> {
     if let Some(buffer) = requested(property)? {
-        let tokens = sections::to_tokens(property, &buffer);
-        let (input, wanted) = (Input::replay(&tokens), sections::Repeats::wanted(&buffer));
-        let outcome = search.run_repeatedly(Phase::Explicit, input, RunOptions::RECORD, wanted);
+        let outcome = replay(property, search, &buffer);
         search.keep(Phase::Explicit, &outcome);
         let name = property.identity.path();
-        if !sections::fits(property, &buffer, &outcome) {
-            terminal::warn(format_args!("HYPO_REPLAY no longer fits the strategies of {name}"));
+        let doubt = if outcome.verdict == Verdict::Passed { Doubt::Usual } else { Doubt::None };
+        let test = (property, search.config);
+        if let Some(reason) = drift::reason(test, search.executor, (&buffer, &outcome), doubt) {
+            terminal::warn(format_args!(
+                "HYPO_REPLAY no longer fits the strategies of {name}: {reason}"
+            ));
         }
         return match outcome.verdict {
-            Verdict::Failed(_) | Verdict::Passed => Ok(true),
+            Verdict::Failed(_) | Verdict::Passed => Ok(Some(outcome)),
             Verdict::Invalid(error) => Err(TestFailure::error(error)),
             verdict => Err(TestFailure::error(format!(
                 "Unsatisfiable: the example in HYPO_REPLAY {verdict}\nUnset the variable to \
@@ -148,9 +157,9 @@ pub(super) fn replay_alone(
     }
     let Some(pin @ Pin { input: PinInput::Buffer(text), file, line, .. }) = &property.reproduce
     else {
-        return Ok(false);
+        return Ok(None);
     };
-    let outcome = run_buffer(property, search, pin, text, RunOptions::RECORD)?;
+    let outcome = run_buffer(property, search, pin, text)?;
     if search.keep(Phase::Explicit, &outcome).is_none() {
         return Err(TestFailure::error(format!(
             "Invalid setting: #[reproduce_failure] did not reproduce a failure; its example {}\n  \
@@ -159,7 +168,7 @@ pub(super) fn replay_alone(
             outcome.verdict
         )));
     }
-    Ok(true)
+    Ok(Some(outcome))
 }
 
 /// The buffer in `HYPO_REPLAY`, if it is this test's.

@@ -1,6 +1,7 @@
 //! Runs a property through its phases, and ends the test.
 
 pub(crate) mod check;
+mod drift;
 mod explicit;
 mod failure;
 #[cfg(all(unix, any(feature = "fuzz", hypo_instrumented)))]

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use crate::config::Property;
 use crate::config::settings::{Config, Phase};
-use crate::draw::data::Shown;
+use crate::exec::Outcome;
+use crate::output::comparison::compare;
 use crate::output::database::{Store, Stored};
 use crate::output::report::values;
 use crate::output::sections::{self, Repeats};
@@ -18,14 +19,23 @@ pub(super) struct Persister<'a> {
     property: &'a Property,
     config: &'a Config,
     pub(super) store: Option<Store>,
-    /// For each finding, its row if it has one, and when that was last tried.
-    rows: Vec<(Option<Stored>, Instant)>,
+    /// One for each finding.
+    rows: Vec<Saved>,
     /// The rows that were there before this run.
     loaded: Vec<Stored>,
     /// The row whose example is being kept.
     pub(super) replaying: Option<Stored>,
     /// Whether this test has ended a process, so that even its other failures are safer in a child.
     pub(super) has_crashed: bool,
+}
+
+/// What the database has of a finding.
+struct Saved {
+    row: Option<Stored>,
+    /// The fingerprint of the example that the row gives.
+    example: u64,
+    /// When writing it was last tried.
+    written: Instant,
 }
 
 impl<'a> Persister<'a> {
@@ -51,22 +61,23 @@ impl<'a> Persister<'a> {
     pub(super) fn update(&mut self, index: usize, finding: &Finding) {
         let is_new = index == self.rows.len();
         if is_new {
-            self.rows.push((None, Instant::now()));
+            self.rows.push(Saved { row: None, example: 0, written: Instant::now() });
         }
         if let Some(stored) = self.replaying.take() {
-            self.rows[index].0 = Some(stored);
+            (self.rows[index].row, self.rows[index].example) =
+                (Some(stored), finding.record.fingerprint());
         } else if is_new
             || finding.shrinking != Shrinking::Pending
             // A hang is only a guess until its shrinking has ended.
-            || (self.rows[index].1.elapsed() >= CHECKPOINT && !finding.failure.is_hang())
+            || (self.rows[index].written.elapsed() >= CHECKPOINT && !finding.failure.is_hang())
         {
-            self.write(index, finding, false);
+            self.write(index, finding, None);
         }
     }
 
     /// Removes the rows that this run wrote for the findings after the first.
     pub(super) fn keep_only_first(&mut self) {
-        for (row, _) in self.rows.split_off(1) {
+        for Saved { row, .. } in self.rows.split_off(1) {
             if let (Some(store), Some(row)) =
                 (&self.store, row.filter(|row| !self.loaded.contains(row)))
             {
@@ -80,13 +91,11 @@ impl<'a> Persister<'a> {
         &mut self,
         index: usize,
         finding: &Finding,
-        shown: &Shown,
+        last_run: &Outcome,
     ) -> Option<String> {
-        // The row of a flaky failure must stay replaceable.
-        let is_final = finding.shrinking == Shrinking::Finished && finding.flaky.is_none();
-        self.write(index, finding, is_final).then_some(())?;
-        let (store, stored) = (self.store.as_ref()?, self.rows[index].0.as_ref()?);
-        store.label(stored, &values::text(self.property, shown));
+        self.write(index, finding, Some(last_run)).then_some(())?;
+        let (store, stored) = (self.store.as_ref()?, self.rows[index].row.as_ref()?);
+        store.label(stored, &values::text(self.property, &last_run.shown));
         if let Some(repeats) = Repeats::of(&stored.buffer) {
             let is_same_bug =
                 |row: &&Stored| Repeats::of(&row.buffer).is_some_and(|old| old.bug == repeats.bug);
@@ -101,16 +110,39 @@ impl<'a> Persister<'a> {
         Some(file.replace(std::path::MAIN_SEPARATOR, "/"))
     }
 
-    /// Whether the finding is in the file afterwards. A buffer that the user gave is not stored.
-    pub(super) fn write(&mut self, index: usize, finding: &Finding, shrunk: bool) -> bool {
+    /// Writes the finding, with the names and digests of its `last_run` once it has had that. Tells
+    /// whether it is in the file afterwards. A buffer that the user gave is not stored.
+    pub(super) fn write(
+        &mut self,
+        index: usize,
+        finding: &Finding,
+        last_run: Option<&Outcome>,
+    ) -> bool {
         let Some(store) = self.store.as_ref().filter(|_| finding.phase != Phase::Explicit) else {
             return false;
         };
-        let buffer = sections::of_finding(self.property, finding);
+        let (saved, example) = (&mut self.rows[index], finding.record.fingerprint());
+        let mut buffer =
+            sections::of_finding(self.property, finding, last_run.unwrap_or(&Outcome::default()));
+        let same =
+            saved.row.as_ref().filter(|_| saved.example == example && finding.flaky.is_none());
+        // A row is not rewritten with less than it has, nor for the sake of digests alone.
+        if let Some(old) = same
+            .filter(|old| last_run.is_none() || old.buffer == sections::without_digests(&buffer))
+        {
+            buffer = old.buffer.clone();
+        }
+        let is_renewal = same.zip(last_run).is_some_and(|(old, last_run)| {
+            let comparison = compare(self.property, &old.buffer, last_run);
+            comparison.misfit.is_none() && !comparison.ended_early && buffer.has_annotations()
+        });
+        // The row of a flaky failure must stay replaceable.
+        let shrunk = last_run.is_some()
+            && finding.shrinking == Shrinking::Finished
+            && finding.flaky.is_none();
         let new = Stored { buffer, shrunk, fatal: self.has_crashed || finding.failure.is_fatal() };
-        let (row, written) = &mut self.rows[index];
-        *written = Instant::now();
-        let saved = match row {
+        saved.written = Instant::now();
+        let is_saved = match &saved.row {
             Some(old)
                 if old.buffer == new.buffer
                     && old.shrunk >= new.shrunk
@@ -118,12 +150,13 @@ impl<'a> Persister<'a> {
             {
                 return true;
             }
+            Some(old) if is_renewal => store.replace(&old.buffer, &new),
             Some(old) => store.replace(&old.buffer, &new),
             None => store.save(&new),
         };
-        if saved {
-            *row = Some(new);
+        if is_saved {
+            (saved.row, saved.example) = (Some(new), example);
         }
-        saved
+        is_saved
     }
 }

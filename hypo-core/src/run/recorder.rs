@@ -114,7 +114,7 @@ impl Listener for Recorder<'_> {
     }
 
     fn retracted(&mut self, index: usize, finding: &Finding) {
-        self.persister.write(index, finding, false);
+        self.persister.write(index, finding, None);
     }
 
     fn only_first_stands(&mut self) {

@@ -1,17 +1,19 @@
 //! The phases of one property, in order.
 
+use super::drift::{self, Doubt};
 use super::explicit;
 use super::failure::{Bug, TestFailure};
 use super::recorder::Recorder;
 use crate::choice::Token;
 use crate::config::Property;
 use crate::config::settings::{Config, Phase, Verbosity};
-use crate::exec::{Executor, Input, RunOptions, Verdict};
+use crate::draw::context;
+use crate::exec::{Executor, Input, Keep, Outcome, RunOptions, Verdict};
 use crate::output::database::Stored;
 use crate::output::report::Report;
 use crate::output::sections;
 use crate::output::sections::Repeats;
-use crate::phases::explain::explain;
+use crate::phases::explain::{Free, explain};
 use crate::phases::from_value;
 use crate::phases::generate::generate;
 use crate::phases::search::{Search, Shrinking};
@@ -30,6 +32,8 @@ pub(crate) struct Session<'a> {
     search: Search<'a, Recorder<'a>>,
     /// Whether its inputs come from the fuzzer, so that no seed would find them again.
     pub(crate) by_fuzzing: bool,
+    /// The run of the one example that the user asked for.
+    replayed: Option<Outcome>,
 }
 
 impl<'a> Session<'a> {
@@ -57,6 +61,7 @@ impl<'a> Session<'a> {
             property,
             search: Search::new(executor, config, property.shape, seed, site, recorder),
             by_fuzzing: false,
+            replayed: None,
         }
     }
 
@@ -73,7 +78,8 @@ impl<'a> Session<'a> {
     pub(crate) fn search(&mut self) -> Result<(), TestFailure> {
         let property = self.property;
         self.trials().begin(Phase::Explicit);
-        if explicit::replay_alone(property, self.trials())? {
+        self.replayed = explicit::replay_alone(property, self.trials())?;
+        if self.replayed.is_some() {
             return Ok(());
         }
         let stored = self.load();
@@ -115,9 +121,11 @@ impl<'a> Session<'a> {
             return failed.report += &format!("\n\nCannot shrink: {cause}");
         }
         self.trials().minimise();
-        for index in 0..self.search.findings.len() {
-            self.add_report(index, self.runs(Phase::Explain), failed);
-        }
+        self.add_reports(
+            (0..self.search.findings.len()).collect(),
+            self.runs(Phase::Explain),
+            failed,
+        );
         // The first two reports are of one bug.
         let shrunk = failed.bugs.remove(1).report;
         failed.bugs[0].report += &format!("\n\n{shrunk}");
@@ -137,6 +145,7 @@ impl<'a> Session<'a> {
 
     fn reuse(&mut self, rows: Vec<Stored>, hung: Option<&[Token]>) {
         self.trials().begin(Phase::Reuse);
+        let mut has_warned = false;
         for stored in rows {
             let (tokens, wanted) = (
                 sections::to_tokens(self.property, &stored.buffer),
@@ -146,8 +155,10 @@ impl<'a> Session<'a> {
             let has_hung = hung.is_some()
                 || self.search.findings.iter().any(|finding| finding.failure.is_hang());
             let options = if has_hung { RunOptions::TRIAL } else { RunOptions::RECORD };
-            let outcome =
-                self.trials().run_repeatedly(Phase::Reuse, Input::replay(&tokens), options, wanted);
+            let keep = if stored.buffer.has_annotations() { Keep::Text } else { options.keep };
+            let (input, options) = (Input::replay(&tokens), RunOptions { keep, ..options });
+            let outcome = self.trials().run_repeatedly(Phase::Reuse, input, options, wanted);
+            has_warned = has_warned || self.warn_of_drift(&stored, &outcome);
             let hangs = outcome.verdict.failure().is_some_and(|failure| failure.is_hang());
             if has_hung && hangs && hung != Some(&tokens) {
                 continue;
@@ -161,6 +172,23 @@ impl<'a> Session<'a> {
             }
         }
         self.search.listener.persister.replaying = None;
+    }
+
+    /// Warns if a stored example passes with other values than those that failed, since it then no
+    /// longer guards against its bug. Tells whether it did.
+    fn warn_of_drift(&mut self, stored: &Stored, replay: &Outcome) -> bool {
+        if replay.verdict != Verdict::Passed {
+            return false;
+        }
+        let (test, name) = ((self.property, self.search.config), self.property.identity.path());
+        let reason =
+            drift::reason(test, self.search.executor, (&stored.buffer, replay), Doubt::Usual);
+        let Some(reason) = reason else { return false };
+        terminal::warn(format_args!(
+            "a stored example of {name} no longer fits the strategies: {reason}\n`cargo hypo db show \
+             {name}` shows it, and `cargo hypo db rm --drifted {name}` removes it."
+        ));
+        true
     }
 
     /// Shrinks, explains, stores and reports what was found, unless the `search` ended otherwise.
@@ -187,14 +215,19 @@ impl<'a> Session<'a> {
         if order.len() > 1 {
             failed.report = format!("hypo found {} distinct failures.", order.len());
         }
-        for index in order {
-            let explains = !given && self.runs(Phase::Explain);
-            self.add_report(index, explains, &mut failed);
-        }
+        self.add_reports(order, !given && self.runs(Phase::Explain), &mut failed);
         Err(failed)
     }
 
-    fn add_report(&mut self, index: usize, explains: bool, failed: &mut TestFailure) {
+    /// Reports these findings. Their last runs come after all others, so that their output does too.
+    fn add_reports(&mut self, order: Vec<usize>, explains: bool, failed: &mut TestFailure) {
+        let free: Vec<_> = order.iter().map(|&index| self.explain(index, explains)).collect();
+        for (index, free) in order.into_iter().zip(free) {
+            self.add_report(index, &free, failed);
+        }
+    }
+
+    fn explain(&mut self, index: usize, explains: bool) -> Vec<Free> {
         let property = self.property;
         let quiet = self.search.config.verbosity == Verbosity::Quiet;
         let finding = &self.search.findings[index];
@@ -206,17 +239,26 @@ impl<'a> Session<'a> {
             && finding.flaky.is_none()
             && !finding.failure.is_costly();
         let arguments = if explains { property.arguments.len() } else { 0 };
-        let free = explain(self.trials(), index, arguments);
-        let mut last_run = self.trials().last_run(index, RunOptions::REPORT);
+        explain(self.trials(), index, arguments)
+    }
+
+    fn add_report(&mut self, index: usize, free: &[Free], failed: &mut TestFailure) {
+        let property = self.property;
+        let quiet = self.search.config.verbosity == Verbosity::Quiet;
+        let options =
+            RunOptions { heading: !quiet && !context::in_example(), ..RunOptions::REPORT };
+        let mut last_run =
+            self.replayed.take().unwrap_or_else(|| self.trials().last_run(index, options));
         let Search { findings, listener, seed, .. } = &mut self.search;
         let finding = &findings[index];
         if last_run.verdict == Verdict::Passed && finding.flaky.is_none() {
             last_run.verdict = Verdict::Failed(finding.failure.clone());
         }
-        let free = if finding.flaky.is_none() { &free[..] } else { &[] };
-        let buffer = &sections::to_buffer(property, &finding.record, finding.reached_body);
+        let free = if finding.flaky.is_none() { free } else { &[] };
+        let buffer =
+            &sections::annotated(property, (&finding.record, finding.reached_body), &last_run);
         let report = Report { property, finding, last_run: &last_run, free, buffer };
-        let saved = listener.persister.settle(index, finding, &last_run.shown);
+        let saved = listener.persister.settle(index, finding, &last_run);
         listener.minimal(&last_run);
         let mut lines = vec![report.head()];
         if !quiet {

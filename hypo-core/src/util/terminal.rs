@@ -30,6 +30,18 @@ pub(crate) fn warn(message: impl Display) {
     print(&format!("hypo: warning: {message}\n"));
 }
 
+/// Puts a line between what the search printed and what the reported example is about to print.
+pub(crate) fn mark_off_output() {
+    const LINE: &str =
+        "\n---- hypo: the output of the falsifying example, if any, starts here ----";
+    // Unless libtest captures the two streams, stdout may be read apart from stderr, as under nextest.
+    let is_captured = !["--nocapture", "--no-capture"].into_iter().any(super::libtest::has_flag);
+    if !is_captured && super::libtest::role().is_none() && !std::io::stdout().is_terminal() {
+        println!("{LINE}");
+    }
+    eprintln!("{LINE}");
+}
+
 /// The status of long work: one line redrawn on a terminal, a line now and then in a log.
 #[derive(Debug)]
 pub(crate) struct Progress {

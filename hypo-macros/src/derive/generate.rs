@@ -4,13 +4,13 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{DeriveInput, Generics, parse_quote};
+use syn::{DeriveInput, Fields, Generics, Member, parse_quote};
 
 use super::keep::{field_strategy, needs_static};
 use super::parse::{Model, Variant};
 use super::{bounds, invert, recursion, via};
 use crate::names::{generated, hypo_at, local, private, private_at, with_strategy_methods};
-use crate::parameters::expand::in_scope;
+use crate::parameters::expand::{field_names, in_scope};
 
 pub fn expand(model: &Model) -> TokenStream {
     let mut body = match &model.variants[..] {
@@ -108,15 +108,23 @@ fn construct(model: &Model, variant: &Variant) -> TokenStream {
         let (earlier, written) = (&variant.fields[..index], field.expression());
         let (strategy, span) = field_strategy(model, field, earlier);
         let private = private_at(span);
-        let name = field.name().map_or_else(|| index.to_string(), |name| name.unraw().to_string());
-        let mut draw = quote_spanned!(span=> #private::field(#data, #name, &#strategy));
+        let mut draw = quote_spanned!(span=> #private::field(#data, &#strategy));
         if model.options.max_depth.is_some() && recursion::may_recurse(model, &field.ty) {
             draw = quote_spanned!(span=> #private::ending(#data, #is_last, |#data| #draw));
         }
         let (slot, draw) = (&field.slot, in_scope(earlier, &written, draw));
         quote!(let mut #slot = #draw;)
     });
-    let (draws, value) = (quote!(#(#draws)*), variant.with_slots());
+    let names = variant.written.members().map(|member| match member {
+        Member::Named(name) => name.unraw().to_string(),
+        Member::Unnamed(position) => position.index.to_string(),
+    });
+    let constructor = variant.name.unwrap_or(&model.input.ident).unraw().to_string();
+    let is_newtype = variant.name.is_none()
+        && matches!(variant.written, Fields::Unnamed(all) if all.unnamed.len() == 1);
+    let (private, fields) = (private(), field_names(&constructor, names, is_newtype));
+    let (draws, value) =
+        (quote!(#private::begin_fields(#data, #fields); #(#draws)*), variant.with_slots());
     match &model.options.via {
         Some(function) => via::generate(model, function, &draws),
         None => quote!(#draws #value),

@@ -201,12 +201,16 @@ fn describe(machine: &Machine, rule: &Method) -> TokenStream {
     });
     let has_conditions = rule.parameters.iter().any(|one| one.condition().is_some());
     let produces = rule.bundles.produced().map(|name| machine.bundle_index(name));
+    let names = rule.bundles.takes.iter().map(|take| rule.parameters[take.parameter].label());
+    let product = (!rule.bundles.produces.is_empty()).then(|| "#[produces]".to_owned());
+    let members = expand::field_names("", names.chain(product), false);
     quote! {
         #private::Rule {
             weight: #weight,
             takes: &[#(#takes),*],
             has_conditions: #has_conditions,
             produces: &[#(#produces),*],
+            members: #members,
         }
     }
 }

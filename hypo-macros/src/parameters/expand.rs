@@ -86,7 +86,12 @@ pub struct Draws {
 
 /// Draws the generated parameters with `function`, which is `argument` or `step_argument`.
 pub fn draws(parameters: &[Parameter], function: &str) -> Draws {
-    let mut draws = Draws::default();
+    let (mut draws, is_rule) = (Draws::default(), function == "step_argument");
+    if is_rule {
+        let names = generated(parameters).into_iter().map(Parameter::label);
+        let (private, data, fields) = (private(), local("data"), field_names("", names, false));
+        draws.each.extend(quote!(#private::begin_fields(#data, #fields);));
+    }
     for (index, parameter) in parameters.iter().enumerate().filter(|(_, p)| p.is_generated()) {
         let (earlier, written) = (&parameters[..index], parameter.expression());
         let (mut strategy, span) = strategy(parameter);
@@ -99,8 +104,36 @@ pub fn draws(parameters: &[Parameter], function: &str) -> Draws {
         let draw = quote_spanned!(span=> #private::#function(#data, &#strategy));
         let (slot, draw) = (&parameter.slot, in_scope(earlier, &written, draw));
         draws.each.extend(quote!(let mut #slot = #draw;));
+        draws.each.extend(is_rule.then(|| end_parameter(slot)));
     }
     draws
+}
+
+/// Statements that follow the draw of a rule's argument into `slot`.
+fn end_parameter(slot: &Ident) -> TokenStream {
+    let (private, data) = (private(), local("data"));
+    quote! {
+        if #private::showing(#data) {
+            #private::show_digest(
+                #data,
+                #private::Probe::of(&#slot).hypo_debug(),
+                #private::std::any::type_name_of_val(&#slot),
+            );
+        }
+        #private::end_field::<()>(#data);
+    }
+}
+
+/// An expression for the `&'static Fields` by which buffers know these fields or parameters.
+pub fn field_names(
+    constructor: &str,
+    names: impl Iterator<Item = String>,
+    is_newtype: bool,
+) -> TokenStream {
+    // A parameter that is a pattern is known by its text.
+    let names = names.map(|name| name.trim_start_matches("r#").replace(char::is_whitespace, ""));
+    let (private, names) = (private(), Vec::from_iter(names).join(" "));
+    quote!(&#private::Fields { constructor: #constructor, names: #names, is_newtype: #is_newtype })
 }
 
 /// The variable that holds the strategy of `parameter`, if it depends on nothing.
@@ -151,6 +184,7 @@ pub fn show_with_scope(parameters: &[Parameter], is_nested: bool) -> TokenStream
                 #data,
                 #private::Probe::of(&#slots).hypo_debug(),
                 #private::Probe::of(&#slots).hypo_pin(#scope),
+                #private::std::any::type_name_of_val(&#slots),
             );)*
         }
     }

@@ -1,8 +1,8 @@
 //! Bytes to choices. The bytes may be anything, so no length in them is trusted.
 
 use super::BufferError::{self, Damaged};
-use super::{Buffer, MAX_BYTES, MAX_SECTIONS, PLAIN, Section, WITH_NAMES, tag};
-use crate::choice::{Choice, MAX_CHOICES};
+use super::{ANNOTATED, Buffer, MAX_BYTES, MAX_SECTIONS, PLAIN, Section, WITH_NAMES, tag};
+use crate::choice::{Annotation, Choice, MAX_CHOICES};
 use crate::util::intern::intern;
 
 /// The buffer at the start of `bytes`, and the bytes after it.
@@ -10,10 +10,11 @@ pub(super) fn buffer(bytes: &[u8]) -> Result<(Buffer, &[u8]), BufferError> {
     if bytes.len() > MAX_BYTES {
         return Err(BufferError::TooManyBytes);
     }
-    let mut reader = Reader { bytes, names: None };
-    match reader.byte()? {
+    let (&format, bytes) = bytes.split_first().ok_or(Damaged)?;
+    let mut reader = Reader { bytes, format, names: Vec::new() };
+    match format {
         PLAIN => {}
-        WITH_NAMES => reader.names = Some(reader.names()?),
+        WITH_NAMES | ANNOTATED => reader.names = reader.names()?,
         0 => return Err(Damaged),
         newer => return Err(BufferError::Newer(newer)),
     }
@@ -34,7 +35,8 @@ pub(super) fn buffer(bytes: &[u8]) -> Result<(Buffer, &[u8]), BufferError> {
 
 struct Reader<'a> {
     bytes: &'a [u8],
-    names: Option<Vec<&'static str>>,
+    format: u8,
+    names: Vec<&'static str>,
 }
 
 impl<'a> Reader<'a> {
@@ -70,6 +72,12 @@ impl<'a> Reader<'a> {
             count @ ..=MAX_CHOICES => (0..count).map(|_| self.text().map(intern)).collect(),
             _ => Err(BufferError::TooManyChoices),
         }
+    }
+
+    /// An index into the table of names.
+    fn name(&mut self) -> Result<&'static str, BufferError> {
+        let index: usize = self.number()?;
+        self.names.get(index).copied().ok_or(Damaged)
     }
 
     fn choices(&mut self, count: usize) -> Result<Vec<Choice>, BufferError> {
@@ -108,9 +116,13 @@ impl<'a> Reader<'a> {
             tag::NEGATIVE_INT => Choice::Int(!self.number::<i128>()?),
             tag::FLOAT => Choice::Float(self.number::<u64>()?.swap_bytes()),
             tag::CHAR => Choice::Char(char::from_u32(self.number()?).ok_or(Damaged)?),
-            tag::NAME if self.names.is_some() => {
-                let index: usize = self.number()?;
-                Choice::Name(self.names.as_ref().and_then(|names| names.get(index)).ok_or(Damaged)?)
+            tag::NAME if self.format >= WITH_NAMES => Choice::Name(self.name()?),
+            tag::DIGEST..=tag::FIELDS if self.format >= ANNOTATED => {
+                Choice::Annotation(match tag {
+                    tag::DIGEST => Annotation::Digest(self.number()?),
+                    tag::END_FIELD => Annotation::EndField,
+                    _ => Annotation::Fields(self.name()?),
+                })
             }
             tag::ASCII.. => Choice::Char(char::from(tag)),
             _ => Choice::Int(i128::from(tag - tag::SMALL_INT)),

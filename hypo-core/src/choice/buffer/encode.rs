@@ -1,7 +1,7 @@
 //! Choices to bytes.
 
-use super::{Buffer, PLAIN, WITH_NAMES, tag};
-use crate::choice::Choice;
+use super::{ANNOTATED, Buffer, PLAIN, WITH_NAMES, tag};
+use crate::choice::{Annotation, Choice};
 use crate::util::sorting;
 
 /// How far back to look for a repeat. A long shrunk input is mostly one small element, repeated.
@@ -10,12 +10,21 @@ const SHORTEST_COPY: usize = 12;
 
 pub(super) fn buffer(buffer: &Buffer) -> Vec<u8> {
     let choices = buffer.sections.iter().flat_map(|section| &section.choices);
-    let name = |choice: &Choice| if let Choice::Name(name) = *choice { Some(name) } else { None };
+    let name = |choice: &Choice| match *choice {
+        Choice::Name(name) | Choice::Annotation(Annotation::Fields(name)) => Some(name),
+        _ => None,
+    };
     let mut names: Vec<&str> = choices.filter_map(name).collect();
     sorting::sort(&mut names);
     names.dedup();
-    let mut out = vec![if names.is_empty() { PLAIN } else { WITH_NAMES }];
-    if !names.is_empty() {
+    // The earliest format that can hold it.
+    let format = match (buffer.has_annotations(), names.is_empty()) {
+        (true, _) => ANNOTATED,
+        (false, false) => WITH_NAMES,
+        (false, true) => PLAIN,
+    };
+    let mut out = vec![format];
+    if format != PLAIN {
         number(&mut out, names.len() as u128);
         names.iter().for_each(|name| text(&mut out, name));
     }
@@ -72,8 +81,13 @@ fn longest_repeat(choices: &[Choice], at: usize) -> (usize, usize) {
 }
 
 fn choice(out: &mut Vec<u8>, choice: Choice, flag: u8, names: &[&str]) {
-    let small =
-        0..i128::from(if names.is_empty() { tag::ASCII } else { tag::NAME } - tag::SMALL_INT);
+    let after_small = match out[0] {
+        PLAIN => tag::ASCII,
+        WITH_NAMES => tag::NAME,
+        _ => tag::DIGEST,
+    };
+    let small = 0..i128::from(after_small - tag::SMALL_INT);
+    let index = |name| Some(names.partition_point(|&other| other < name) as u128);
     let (tag, operand) = match choice {
         Choice::Bool(false) => (tag::FALSE, None),
         Choice::Bool(true) => (tag::TRUE, None),
@@ -84,7 +98,10 @@ fn choice(out: &mut Vec<u8>, choice: Choice, flag: u8, names: &[&str]) {
         Choice::Float(bits) => (tag::FLOAT, Some(u128::from(bits.swap_bytes()))),
         Choice::Char(c @ ' '..='\x7f') => (c as u8, None),
         Choice::Char(c) => (tag::CHAR, Some(u128::from(c))),
-        Choice::Name(name) => (tag::NAME, Some(names.partition_point(|&n| n < name) as u128)),
+        Choice::Name(name) => (tag::NAME, index(name)),
+        Choice::Annotation(Annotation::Fields(names)) => (tag::FIELDS, index(names)),
+        Choice::Annotation(Annotation::EndField) => (tag::END_FIELD, None),
+        Choice::Annotation(Annotation::Digest(digest)) => (tag::DIGEST, Some(digest.into())),
     };
     out.push(tag | flag);
     if let Some(operand) = operand {

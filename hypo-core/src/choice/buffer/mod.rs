@@ -22,6 +22,9 @@ const PLAIN: u8 = 1;
 /// The first byte of a buffer that starts with a table of names.
 const WITH_NAMES: u8 = 2;
 
+/// The first byte of a buffer that also has a [`Choice::Annotation`].
+const ANNOTATED: u8 = 3;
+
 /// The first byte of each entry of a section.
 mod tag {
     pub(crate) const FALSE: u8 = 0;
@@ -33,6 +36,10 @@ mod tag {
     pub(crate) const COPY: u8 = 6;
     /// This tag and those up to `ASCII` are the integers from 0.
     pub(crate) const SMALL_INT: u8 = 7;
+    /// In format 3, these three are annotations rather than small integers.
+    pub(super) const DIGEST: u8 = 28;
+    pub(super) const END_FIELD: u8 = 29;
+    pub(super) const FIELDS: u8 = 30;
     /// With a table of names, this is an index into it rather than the last of the small integers.
     pub(super) const NAME: u8 = 31;
     /// This tag and those up to 127 are the characters with the same codes.
@@ -58,6 +65,12 @@ pub struct Section {
 }
 
 impl Buffer {
+    /// Whether it is in format 3.
+    pub(crate) fn has_annotations(&self) -> bool {
+        let mut entries = self.sections.iter().flat_map(|section| &section.choices);
+        entries.any(|entry| matches!(entry, Choice::Annotation(_)))
+    }
+
     /// The form that the database holds.
     pub fn to_bytes(&self) -> Vec<u8> {
         encode::buffer(self)

@@ -5,15 +5,18 @@ mod nesting;
 mod stage;
 mod tape;
 
-use std::fmt::{self, Debug};
+use std::any::type_name;
+use std::fmt::{self, Debug, Display};
 use std::panic::Location;
 
 pub(crate) use input::Input;
 use nesting::Nesting;
-pub(crate) use stage::{Body, Clock, Ending, Keep, Shown, ShownArgument, ShownField, Stage};
+pub(crate) use stage::{Body, Clock, Ending, Keep, Shown, ShownArgument, Stage};
 use tape::Tape;
 
-use crate::choice::{Choice, Constraint, Label, Limit, MAX_CHOICES, Record, Token};
+use crate::choice::{Annotation, Choice, Constraint, Label, Limit, MAX_CHOICES, Record, Token};
+use crate::draw::fields::{FieldTracker, digest_of};
+use crate::draw::printing::{debug_text, note_text};
 use crate::draw::stop::{Site, Stop};
 use crate::draw::strategy::IntoStrategy;
 use crate::sample::{Plan, Sampler};
@@ -38,6 +41,7 @@ pub struct Data {
     /// How many more choices the values that filters refused had than those that they accepted.
     pub(crate) filtered: usize,
     pub(super) nesting: Nesting,
+    pub(super) fields: FieldTracker,
     /// The user's line that is drawing.
     pub(super) site: Site,
     pub(super) max_steps: usize,
@@ -83,7 +87,22 @@ impl Data {
     pub fn draw<S: IntoStrategy<Value: Debug>>(&mut self, strategy: S) -> S::Value {
         let value = self.draw_silent(strategy);
         if self.stage.shows_draws {
-            self.show_draw(&value);
+            self.show_draw(None, &value, type_name::<S::Value>());
+        }
+        value
+    }
+
+    /// As [`draw`](Self::draw), but the report shows `label` in place of `Draw 3`.
+    #[track_caller]
+    #[inline]
+    pub fn draw_labelled<S: IntoStrategy<Value: Debug>>(
+        &mut self,
+        label: impl Display,
+        strategy: S,
+    ) -> S::Value {
+        let value = self.draw_silent(strategy);
+        if self.stage.shows_draws {
+            self.show_draw(Some(&label), &value, type_name::<S::Value>());
         }
         value
     }
@@ -99,10 +118,26 @@ impl Data {
         value
     }
 
-    fn show_draw(&mut self, value: &dyn Debug) {
-        let text = crate::draw::printing::debug_text(value);
-        self.stage.shown.draws.push(text);
-        self.changed();
+    fn show_draw(
+        &mut self,
+        label: Option<&dyn Display>,
+        value: &dyn Debug,
+        type_name: &'static str,
+    ) {
+        let (text, number) = (debug_text(value), self.stage.shown.draws.len() + 1);
+        let label = label
+            .map_or_else(|| format!("Draw {number}"), |label| note_text(format_args!("{label}")));
+        let digest = digest_of(self, &text, type_name);
+        self.stage.shown.draws.push((label, text));
+        self.annotate(digest);
+    }
+
+    /// If the example is shown, notes `annotation` after the choices so far.
+    pub(super) fn annotate(&mut self, annotation: Annotation) {
+        if self.is_showing() {
+            self.stage.shown.annotations.push((self.record.tokens.len(), annotation));
+            self.changed();
+        }
     }
 
     /// Calls the `tap`, after a change to the record or the text.
@@ -126,6 +161,7 @@ impl Data {
             choices_left: MAX_CHOICES,
             filtered: 0,
             nesting: Nesting::default(),
+            fields: FieldTracker::default(),
             site: Location::caller(),
             max_steps,
             stage: Stage::default(),
@@ -146,6 +182,7 @@ impl Data {
         };
         (self.keep, self.nudge, self.filtered) = (keep, 0, 0);
         self.tape.load(input.tokens, input.strict && !PANIC_IS_FINAL);
+        self.fields.reset();
         self.stage.begin(input.pinned, body, clock);
     }
 
@@ -193,6 +230,7 @@ impl Data {
         self.restart(start.choices_left);
         self.sampler.start(self.sampler.plan);
         self.tape.rewind();
+        self.fields.reset();
         (self.nudge, self.stage.shows_draws) = (0, false);
         (self.stage.shown, self.stage.ending) = Default::default();
         self.rewind(start);
@@ -272,6 +310,8 @@ impl Data {
             self.record.tokens.truncate(mark.tokens);
             self.record.constraints.truncate(mark.choices);
             self.record.ranks.truncate(mark.choices);
+            let annotations = &mut self.stage.shown.annotations;
+            while annotations.pop_if(|(at, _)| *at >= mark.tokens).is_some() {}
             self.changed();
         }
     }

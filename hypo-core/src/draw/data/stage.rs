@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::choice::Annotation;
 use crate::draw::printing::ReturnedError;
 use crate::util::clock::Instant;
 use crate::util::seen::Seen;
@@ -121,12 +122,13 @@ impl Clock {
 pub(crate) struct Shown {
     /// One for each generated argument.
     pub(crate) arguments: Vec<ShownArgument>,
-    /// The values that the body drew.
-    pub(crate) draws: Vec<String>,
+    /// The values that the body drew, each after its label, such as `Draw 1`.
+    pub(crate) draws: Vec<(String, String)>,
     /// The statements that a state machine ran.
     pub(crate) program: Vec<String>,
-    /// The fields of derived types, in the order in which they began.
-    pub(crate) fields: Vec<ShownField>,
+    /// What the example's buffer holds between its choices. Each comes before the token of the
+    /// record that has this index.
+    pub(crate) annotations: Vec<(usize, Annotation)>,
     /// Whether it ended while a fixture was being built.
     pub(crate) in_fixture: bool,
 }
@@ -135,7 +137,8 @@ impl Shown {
     /// Puts `reason` in the place of every value.
     pub(crate) fn hide(&mut self, reason: &str) {
         self.arguments.fill(ShownArgument { debug: Some(reason.to_owned()), literal: None });
-        self.draws.fill(reason.to_owned());
+        self.draws.iter_mut().for_each(|(_, value)| reason.clone_into(value));
+        self.annotations.retain(|(_, annotation)| !matches!(annotation, Annotation::Digest(_)));
         self.program.splice(.., self.program.first().map(|_| format!("// {reason}")));
     }
 }
@@ -147,13 +150,4 @@ pub(crate) struct ShownArgument {
     pub(crate) debug: Option<String>,
     /// A Rust expression for it.
     pub(crate) literal: Option<String>,
-}
-
-/// A field of a derived type, and where its tokens are in the record.
-#[derive(Clone, Debug)]
-pub(crate) struct ShownField {
-    /// Its name, or its position in a tuple.
-    pub(crate) name: String,
-    pub(crate) start: usize,
-    pub(crate) end: usize,
 }

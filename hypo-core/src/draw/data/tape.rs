@@ -1,11 +1,16 @@
 //! Reads the tokens of an input, keeping the draws aligned with its spans.
 
-use crate::choice::Token;
+use std::ops::Range;
+
+use crate::choice::{Annotation, Choice, FieldGroup, FieldGroups, Token};
 
 #[derive(Default)]
 pub(crate) struct Tape {
     tokens: Box<[Token]>,
+    /// Where reading ends: at the last token, or at the end of the field that is being drawn.
     len: usize,
+    /// The named fields among the tokens, once a draw has met some.
+    groups: Option<FieldGroups>,
     at: usize,
     /// How many of the input's spans have been entered without the example opening a span of its
     /// own, since the last span that both have.
@@ -27,6 +32,7 @@ impl Tape {
         self.tokens = Box::default();
         (self.tokens, self.strict) = (tokens.into(), strict);
         (self.len, self.at, self.stray, self.exact) = (tokens.len(), 0, 0, true);
+        self.groups = None;
         self.frames.clear();
     }
 
@@ -58,7 +64,7 @@ impl Tape {
 
     /// Goes back to the first token.
     pub(crate) fn rewind(&mut self) {
-        (self.at, self.stray) = (0, 0);
+        (self.len, self.at, self.stray) = (self.tokens.len(), 0, 0);
         self.frames.clear();
     }
 
@@ -69,6 +75,7 @@ impl Tape {
                 Token::Open(_) => self.stray += 1,
                 Token::Close if self.stray > 0 => self.stray -= 1,
                 Token::Close => break,
+                Token::Choice(Choice::Annotation(_)) => {}
                 token => {
                     self.at += 1;
                     return Some(token);
@@ -82,7 +89,34 @@ impl Tape {
 
     /// The next token, which stays unread.
     pub(crate) fn peek(&self) -> Option<Token> {
-        self.tokens.get(self.at).copied()
+        if self.at < self.len { Some(self.tokens[self.at]) } else { None }
+    }
+
+    /// Whether the next token starts or ends a named field.
+    #[inline(always)]
+    pub(crate) fn is_at_annotation(&self) -> bool {
+        self.at < self.len && matches!(self.tokens[self.at], Token::Choice(Choice::Annotation(_)))
+    }
+
+    /// If a group of named fields comes next, moves past it and tells where its fields are.
+    pub(crate) fn take_fields(&mut self) -> Option<FieldGroup> {
+        while let Some(Token::Choice(Choice::Annotation(annotation))) = self.peek() {
+            if let Annotation::Fields(_) = annotation {
+                let find = || FieldGroups::new(&mut self.tokens.iter().copied());
+                let group = self.groups.get_or_insert_with(find).at(self.at).clone();
+                self.at = group.end;
+                return Some(group);
+            }
+            self.at += 1;
+        }
+        None
+    }
+
+    /// Reads only `tokens` from now on. Returns the tokens that were left to read.
+    pub(crate) fn read_only(&mut self, tokens: Range<usize>) -> Range<usize> {
+        let rest = self.at..self.len;
+        (self.at, self.len) = (tokens.start, tokens.end);
+        rest
     }
 
     /// Whether the current span has no tokens left.

@@ -23,7 +23,7 @@ const LONGEST_REPEAT: usize = 120;
 const LEAST_SAVING: usize = 40;
 
 /// Lines that are useless unless they are whole.
-const WHOLE: [&str; 2] = ["Pin it:", "Replay it:"];
+const WHOLE: [&str; 3] = ["Pin it:", "Renew it:", "Replay it:"];
 
 /// Lines that start a part of the report, and so are never left out.
 const HEADINGS: [&str; 6] =

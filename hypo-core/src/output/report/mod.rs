@@ -48,8 +48,8 @@ pub(crate) fn example(property: &Property, outcome: &Outcome, free: &[Free]) -> 
     for statement in &shown.program {
         let _ = write!(text, "\n    {statement}");
     }
-    for (i, draw) in shown.draws.iter().enumerate() {
-        let _ = write!(text, "\nDraw {}: {}", i + 1, one_line(draw));
+    for (label, value) in &shown.draws {
+        let _ = write!(text, "\n{}: {}", one_line(label), one_line(value));
     }
     for note in &outcome.remarks.notes {
         let _ = write!(text, "\n{note}");
@@ -117,15 +117,15 @@ impl Report<'_> {
     /// The command that runs this example alone.
     pub(crate) fn replay(&self) -> String {
         let identity = &self.property.identity;
-        let text =
-            sections::of_finding(self.property, self.finding).to_replay(identity.key().hash());
+        let text = sections::of_finding(self.property, self.finding, self.last_run)
+            .to_replay(identity.key().hash());
         if crate::scheduler::IS_SCHEDULED {
             let tail = if libtest::runs_ignored() { " --include-ignored" } else { "" };
             let test = format!("-p {} --exact {}", identity.package, identity.path());
             return format!("Replay it: HYPO_REPLAY={text} cargo hypo race {test}{tail}");
         }
-        let tail = if libtest::runs_ignored() { " -- --include-ignored" } else { "" };
-        let command = format!("cargo test {}{tail}", identity.cargo_arguments());
+        let tail = if libtest::runs_ignored() { " --include-ignored" } else { "" };
+        let command = format!("cargo test {} -- --exact{tail}", identity.cargo_arguments());
         if cfg!(windows) {
             // PowerShell cannot set a variable for one command, and later runs must not replay.
             format!("Replay it: $env:HYPO_REPLAY='{text}'; {command}; $env:HYPO_REPLAY=$null")

@@ -15,7 +15,7 @@ pub(crate) fn text(property: &Property, shown: &Shown) -> String {
     let arguments = names.iter().zip(&shown.arguments).map(|(name, argument)| {
         format!("{name} = {}", argument.debug.as_deref().unwrap_or("<no Debug>"))
     });
-    let draws = shown.draws.iter().zip(1..).map(|(draw, number)| format!("Draw {number}: {draw}"));
+    let draws = shown.draws.iter().map(|(label, value)| format!("{label}: {value}"));
     let lines = arguments.chain(shown.program.iter().cloned()).chain(draws);
     lines.map(|line| one_line(&line)).collect::<Vec<_>>().join("\n")
 }

@@ -6,10 +6,11 @@
 //! in the argument the field is shown.
 
 use std::ops::Range;
+use std::str::SplitWhitespace;
 
 use super::debug_text::{Part, difference};
 use super::{EVIDENCE, Free, TIME, TRIES};
-use crate::draw::data::ShownField;
+use crate::choice::Annotation;
 use crate::exec::{Body, Input, Keep, Outcome, RunOptions, Verdict};
 use crate::phases::search::Search;
 use crate::sample::Plan;
@@ -20,6 +21,9 @@ const MOST_MARKED: usize = 10;
 
 /// An argument with a longer `Debug` text is not shown whole, so its fields are not tried.
 const LONGEST_TEXT: usize = 1000;
+
+/// Only this many of an example's fields are tried.
+const MOST_TRIED: usize = 100;
 
 const SHOW: RunOptions = RunOptions { keep: Keep::Text, ..RunOptions::TRIAL };
 const PREVIEW: RunOptions = RunOptions { body: Body::Skip, ..SHOW };
@@ -33,7 +37,9 @@ pub(super) fn explain(search: &mut Search<'_>, index: usize, arguments: &mut [Fr
         search.executor.run(Input::replay(&search.findings[index].record.tokens), PREVIEW);
     let (sections, started) = (original.record.sections(), Instant::now());
     let mut marked: Vec<Range<usize>> = Vec::new();
-    for field in original.shown.fields.iter().filter(|field| field.start < field.end) {
+    for field in
+        fields_of(&original).iter().take(MOST_TRIED).filter(|field| field.start < field.end)
+    {
         let argument = sections.iter().position(|section| section.contains(&field.start));
         let Some((at, free)) = argument.and_then(|at| Some((at, arguments.get_mut(at)?))) else {
             continue;
@@ -55,7 +61,7 @@ fn describe_if_free(
     index: usize,
     original: &Outcome,
     argument: usize,
-    field: &ShownField,
+    field: &Field,
 ) -> Option<String> {
     let text = debug_of(original, argument).filter(|text| text.len() <= LONGEST_TEXT)?;
     let (tokens, started) = (&original.record.tokens, Instant::now());
@@ -64,9 +70,8 @@ fn describe_if_free(
         let random = Input::random(Plan { seed: search.seed, index: number });
         let donor =
             search.executor.run(Input { tokens: &tokens[..field.start], ..random }, PREVIEW);
-        let is_same =
-            |other: &&ShownField| (other.start, &other.name) == (field.start, &field.name);
-        let redrawn = donor.shown.fields.iter().find(is_same);
+        let is_same = |other: &Field| (other.start, other.name) == (field.start, field.name);
+        let redrawn = fields_of(&donor).into_iter().find(is_same);
         let Some(new) = redrawn.and_then(|new| donor.record.tokens.get(new.start..new.end)) else {
             continue;
         };
@@ -86,9 +91,38 @@ fn describe_if_free(
     }
     // If more than the field changed, or `Debug` is written by hand, the path does not reach it.
     let path = path.filter(|_| failures >= EVIDENCE)?;
-    let end = path.iter().rposition(|part| part.accessor.strip_prefix('.') == Some(&field.name))?;
+    let end = path.iter().rposition(|part| part.accessor.strip_prefix('.') == Some(field.name))?;
     let accessors: String = path[..=end].iter().map(|part| part.accessor.as_str()).collect();
     Some(format!("{accessors}: {}", path[end].text))
+}
+
+/// A field of a derived type, and where its tokens are in the record.
+struct Field {
+    /// Its name, or its position in a tuple.
+    name: &'static str,
+    start: usize,
+    end: usize,
+}
+
+/// The fields of an example that was shown, in the order in which they began.
+fn fields_of(outcome: &Outcome) -> Vec<Field> {
+    // For each field that has not ended: its index, and the names of the fields that follow it.
+    let (mut fields, mut open) = (Vec::<Field>::new(), Vec::<(usize, SplitWhitespace<'_>)>::new());
+    for &(at, annotation) in &outcome.shown.annotations {
+        let mut names = match (annotation, open.pop_if(|_| annotation == Annotation::EndField)) {
+            (Annotation::Fields(names), _) => names.split_whitespace(),
+            (_, Some((index, later))) => {
+                fields[index].end = at;
+                later
+            }
+            _ => continue,
+        };
+        if let Some(name) = names.next() {
+            open.push((fields.len(), names));
+            fields.push(Field { name, start: at, end: at });
+        }
+    }
+    fields
 }
 
 fn debug_of(outcome: &Outcome, argument: usize) -> Option<&str> {

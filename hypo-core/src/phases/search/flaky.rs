@@ -178,7 +178,7 @@ impl Search<'_> {
 /// The characters of an example's values, in an order that the order of a `HashSet` cannot change.
 fn characters(shown: &Shown) -> Vec<u8> {
     let arguments = shown.arguments.iter().flat_map(|argument| &argument.debug);
-    let texts = arguments.chain(&shown.draws).chain(&shown.program);
+    let texts = arguments.chain(shown.draws.iter().map(|(_, value)| value)).chain(&shown.program);
     let mut bytes: Vec<u8> = texts.flat_map(|text| text.bytes()).collect();
     crate::util::sorting::sort(&mut bytes);
     bytes

@@ -83,7 +83,7 @@ fn position(choice: Choice) -> i128 {
         Choice::Float(bits) if bits >> 63 == 0 => bits.into(),
         Choice::Float(bits) => -1 - i128::from(bits << 1 >> 1),
         Choice::Char(c) => u32::from(c).into(),
-        Choice::Name(_) => unreachable!("a record holds no names"),
+        Choice::Name(_) | Choice::Annotation(_) => unreachable!("a record holds no names"),
     }
 }
 

@@ -335,7 +335,9 @@ fn hash_tokens(tokens: &[Token]) -> u64 {
             Token::Choice(Choice::Float(bits)) => (5, bits),
             Token::Choice(Choice::Char(c)) => (6, c as u64),
             Token::Rank(rank) => (7, rank),
-            Token::Choice(Choice::Name(_)) => unreachable!("only buffers hold names"),
+            Token::Choice(Choice::Name(_) | Choice::Annotation(_)) => {
+                unreachable!("only buffers hold names")
+            }
         };
         hash = mix(hash ^ word).wrapping_add(tag);
         i += 1;

@@ -4,9 +4,9 @@ use std::io::{self, Read, Write};
 use std::time::Duration;
 
 use crate::choice::{
-    CharSet, Choice, Constraint, FloatRange, IntRange, Label, Limit, SpanKind, Token,
+    Annotation, CharSet, Choice, Constraint, FloatRange, IntRange, Label, Limit, SpanKind, Token,
 };
-use crate::draw::data::{ShownArgument, ShownField};
+use crate::draw::data::ShownArgument;
 use crate::draw::remarks::{Cover, Panic, PanicThread, Stray};
 use crate::draw::rules::{Milestone, RuleCount};
 use crate::exec::{
@@ -76,7 +76,8 @@ pub(super) struct Progress {
     pub(super) constraints: Splice<Option<Constraint>>,
     pub(super) ranks: Splice<u128>,
     pub(super) arguments: Splice<ShownArgument>,
-    pub(super) draws: Splice<String>,
+    pub(super) draws: Splice<(String, String)>,
+    pub(super) annotations: Splice<(usize, Annotation)>,
     pub(super) program: Splice<String>,
     pub(super) in_fixture: bool,
     pub(super) reached_body: bool,
@@ -88,7 +89,6 @@ pub(super) type Splice<T> = (usize, Vec<T>);
 pub(super) struct Done {
     pub(super) verdict: Verdict,
     pub(super) remarks: Remarks,
-    pub(super) fields: Vec<ShownField>,
     pub(super) draw_time: Duration,
     pub(super) body_time: Duration,
     pub(super) slowest_step: Duration,
@@ -99,15 +99,14 @@ pub(super) struct Done {
 wire_struct! {
     SavedInput { tokens, random, pinned, strict, max_choices }
     Request { input, options, is_pooled, memory_limit, awaits_threads }
-    Progress { tokens, constraints, ranks, arguments, draws, program, in_fixture, reached_body }
-    Done { verdict, remarks, fields, draw_time, body_time, slowest_step, filtered, fingerprint }
-    RunOptions { body, keep, timing, events, burst }
+    Progress { tokens, constraints, ranks, arguments, draws, annotations, program, in_fixture, reached_body }
+    Done { verdict, remarks, draw_time, body_time, slowest_step, filtered, fingerprint }
+    RunOptions { body, keep, timing, events, heading, burst }
     Plan { seed, index }
     Label { kind, id }
     IntRange { lo, hi, origin }
     FloatRange { lo, hi, nan, infinity, subnormal, single }
     ShownArgument { debug, literal }
-    ShownField { name, start, end }
     Remarks { notes, events, scores, covers, rules, milestones, panics, overlapped, needs_solitude, spoils_process }
     Milestone { key, steps, score }
     RuleCount { name, ran, refused, ready, waiting }
@@ -121,7 +120,8 @@ wire_struct! {
 wire_enum! {
     Reply { 0 Ready, 1 Progress(a), 2 Noted(a), 3 Panicked(a), 4 Done(a), 5 Claim(a), 6 Passed(a) }
     Token { 0 Open(a), 1 Close, 2 Choice(a), 3 Rank(a) }
-    Choice { 0 Bool(a), 1 Int(a), 2 Float(a), 3 Char(a), 4 Name(a) }
+    Choice { 0 Bool(a), 1 Int(a), 2 Float(a), 3 Char(a), 4 Name(a), 5 Annotation(a) }
+    Annotation { 0 Fields(a), 1 EndField, 2 Digest(a) }
     SpanKind { 0 Section, 1 List, 2 Element, 3 Branch, 4 Group }
     Constraint { 0 Bool, 1 Flag { forced }, 2 Branch { count, open, names }, 3 Int(a), 4 Float(a), 5 Char(a) }
     Verdict { 0 Passed, 1 Skipped, 2 Rejected(a, b), 3 TooLarge(a), 4 Invalid(a), 5 Failed(a) }

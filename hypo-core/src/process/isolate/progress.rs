@@ -8,7 +8,7 @@ use crate::exec::Outcome;
 /// In the worker: how much of each list the parent has. It must be told of every cut as it is made.
 #[derive(Default)]
 pub(super) struct Sent {
-    lens: [usize; 6],
+    lens: [usize; 7],
     characters: Option<CharSet>,
 }
 
@@ -24,7 +24,7 @@ impl Sent {
         shown: &Shown,
         reached_body: bool,
     ) -> Progress {
-        let [tokens, constraints, ranks, arguments, draws, program] = &mut self.lens;
+        let [tokens, constraints, ranks, arguments, draws, annotations, program] = &mut self.lens;
         let (kept, added) = splice(constraints, &record.constraints);
         let abridge = |constraint| match &constraint {
             Constraint::Char(set) if self.characters.replace(set.clone()).as_ref() == Some(set) => {
@@ -38,6 +38,7 @@ impl Sent {
             ranks: splice(ranks, &record.ranks),
             arguments: splice(arguments, &shown.arguments),
             draws: splice(draws, &shown.draws),
+            annotations: splice(annotations, &shown.annotations),
             program: splice(program, &shown.program),
             in_fixture: shown.in_fixture,
             reached_body,
@@ -72,25 +73,16 @@ impl PartialOutcome {
         apply(&mut record.ranks, progress.ranks);
         apply(&mut shown.arguments, progress.arguments);
         apply(&mut shown.draws, progress.draws);
+        apply(&mut shown.annotations, progress.annotations);
         apply(&mut shown.program, progress.program);
         shown.in_fixture = progress.in_fixture;
         *reached_body = progress.reached_body;
     }
 
     pub(super) fn finish(
-        mut self,
-        Done {
-            verdict,
-            remarks,
-            fields,
-            draw_time,
-            body_time,
-            slowest_step,
-            filtered,
-            fingerprint,
-        }: Done,
+        self,
+        Done { verdict, remarks, draw_time, body_time, slowest_step, filtered, fingerprint }: Done,
     ) -> Outcome {
-        self.outcome.shown.fields = fields;
         Outcome {
             verdict,
             remarks,

@@ -109,17 +109,7 @@ fn send_outcome(outcome: Outcome) {
     let Outcome { draw_time, body_time, slowest_step, filtered, fingerprint, .. } = outcome;
     let mut parent = parent();
     let progress = std::mem::take(&mut parent.sent).progress(&record, &shown, reached_body);
-    let fields = shown.fields;
-    let done = Done {
-        verdict,
-        remarks,
-        fields,
-        draw_time,
-        body_time,
-        slowest_step,
-        filtered,
-        fingerprint,
-    };
+    let done = Done { verdict, remarks, draw_time, body_time, slowest_step, filtered, fingerprint };
     parent.send(&[Reply::Progress(Box::new(progress)), Reply::Done(Box::new(done))]);
 }
 

@@ -7,8 +7,8 @@
 //! | request | kind | other fields |
 //! |---|---|---|
 //! | any | `failure` | `text`: the test's report or error |
-//! | describe | `property` | `package`, `target`, `name`, `file`, `line`, `pinned`, `buffers`, `concurrent`, `database`, `timeout` |
-//! | replay | `input` | `values`, `is_whole`, `fits`, `buffer` (with names), `comment`, `pin`, `buffer_pin`; a later one overrides |
+//! | describe | `property` | `package`, `target`, `name`, `file`, `line`, `arguments`, `pinned`, `buffers`, `concurrent`, `database`, `timeout` |
+//! | replay | `input` | `values`, `is_whole`, `drift`, `buffer` (upgraded), `comment`, `pin`, `buffer_pin`, `attempts`; a later one overrides |
 //! | replay | `pinned` | none: an attribute has this input already |
 //! | replay | `verdict` | `verdict` (`passed`, `failed` or `unusable`), `text` |
 
@@ -116,6 +116,9 @@ fn describe(property: &Property, config: &Config, replies: &Replies) {
             }
         }
         drop(buffers);
+        let mut arguments = reply.array("arguments");
+        property.arguments.iter().for_each(|name| _ = arguments.string(name));
+        drop(arguments);
         reply.bool("concurrent", property.shape == Shape::Concurrent);
         if let Some(file) = &config.database {
             reply.string("database", &file.to_string_lossy());

@@ -7,8 +7,10 @@ use crate::config::{PinInput, Property, Shape};
 use crate::draw::data::{Data, Shown};
 use crate::exec::deadline::Deadline;
 use crate::exec::{Executor, Input, Keep, Local, Outcome, RunOptions, Timing, Verdict, repeat};
+use crate::output::comparison::compare;
 use crate::output::report::{pin, values};
 use crate::output::sections;
+use crate::run::drift::{self, Doubt};
 
 const PREVIEW: RunOptions = RunOptions { keep: Keep::Text, ..RunOptions::PREVIEW };
 
@@ -23,19 +25,30 @@ pub(super) fn run(
     let tokens = sections::to_tokens(property, stored);
     let input = Input::replay(&tokens);
     let show = |executor: &mut Local, outcome: &Outcome, is_whole: bool| {
-        let fits = !is_whole || sections::fits(property, stored, outcome);
-        let replayed = sections::to_buffer(property, &outcome.record, outcome.reached_body);
-        let named = sections::with_names(property, stored, &outcome.record);
-        let buffer = if fits { &named } else { &replayed };
+        let test = (property, config);
+        let drift = is_whole
+            .then(|| drift::reason(test, executor, (stored, outcome), Doubt::Patient))
+            .flatten();
+        let has_all = is_whole && !compare(property, stored, outcome).ended_early;
+        let is_outdated = drift.is_some() || has_all && !stored.has_annotations();
+        let renewed = is_outdated.then(|| drift::renewed(property, executor, outcome));
+        let buffer = renewed.as_ref().unwrap_or(stored);
         replies.send("input", |reply| {
             reply.string("values", &values::text(property, &outcome.shown));
-            reply.bool("is_whole", is_whole).bool("fits", fits);
-            reply.string("buffer", &buffer.to_text());
+            reply.bool("is_whole", is_whole).string("drift", drift.as_deref().unwrap_or_default());
+            if has_all || stored.has_annotations() {
+                reply
+                    .string("buffer", &sections::with_repeats_of(stored, buffer.clone()).to_text());
+            }
             reply.string("comment", &pin::comment(property, &outcome.shown));
             reply.string("pin", &pin::attribute(property, &outcome.shown, buffer));
             reply.string("buffer_pin", &pin::attribute(property, &Shown::default(), buffer));
+            let attempts = sections::Repeats::wanted(stored);
+            if attempts > config.attempts {
+                reply.number("attempts", attempts as f64);
+            }
         });
-        if is_pinned(property, executor, buffer, outcome) {
+        if is_pinned(property, executor, [stored, buffer], outcome) {
             replies.send("pinned", |_| {});
         }
     };
@@ -67,9 +80,13 @@ pub(super) fn run(
 }
 
 /// Compares by value, so it makes no difference how an attribute is written.
-fn is_pinned(property: &Property, executor: &mut Local, buffer: &Buffer, replay: &Outcome) -> bool {
-    let tokens = sections::to_tokens(property, buffer);
-    let attribute = pin::attribute(property, &replay.shown, buffer);
+fn is_pinned(
+    property: &Property,
+    executor: &mut Local,
+    buffers: [&Buffer; 2],
+    replay: &Outcome,
+) -> bool {
+    let attribute = pin::attribute(property, &replay.shown, buffers[1]);
     // A pin that has no literal gives the empty buffer, which is that of no example with arguments.
     let mut gives_same_values = |input| {
         pin::attribute(property, &executor.run(input, PREVIEW).shown, &Buffer::default())
@@ -80,8 +97,14 @@ fn is_pinned(property: &Property, executor: &mut Local, buffer: &Buffer, replay:
             gives_same_values(Input { pinned: Some((index, item)), ..Input::replay(&[]) })
         }),
         PinInput::Buffer(text) => Buffer::from_text(text).is_ok_and(|pinned| {
-            let named = sections::with_names(property, &pinned, &replay.record);
-            sections::to_tokens(property, &named) == tokens
+            // A pin that lacks the example's last steps or a new field would fit too.
+            let is_whole =
+                buffers.map(sections::choice_count).contains(&sections::choice_count(&pinned));
+            let tokens = |buffer| sections::to_tokens(property, buffer);
+            let comparison = compare(property, &pinned, replay);
+            let is_drawn = property.shape == Shape::Plain || replay.verdict != Verdict::Skipped;
+            tokens(&pinned) == tokens(buffers[0])
+                || is_whole && is_drawn && comparison.misfit.is_none() && !comparison.ended_early
         }),
     })
 }
