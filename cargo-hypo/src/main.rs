@@ -10,6 +10,7 @@ mod init;
 #[cfg(unix)]
 mod instrument;
 mod list;
+mod manifest;
 mod pin;
 mod progress;
 mod race;

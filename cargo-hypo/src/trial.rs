@@ -12,7 +12,7 @@ use toml_edit::{DocumentMut, Item, TableLike};
 
 use crate::suite::cargo_config::CargoConfig;
 use crate::workspace::{self, Workspace};
-use crate::{files, progress};
+use crate::{files, manifest, progress};
 
 /// One file of IR for each crate, in which no call is inlined and each symbol names its types.
 const IR_FLAGS: [&str; 5] = [
@@ -27,6 +27,8 @@ pub struct Trial<'a> {
     workspace: &'a Workspace,
     root: PathBuf,
     copy: TempDir,
+    /// The features of hypo-test that are off in the copy.
+    unwanted: &'a [&'a str],
     /// Trials of one workspace take turns, since cargo gives their output the same names.
     _lock: fs::File,
 }
@@ -39,6 +41,14 @@ pub struct CompileError {
     pub places: Vec<(PathBuf, usize)>,
 }
 
+/// What the compiler said of a build.
+#[derive(Default)]
+pub struct Diagnostics {
+    pub errors: Vec<CompileError>,
+    /// The file, the line and the column of each `mut` that is not needed.
+    pub unused_muts: Vec<(PathBuf, usize, usize)>,
+}
+
 /// The name of a crate, and the file of its LLVM IR.
 pub type Emitted = (String, PathBuf);
 
@@ -48,16 +58,21 @@ pub fn has_hypo(package: &Package) -> bool {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(workspace: &'a Workspace) -> Result<Self> {
+    pub fn new(workspace: &'a Workspace, unwanted: &'a [&'a str]) -> Result<Self> {
         let root = workspace.root().canonicalize()?;
         let target = &workspace.metadata.target_directory;
         let lock = fs::create_dir_all(target)
             .and_then(|()| fs::File::create(target.join(".hypo-trial-lock")))
             .and_then(|file| file.lock().map(|()| file))
             .with_context(|| format!("cannot write in {target}"))?;
-        let trial = Self { workspace, root, copy: tempfile::tempdir()?, _lock: lock };
+        let trial = Self { workspace, root, copy: tempfile::tempdir()?, unwanted, _lock: lock };
         trial.fill().context("cannot copy the workspace to a temporary folder")?;
         Ok(trial)
+    }
+
+    /// The root folder of the copy.
+    pub fn root(&self) -> &Path {
+        self.copy.path()
     }
 
     /// Whether every check has all features on, by the user's choice.
@@ -103,8 +118,8 @@ impl<'a> Trial<'a> {
         Ok(real.with_file_name(file))
     }
 
-    /// The errors of `cargo check OPTIONS` on one package. `Err` if cargo failed for another cause.
-    pub fn check(&self, package: &Package, options: &[&str]) -> Result<Vec<CompileError>> {
+    /// Runs `cargo check OPTIONS` on one package. `Err` if cargo failed with no compiler error.
+    pub fn check(&self, package: &Package, options: &[&str]) -> Result<Diagnostics> {
         let mut cargo = self.cargo("check", package)?;
         Ok(self.run(cargo.arg("--keep-going").args(options), package)?.1)
     }
@@ -126,7 +141,7 @@ impl<'a> Trial<'a> {
         cargo.args(["--test", test, "--target", &target]).args(option);
         cargo.args(["--config=profile.dev.debug=0", "--", "-Cdebuginfo=line-tables-only"]);
         cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.encode()?).env("CARGO_INCREMENTAL", "0");
-        let (artifacts, errors) = self.run(&mut cargo, package)?;
+        let (artifacts, Diagnostics { errors, .. }) = self.run(&mut cargo, package)?;
         let emitted = artifacts.into_iter().filter_map(|artifact| {
             // rustc puts `NAME.ll` beside a program `NAME`, and beside a library `libNAME.rlib`.
             let prefix = if artifact.executable.is_some() { "" } else { "lib" };
@@ -155,31 +170,35 @@ impl<'a> Trial<'a> {
         Ok(cargo)
     }
 
-    fn run(
-        &self,
-        cargo: &mut Command,
-        package: &Package,
-    ) -> Result<(Vec<Artifact>, Vec<CompileError>)> {
+    fn run(&self, cargo: &mut Command, package: &Package) -> Result<(Vec<Artifact>, Diagnostics)> {
         let spinner = progress::spinner("Checking");
         spinner.set_message(package.name.to_string());
         let output = cargo.output().context("cannot run cargo")?;
-        let (mut artifacts, mut errors) = (Vec::new(), Vec::new());
+        let (mut artifacts, mut said) = (Vec::new(), Diagnostics::default());
         for message in Message::parse_stream(&output.stdout[..]).flatten() {
             match message {
                 Message::CompilerArtifact(artifact) => artifacts.push(artifact),
                 Message::CompilerMessage(CompilerMessage { message, .. })
                     if message.level == DiagnosticLevel::Error =>
                 {
-                    errors.push(self.compile_error(message));
+                    said.errors.push(self.compile_error(message));
+                }
+                Message::CompilerMessage(CompilerMessage { message, .. })
+                    if message.code.as_ref().is_some_and(|lint| lint.code == "unused_mut") =>
+                {
+                    let places = message.spans.iter().filter_map(|span| {
+                        Some((self.real_path(&span.file_name)?, span.line_start, span.column_start))
+                    });
+                    said.unused_muts.extend(places);
                 }
                 _ => {}
             }
         }
-        if errors.is_empty() && !output.status.success() {
+        if said.errors.is_empty() && !output.status.success() {
             let stderr = String::from_utf8_lossy(&output.stderr);
             bail!("{}", stderr.split_once("error: ").map_or(&*stderr, |(_, cause)| cause).trim());
         }
-        Ok((artifacts, errors))
+        Ok((artifacts, said))
     }
 
     fn compile_error(&self, mut diagnostic: Diagnostic) -> CompileError {
@@ -188,16 +207,18 @@ impl<'a> Trial<'a> {
             .flat_map(|span| {
                 std::iter::successors(Some(span), |s| Some(&s.expansion.as_ref()?.span))
             })
-            .filter_map(|span| {
-                let copy = self.copy.path().join(&span.file_name).canonicalize().ok()?;
-                let relative = copy.strip_prefix(self.copy.path().canonicalize().ok()?).ok()?;
-                Some((self.root.join(relative), span.line_start))
-            })
+            .filter_map(|span| Some((self.real_path(&span.file_name)?, span.line_start)))
             .collect();
         CompileError {
             message: diagnostic.message.lines().next().unwrap_or_default().to_owned(),
             places,
         }
+    }
+
+    /// The user's file for one that the compiler names.
+    fn real_path(&self, name: &str) -> Option<PathBuf> {
+        let copy = self.copy.path().join(name).canonicalize().ok()?;
+        Some(self.root.join(copy.strip_prefix(self.copy.path().canonicalize().ok()?).ok()?))
     }
 
     fn in_copy(&self, path: &Path) -> Result<PathBuf> {
@@ -235,7 +256,7 @@ impl<'a> Trial<'a> {
         // Test data may hold manifests that are broken on purpose.
         let Ok(mut manifest) = text.parse::<DocumentMut>() else { return Ok(text) };
         self.anchor(manifest.as_table_mut(), path.parent().context("not a file")?);
-        Ok(manifest.to_string())
+        manifest::without_features(&manifest.to_string(), self.unwanted)
     }
 
     fn anchor(&self, table: &mut dyn TableLike, folder: &Path) {

@@ -58,6 +58,7 @@ impl Plan<'_> {
 
         let root = self.tree.root(module);
         let is_mixed = self.keeps_imports
+            || (!needed.is_empty() || calls_methods) && self.exports_a_namesake(root)
             || self
                 .units()
                 .any(|(unit, decision)| decision.has_old_code(unit) && unit.root == root);
@@ -167,6 +168,9 @@ impl Plan<'_> {
     }
 
     fn leaf(&self, module: usize, item: &Item, import: &Import) -> Leaf {
+        if self.is_exported(module, item, import) {
+            return Leaf::KEPT;
+        }
         let is_everywhere = matches!(item, Item::ExternCrate(_))
             || !matches!(import.visibility, Visibility::Inherited);
         let users = || {
@@ -219,6 +223,23 @@ impl Plan<'_> {
             }
             _ => Leaf::KEPT,
         }
+    }
+
+    /// Whether other crates may use the import, which must then stay even if this one does not.
+    fn is_exported(&self, module: usize, item: &Item, import: &Import) -> bool {
+        matches!(import.visibility, Visibility::Public(_)) && self.package.ships(module, item)
+    }
+
+    /// Whether the crate exports a name of the old libraries that hypo's prelude may also have.
+    fn exports_a_namesake(&self, root: usize) -> bool {
+        let mut items = self.tree.items().filter(|(id, _)| self.tree.root(id.module) == root);
+        items.any(|(id, item)| {
+            tree::imports(item).iter().any(|import| {
+                self.is_exported(id.module, item, import)
+                    && library::identify(&import.path).is_some()
+                    && import.name.as_ref().is_none_or(|name| PRELUDE.contains(name))
+            })
+        })
     }
 
     /// Whether another import of the module starts from `name`.
@@ -287,6 +308,10 @@ fn is_needed(path: &[String], name: Option<&str>, code: &str, siblings: &[Import
         Some(name) if library::is_macro(path) => {
             first.contains(&name) && words.windows(2).any(|pair| pair[0] == name && pair[1] != ":")
         }
+        // In `a: u64` and `u64::MAX`, the same word is the primitive type.
+        Some(name) if library::as_primitive(path).is_some() => words
+            .windows(4)
+            .any(|four| four[..3] == [name, ":", ":"] && library::is_in_primitive_module(four[3])),
         Some(name) => first.contains(&name) || path.last().is_some_and(|last| calls(last)),
         None => {
             let holds = |word: &str| library::glob_holds(path, word);

@@ -1,5 +1,9 @@
 //! The names of proptest and quickcheck.
 
+/// A third of hypo's examples have uniform values, as all of the old libraries' cases do. So with
+/// this many examples for each case, a converted test is no weaker at bugs that need such values.
+pub const EXAMPLES_PER_CASE: u64 = 3;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Library {
     Proptest,
@@ -8,6 +12,16 @@ pub enum Library {
 
 impl Library {
     pub const ALL: [Self; 2] = [Self::Proptest, Self::Quickcheck];
+
+    /// How many cases the library runs by default.
+    pub fn cases(self) -> u64 {
+        if self == Self::Proptest { 256 } else { 100 }
+    }
+
+    /// How many of hypo's examples take their place.
+    pub fn examples(self) -> u64 {
+        EXAMPLES_PER_CASE * self.cases()
+    }
 
     pub fn of_crate(name: &str) -> Option<Self> {
         match name.replace('-', "_").as_str() {
@@ -88,6 +102,26 @@ pub fn identify(path: &[String]) -> Option<(Library, String)> {
         .map(|name| if name == "ProptestConfig" { "Config" } else { name })
         .collect();
     Some((library, names.join("::")))
+}
+
+/// proptest has a module named after each primitive type. Where that module is imported, `u64` and
+/// `u64::MAX` still mean the type. This gives the type's own path for such a path.
+pub fn as_primitive(path: &[String]) -> Option<Vec<String>> {
+    let (_, name) = identify(path).filter(|(library, _)| *library == Library::Proptest)?;
+    let is_other = matches!(name.split("::").next(), Some("bool" | "char"));
+    let own = name.strip_prefix("num::").or(is_other.then_some(&name))?;
+    let segments: Vec<_> = own.split("::").map(str::to_owned).collect();
+    let is_type =
+        is_other || segments[0].ends_with("size") || segments[0].ends_with(char::is_numeric);
+    (is_type && segments.get(1).is_none_or(|name| !is_in_primitive_module(name)))
+        .then_some(segments)
+}
+
+pub fn is_in_primitive_module(name: &str) -> bool {
+    let names = "ANY Any BinarySearch POSITIVE NEGATIVE NORMAL SUBNORMAL ZERO INFINITE QUIET_NAN \
+        SIGNALING_NAN weighted Weighted BoolValueTree any range ranges select_char CharStrategy \
+        CharValueTree DEFAULT_SPECIAL_CHARS DEFAULT_PREFERRED_RANGES";
+    names.split_whitespace().any(|known| known == name)
 }
 
 /// Whether `use MODULE::*` brings in `name`.

@@ -1,19 +1,20 @@
 //! Converts one package: compiles the result, and retries or leaves what does not compile.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use cargo_metadata::Edition;
 
 use super::assemble::NewFile;
-use super::convert::{Pin, Problem, Style};
+use super::convert::{Pin, Problem, Shared, Style};
 use super::package::Package;
 use super::plan::{self, Decision, Plan};
 use super::regressions::{self, Regression};
 use super::units::{Role, Unit};
-use super::{count, debug_text, find, manifest, marks};
-use crate::progress;
-use crate::trial::{CompileError, Trial};
+use super::{count, debug_text, find, marks};
+use crate::trial::{CompileError, Diagnostics, Trial};
+use crate::{manifest, progress};
 
 pub struct Migration<'a> {
     pub package: &'a Package,
@@ -23,6 +24,8 @@ pub struct Migration<'a> {
     pub regressions: Vec<Regression>,
     refused: HashMap<usize, Problem>,
     keeps_imports: bool,
+    /// Whether the compiler will see the result.
+    is_checked: bool,
     /// How often the compiler has rejected the result.
     rounds: usize,
 }
@@ -31,12 +34,13 @@ const TARGETS: [&str; 2] = ["--tests", "--examples"];
 
 impl<'a> Migration<'a> {
     /// `is_checked` tells that [`Self::verify`] will follow.
-    pub fn new(package: &'a Package, is_checked: bool) -> Result<Self> {
+    pub fn new(package: &'a Package, is_checked: bool, shared: Shared) -> Result<Self> {
         let tree = &package.tree;
         let style = Style {
             versions: package.versions(),
             is_before_2021: package.manifest.as_ref().is_some_and(|p| p.edition < Edition::E2021),
             runners: count::runners(tree),
+            shared,
             ..Style::default()
         };
         let mut units = find::units(tree, &style);
@@ -52,6 +56,7 @@ impl<'a> Migration<'a> {
             regressions,
             refused,
             keeps_imports,
+            is_checked,
             rounds: 0,
         };
         for index in 0..migration.units.len() {
@@ -77,6 +82,15 @@ impl<'a> Migration<'a> {
         converted.flat_map(|(unit, _)| unit.bridges()).filter(|feature| !has(feature)).collect()
     }
 
+    /// The number of examples that the converted tests need from the profile, and whether any of
+    /// them rejects inputs. `None` if no test was converted.
+    pub fn needed_settings(&self) -> Option<(u64, bool)> {
+        let converted = self.units.iter().zip(&self.decisions).filter(|(_, d)| d.gets_new());
+        let headers = || converted.clone().flat_map(|(unit, _)| &unit.findings.headers);
+        let examples = headers().map(|header| header.library.examples()).max()?;
+        Some((examples, headers().any(|header| header.rejects)))
+    }
+
     /// The text of the package's `Cargo.toml` with those features on.
     pub fn manifest(&self, old: &str) -> Result<String> {
         match (self.package.hypo(), self.missing_features()) {
@@ -97,6 +111,7 @@ impl<'a> Migration<'a> {
         let name = &manifest.name;
         let unchecked = |cause: String| format!("the result for {name} is not checked, as {cause}");
         if let Err(cause) = self.verify_with(trial, manifest, None)? {
+            self.is_checked = false;
             self.drop_doubtful_pins()?;
             return Ok(vec![unchecked(cause)]);
         }
@@ -143,8 +158,11 @@ impl<'a> Migration<'a> {
         let mut is_first = true;
         while !self.files.is_empty() {
             let errors = match self.check(trial, manifest, option, &self.files) {
-                Ok(errors) if errors.is_empty() => break,
-                Ok(errors) => errors,
+                Ok(said) if said.errors.is_empty() => {
+                    self.remove_muts(said.unused_muts);
+                    break;
+                }
+                Ok(said) => said.errors,
                 // The package may pin a version of the old library that hypo's bridge cannot use.
                 Err(error) if option.is_none() && !self.missing_features().is_empty() => {
                     eprintln!("warning: going on without bridges, as cargo failed: {error:#}");
@@ -158,7 +176,7 @@ impl<'a> Migration<'a> {
                 Err(error) => return Ok(Err(format!("cargo failed: {error:#}"))),
             };
             if std::mem::take(&mut is_first)
-                && let Some(error) = self.check(trial, manifest, option, &[])?.first()
+                && let Some(error) = self.check(trial, manifest, option, &[])?.errors.first()
             {
                 return Ok(Err(format!("its tests did not compile before: {}", error.message)));
             }
@@ -167,6 +185,32 @@ impl<'a> Migration<'a> {
             self.plan()?;
         }
         Ok(Ok(()))
+    }
+
+    /// Removes each `mut` at these places in converted code, unless a condition or a call of a macro
+    /// might need it. The old libraries' macros hid such warnings.
+    fn remove_muts(&mut self, mut places: Vec<(PathBuf, usize, usize)>) {
+        places.sort();
+        places.dedup();
+        for (path, line, column) in places.into_iter().rev() {
+            let Some((unit, old)) = self.unit_at(&path, line) else { continue };
+            let unit = &self.units[unit];
+            let (before, after) =
+                old.split_at(old.chars().take(column - 1).map(char::len_utf8).sum());
+            let is_conditional = unit.is_macro() || unit.converted.contains("cfg(");
+            if after.starts_with("mut ") && !is_conditional {
+                let (file, start) = (self.package.tree.modules[unit.module].file, before.len());
+                let text = &mut self
+                    .files
+                    .iter_mut()
+                    .find(|new| new.file == file)
+                    .expect("it has the unit")
+                    .text;
+                let start =
+                    start + text.split_inclusive('\n').take(line - 1).map(str::len).sum::<usize>();
+                text.replace_range(start..start + "mut ".len(), "");
+            }
+        }
     }
 
     /// The line of a place in a unit that stays: as the file is now, or as it will be.
@@ -192,7 +236,7 @@ impl<'a> Migration<'a> {
         manifest: &cargo_metadata::Package,
         option: Option<&str>,
         files: &[NewFile],
-    ) -> Result<Vec<CompileError>> {
+    ) -> Result<Diagnostics> {
         for (index, source) in self
             .package
             .tree
@@ -213,7 +257,8 @@ impl<'a> Migration<'a> {
 
     fn plan(&mut self) -> Result<()> {
         let (package, keeps_imports) = (self.package, self.keeps_imports);
-        self.decisions = plan::decide(&package.tree, &mut self.units, &self.refused);
+        let is_cautious = keeps_imports || !self.is_checked;
+        self.decisions = plan::decide(&package.tree, &mut self.units, &self.refused, is_cautious);
         self.files = Plan {
             package,
             tree: &package.tree,
@@ -282,7 +327,7 @@ impl<'a> Migration<'a> {
             );
         }
         for (index, message) in failing {
-            if !next_style(&mut self.units[index]) {
+            if !next_style(&mut self.units[index], message) {
                 self.refuse(index, format!("converted, it would not compile: {message}"));
             }
             self.units[index].convert(tree);
@@ -302,7 +347,7 @@ impl<'a> Migration<'a> {
     }
 
     /// The converted unit on a line of a new file, and the text of that line.
-    fn unit_at(&self, path: &std::path::Path, line: usize) -> Option<(usize, &str)> {
+    fn unit_at(&self, path: &Path, line: usize) -> Option<(usize, &str)> {
         let file =
             self.files.iter().find(|file| self.package.tree.files[file.file].path == path)?;
         let (_, unit) = file.lines.iter().find(|(lines, _)| lines.contains(&line))?;
@@ -310,9 +355,16 @@ impl<'a> Migration<'a> {
     }
 }
 
-/// A test that does not compile is tried with its arguments drawn in the body, then with bridges,
-/// then with both. Tells whether a way is left.
-fn next_style(unit: &mut Unit) -> bool {
+/// A unit that does not compile is tried without the rewrites that only make it tidier. A test is
+/// then tried with its arguments drawn in the body, with bridges, and with both. Tells whether a way
+/// is left.
+fn next_style(unit: &mut Unit, error: &str) -> bool {
+    let may_be_tidying = unit.findings.is_tidied && !unit.style.is_literal;
+    let is_last = unit.findings.tests == 0 || unit.style.draws;
+    if may_be_tidying && (is_last || error.contains("Debug")) {
+        unit.style.is_literal = true;
+        return true;
+    }
     (unit.style.draws, unit.style.bridges_all) = match (unit.style.draws, unit.style.bridges_all) {
         _ if unit.findings.tests == 0 => return false,
         (false, bridges_all) => (true, bridges_all),

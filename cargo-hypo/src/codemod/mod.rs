@@ -7,18 +7,17 @@
 mod assemble;
 mod convert;
 mod count;
-mod deadline;
 mod debug_text;
 mod expand;
 mod find;
 mod imports;
 mod library;
 mod listing;
-mod manifest;
 mod marks;
 mod migration;
 mod package;
 mod plan;
+mod profile;
 mod regressions;
 mod text;
 mod units;
@@ -29,11 +28,13 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::init::sqlite::Conflict;
 use crate::trial::{self, Trial};
 use crate::workspace::{self, Selection, Workspace};
 use crate::{files, progress};
 use migration::Migration;
 use package::Package;
+use profile::Profile;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -64,12 +65,22 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
     let (workspace, packages) = load(selection, &args.paths)?;
     let mut trial = None;
     let (mut changes, mut unread) = (0, 0);
+    let conflict = workspace.as_ref().map(Conflict::of).transpose()?.flatten();
+    if let (Some(workspace), Some(conflict)) = (&workspace, conflict) {
+        for (path, old, new) in conflict.edits(workspace)? {
+            apply(&path, &old, &new, args.check)?;
+            changes += 1;
+        }
+        eprintln!("note: {}", conflict.explanation);
+    }
     for package in &packages {
         for file in package.tree.unread.iter().filter(|file| package.covers(&file.path)) {
             eprintln!("error: {:#}", file.error);
             unread += 1;
         }
-        let mut migration = Migration::new(package, !args.no_verify && package.hypo().is_some())?;
+        let profile = Profile::of(workspace.as_ref(), package)?;
+        let is_checked = !args.no_verify && package.hypo().is_some();
+        let mut migration = Migration::new(package, is_checked, profile.shared)?;
         if let (Some(workspace), Some(manifest)) = (&workspace, &package.manifest)
             && !migration.files.is_empty()
         {
@@ -81,7 +92,8 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
             } else if !args.no_verify {
                 let trial = match &mut trial {
                     Some(trial) => trial,
-                    none => none.insert(Trial::new(workspace)?),
+                    none => none
+                        .insert(Trial::new(workspace, conflict.map_or(&[], |one| one.features))?),
                 };
                 for warning in migration.verify(trial, manifest)? {
                     eprintln!("warning: {warning}");
@@ -89,13 +101,7 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
             }
         }
         changes += migration.files.len();
-        finish(&migration, args.check)?;
-        if let (Some(workspace), Some(manifest)) = (&workspace, &package.manifest)
-            && !args.check
-            && !migration.files.is_empty()
-        {
-            deadline::turn_off(workspace, manifest)?;
-        }
+        finish(&migration, &profile, args.check)?;
     }
     if changes == 0 && unread == 0 {
         progress::status("Finished", "with nothing to change");
@@ -153,12 +159,23 @@ fn load(selection: &Selection, paths: &[PathBuf]) -> Result<(Option<Workspace>, 
     Ok((Some(workspace), packages))
 }
 
+/// Writes a new text of a file that is not Rust, or shows the change.
+fn apply(path: &Path, old: &str, new: &str, is_check: bool) -> Result<()> {
+    if is_check {
+        return Ok(show(path, old, new)?);
+    }
+    files::write(path, new)?;
+    progress::status(if old.is_empty() { "Wrote" } else { "Updated" }, files::shown(path));
+    Ok(())
+}
+
+fn show(path: &Path, old: &str, new: &str) -> std::io::Result<()> {
+    let (name, diff) = (files::shown(path), similar::TextDiff::from_lines(old, new));
+    write!(std::io::stdout(), "{}", diff.unified_diff().header(&name, &name))
+}
+
 /// Writes or shows the changes.
-fn finish(migration: &Migration, is_check: bool) -> Result<()> {
-    let show = |path: &Path, old: &str, new: &str| {
-        let (name, diff) = (files::shown(path), similar::TextDiff::from_lines(old, new));
-        write!(std::io::stdout(), "{}", diff.unified_diff().header(&name, &name))
-    };
+fn finish(migration: &Migration, profile: &Profile, is_check: bool) -> Result<()> {
     let (package, features) = (migration.package, migration.missing_features());
     let names = features.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" and ");
     // The manifest comes first: if it cannot be changed, the sources must not be.
@@ -168,15 +185,19 @@ fn finish(migration: &Migration, is_check: bool) -> Result<()> {
         Some(manifest) => {
             let path = manifest.manifest_path.as_std_path();
             let old = files::read(path)?;
-            if is_check {
-                show(path, &old, &migration.manifest(&old)?)?;
-            } else {
-                files::write(path, migration.manifest(&old)?)?;
-                progress::status(
-                    "Enabled",
-                    format_args!("{names} of hypo-test in {}", files::shown(path)),
-                );
+            apply(path, &old, &migration.manifest(&old)?, is_check)?;
+        }
+    }
+    if let Some((examples, rejects)) = migration.needed_settings() {
+        match &profile.file {
+            Some((path, old)) => {
+                apply(path, old, &profile::added(old, examples, rejects), is_check)?
             }
+            None if package.manifest.is_none() => {
+                let text = profile::added("", examples, rejects);
+                eprint!("note: the package of these tests needs this in its hypo.toml:\n{text}");
+            }
+            None => {}
         }
     }
     for file in &migration.files {

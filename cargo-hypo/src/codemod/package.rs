@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use cargo_metadata::{DependencyKind, Edition, Target};
+use syn::{Item, Visibility};
 
 use super::find;
 use super::library::{self, Library, Versions};
 use super::units::Unit;
-use crate::tree::Tree;
 use crate::tree::cfg::needs_test;
+use crate::tree::{self, Tree};
 use crate::workspace;
 
 pub struct Package {
@@ -75,23 +76,31 @@ impl Package {
                 .any(|module| self.tree.modules[module].attrs.iter().any(needs_test))
     }
 
+    /// Whether the item is compiled outside tests too.
+    pub fn ships(&self, module: usize, item: &Item) -> bool {
+        !self.is_for_tests(module) && !tree::attributes(item).iter().any(needs_test)
+    }
+
     /// Whether the unit is part of what the package offers to others, as an `Arbitrary` behind a
     /// feature is.
     pub fn exports(&self, unit: &Unit) -> bool {
-        let attrs = unit.item().map(crate::tree::attributes).unwrap_or_default();
+        let item = unit.item();
+        if !item.map_or(!self.is_for_tests(unit.module), |item| self.ships(unit.module, item)) {
+            return false;
+        }
         let is_dependency =
             |library| self.dependency(library).any(|d| d.kind == DependencyKind::Normal);
-        unit.properties == 0
-            && !self.is_for_tests(unit.module)
-            && !attrs.iter().any(needs_test)
-            && unit.findings.libraries.iter().copied().any(is_dependency)
+        let is_public = |item| matches!(tree::declared(item), Some((_, Visibility::Public(_), _)));
+        // A macro is expanded in its user's crate, which has the old library and may not have hypo.
+        item.is_some_and(is_exported_macro)
+            || (unit.properties == 0 || item.is_some_and(is_public))
+                && unit.findings.libraries.iter().copied().any(is_dependency)
     }
 
     /// Whether a macro is exported, or has a `use` that would break without it.
     pub fn shares_macro(&self, unit: &Unit) -> bool {
-        let attrs = unit.item().map(crate::tree::attributes).unwrap_or_default();
         let mut imports = self.tree.modules[unit.module].imports.iter();
-        attrs.iter().any(|attr| attr.path().is_ident("macro_export"))
+        unit.item().is_some_and(is_exported_macro)
             || imports.any(|import| {
                 import.path == [unit.name.as_str()] && import.name.as_ref() == Some(&unit.name)
             })
@@ -133,6 +142,10 @@ impl Package {
         let all = self.manifest.iter().flat_map(|package| &package.dependencies);
         all.filter(move |dependency| Library::of_crate(&dependency.name) == Some(library))
     }
+}
+
+fn is_exported_macro(item: &Item) -> bool {
+    tree::attributes(item).iter().any(|attr| attr.path().is_ident("macro_export"))
 }
 
 /// The Rust files under `start`, but for those of other packages, hidden folders and build output.

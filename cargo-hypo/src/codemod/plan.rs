@@ -59,8 +59,14 @@ impl Plan<'_> {
     }
 }
 
-/// `refused` holds the units that must stay for reasons that their own text does not show.
-pub fn decide(tree: &Tree, units: &mut [Unit], refused: &HashMap<usize, Problem>) -> Vec<Decision> {
+/// `refused` holds the units that must stay for reasons that their own text does not show. With
+/// `is_cautious`, a test that stays keeps every old `Arbitrary`, and not only those that it names.
+pub fn decide(
+    tree: &Tree,
+    units: &mut [Unit],
+    refused: &HashMap<usize, Problem>,
+    is_cautious: bool,
+) -> Vec<Decision> {
     let mut refused = refused.clone();
     loop {
         let problems: Vec<_> = (0..units.len())
@@ -83,7 +89,7 @@ pub fn decide(tree: &Tree, units: &mut [Unit], refused: &HashMap<usize, Problem>
         if !is_settled {
             continue;
         }
-        let decisions = decisions(tree, units, problems);
+        let decisions = decisions(tree, units, problems, is_cautious);
         let stuck = units.iter().zip(&decisions).position(|(unit, decision)| {
             matches!(decision, Decision::Duplicated) && !can_be_copied(tree, unit)
         });
@@ -121,7 +127,12 @@ fn missing(
     staying.chain(unknown.filter(|name| !unit.style.staying.contains(name))).collect()
 }
 
-fn decisions(tree: &Tree, units: &[Unit], problems: Vec<Option<Problem>>) -> Vec<Decision> {
+fn decisions(
+    tree: &Tree,
+    units: &[Unit],
+    problems: Vec<Option<Problem>>,
+    is_cautious: bool,
+) -> Vec<Decision> {
     let types = type_definitions(tree);
     let (blocked, free): (Vec<_>, Vec<_>) = (0..units.len()).partition(|&i| problems[i].is_some());
     let bridged = free.iter().flat_map(|&index| {
@@ -131,8 +142,10 @@ fn decisions(tree: &Tree, units: &[Unit], problems: Vec<Option<Problem>>) -> Vec
     let kept = with_needs(units.len(), blocked.into_iter().chain(bridged), |index| {
         let unit = &units[index];
         let code = unit.in_context(tree);
-        let needs_all = unit.role != Role::Arbitrary
-            && (unit.properties > 0 || unit.findings.problem.is_some() || is_generic(&code));
+        // The callers of a generic helper that stays are old code too, and name their types.
+        let needs_all = !matches!(unit.role, Role::Arbitrary | Role::Helper)
+            && (is_generic(&code)
+                || is_cautious && (unit.properties > 0 || unit.findings.problem.is_some()));
         old_needs(tree, &types, unit, &code, needs_all, units)
     });
     let converted = (0..units.len()).filter(|&index| !kept[index]);

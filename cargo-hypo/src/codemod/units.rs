@@ -289,6 +289,11 @@ impl Unit {
                 || (is_called && before.ends_with(&["."]))
                 || (before.ends_with(&["fn"]) && std::ptr::eq(self, helper));
         }
+        // A module or a macro may have the name of a function.
+        let is_other = after.starts_with(&["!"]) || after.starts_with(&[":", ":"]) && !is_called;
+        if is_other && !helper.name.starts_with(char::is_uppercase) {
+            return false;
+        }
         // A variable often has the name of the strategy that it comes from.
         let is_passed = matches!(before, [.., "flat_map" | "prop_flat_map", "("] | [.., "use"])
             || after.starts_with(&["as", "fn"]);

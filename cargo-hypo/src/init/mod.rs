@@ -3,6 +3,7 @@
 mod config;
 mod git;
 mod lines;
+pub mod sqlite;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -30,7 +31,8 @@ const IGNORING_THE_REST: &[&str] = &["**/.hypo/*", "!**/.hypo/examples.db"];
 ///
 /// It edits .gitignore, .gitattributes and hypo.toml in the workspace's root, or with -p in those
 /// packages, and gives git a merge and a diff driver. It is safe to run again, also with another
-/// choice.
+/// choice. If the workspace uses SQLite itself, it also turns off those features of hypo-test that
+/// would replace that SQLite or fail to link beside it.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[group(id = "mode", required = true, multiple = false)]
@@ -83,6 +85,11 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
         }
     }
 
+    let conflict = sqlite::Conflict::of(&workspace)?;
+    if let Some(conflict) = conflict {
+        plan.0.extend(conflict.edits(&workspace)?);
+    }
+
     let mut done = Vec::new();
     for (path, old, new) in plan.0.iter().filter(|(_, old, new)| old != new) {
         files::write(path, new)?;
@@ -92,6 +99,7 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
             files::shown(path)
         ));
     }
+    done.extend(conflict.map(|conflict| format!("note: {}", conflict.explanation)));
     let repository = git::Repository::around(workspace.root());
     match (&repository, args.ignore) {
         (Some(repository), false) => {

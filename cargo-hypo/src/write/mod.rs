@@ -91,7 +91,7 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
         lines.sort();
         imports.insert_str(0, &(lines.concat() + "\n"));
     }
-    let draft = verify::settle(&Trial::new(&workspace)?, &host, |refusals| {
+    let draft = verify::settle(&Trial::new(&workspace, &[])?, &host, |refusals| {
         Ok(Draft { imports: imports.clone(), ..choose::tests(&api, &paths, law, refusals)? })
     })?;
     draft.omitted().for_each(|omission| eprintln!("warning: {omission}"));

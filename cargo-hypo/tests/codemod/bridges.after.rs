@@ -3,7 +3,7 @@ use std::time::Duration;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::strategy::ValueTree;
-use hypo::{Strategy as _, Data, Settings, composite, given, settings, st};
+use hypo::{Strategy as _, Data, Settings, composite, given, st};
 use proptest::test_runner::TestRunner;
 
 const WORD: &str = "[a-z]+";
@@ -62,7 +62,6 @@ impl Sample for Shelf {
 }
 
 #[given(shelf = st::from_proptest(Shelf::samples()))]
-#[settings(max_examples = 256)]
 fn a_trait_of_the_crates_own(shelf: _) {
     assert!(shelf.0 < 10);
 }
@@ -71,13 +70,11 @@ fn a_trait_of_the_crates_own(shelf: _) {
     list = st::vecs(st::from_proptest(digits().prop_perturb(|n, _| n))).size(1..4),
     digit = digits_hypo(),
 )]
-#[settings(max_examples = 256)]
 fn only_the_smallest_part_is_bridged(list: Vec<_>, digit: u8) {
     assert!(list[0] < 10 && digit < 10);
 }
 
 #[given(mask = st::from_proptest(masks()), shelf = Shelf::arbitrary())]
-#[settings(max_examples = 256)]
 fn a_helper_that_stays(mask: _, shelf: _) {
     assert_eq!((mask | shelf.0) & 2, 0);
 }
@@ -87,19 +84,16 @@ fn a_helper_that_stays(mask: _, shelf: _) {
     _times = st::vecs(st::from_proptest(proptest::prelude::any::<Duration>())).size(0..100),
     short = st::from_proptest(any_with::<String>("a?".into())),
 )]
-#[settings(max_examples = 256)]
 fn foreign_types(index: Index, _times: Vec<Duration>, short: String) {
     assert!(index.index(3) < 3 && short.len() < 2);
 }
 
 #[given(word = st::from_proptest(WORD))]
-#[settings(max_examples = 256)]
 fn a_pattern_in_a_constant(word: String) {
     assert!(word.len() <= 32);
 }
 
 #[given(finite = st::from_proptest(proptest::prelude::any::<Pair<f64>>()), x = some::<f64>())]
-#[settings(max_examples = 256)]
 fn type_arguments_keep_their_domain(_same: Pair<u8>, finite: Pair<f64>, x: _) {
     assert!(finite.0.is_finite() && finite.1.is_finite() && x.unwrap().is_finite());
 }
@@ -107,7 +101,7 @@ fn type_arguments_keep_their_domain(_same: Pair<u8>, finite: Pair<f64>, x: _) {
 #[test]
 fn a_pattern_in_a_variable() {
     let pattern = "[0-9]+";
-    hypo::check(&Settings::default().max_examples(256).deadline(None), st::from_proptest(pattern), |number| assert!(number.len() <= 32)).unwrap();
+    hypo::check(&Settings::default().max_examples(768).deadline(None), st::from_proptest(pattern), |number| assert!(number.len() <= 32)).unwrap();
 }
 
 #[test]

@@ -2,29 +2,28 @@ use proptest::prelude::*;
 use hypo::{given, settings};
 
 #[given(n = 0..9_u8)]
-#[settings(max_examples = 8)]
+#[settings(max_examples = 24)]
 fn has_the_wrappers_cases(n: u8) {
     assert!(n < 9);
 }
 
 #[cfg_attr(windows, ignore)]
 #[given]
-#[settings(max_examples = if cfg!(miri) { 10 } else { 100 })]
+#[settings(max_examples = 3 * if cfg!(miri) { 10 } else { 100 })]
 fn gives_a_bool(n: u8) {
-    assert!(n / 2 < 128)
+    assert!(n / 2 < 128);
 }
 
 #[cfg_attr(windows, ignore)]
 #[given]
-#[settings(max_examples = if cfg!(miri) { 10 } else { 100 })]
+#[settings(max_examples = 3 * if cfg!(miri) { 10 } else { 100 })]
 fn gives_a_result(n: u8) {
-    assert!(n / 2 < 128)
+    assert!(n / 2 < 128);
 }
 
 macro_rules! for_types {
     ($($name:ident: $ty:ty),*) => {$(
         #[hypo::given(x = hypo::st::from_proptest(proptest::prelude::any::<$ty>()), n = 0..9_u8)]
-        #[hypo::settings(max_examples = 256)]
         fn $name(x: $ty, n: u8) {
             assert_eq!((x.clone(), n), (x, n));
         }
@@ -38,7 +37,6 @@ macro_rules! property {
         mod $name {
             use super::*;
             #[hypo::given($(hypo::st::from_proptest($strategy)),*)]
-            #[hypo::settings(max_examples = 256)]
             fn holds($($arg: _),*) $body
         }
     };
@@ -55,7 +53,6 @@ macro_rules! assert_small {
 }
 
 #[given(n = 0..9_u8)]
-#[settings(max_examples = 256)]
 fn calls_a_macro_that_asserts(n: u8) {
     assert_small!(n);
 }

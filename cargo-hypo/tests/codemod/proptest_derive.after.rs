@@ -1,5 +1,5 @@
 use proptest::prelude::*;
-use hypo::{Strategy as _, HealthCheck, given, settings, st};
+use hypo::{Strategy as _, given, st};
 use proptest_derive::Arbitrary;
 
 fn is_odd(n: &u8) -> bool {
@@ -67,17 +67,12 @@ enum Shape {
 struct Outer(#[strategy(st::from_proptest(proptest::prelude::any::<Span>()))] Span, bool);
 
 #[given]
-#[settings(
-    max_examples = 256,
-    suppress_health_check = [HealthCheck::FilterTooMuch, HealthCheck::TooSlow],
-)]
 fn fields(r: Request) {
     assert!(r.share.is_finite() && r.small < 10 && r.port >= 1024 && r.fixed == [7]);
     assert!(r.name.len() <= 32 && r.bytes[0] == b'a' && is_odd(&r.odd) && r.both != 3);
 }
 
 #[given]
-#[settings(max_examples = 256)]
 fn variants(action: Action, tagged: Tagged<u8>) {
     assert!(!matches!(action, Action::Wait(x) if !x.is_finite()), "{}", tagged.1);
 }
@@ -85,10 +80,6 @@ fn variants(action: Action, tagged: Tagged<u8>) {
 #[given(
     limited = st::from_proptest(proptest::prelude::any::<Limited>()),
     shape = st::from_proptest(proptest::prelude::any::<Shape>()),
-)]
-#[settings(
-    max_examples = 256,
-    suppress_health_check = [HealthCheck::FilterTooMuch, HealthCheck::TooSlow],
 )]
 fn bridged(limited: Limited, outer: Outer, shape: Shape) {
     let Shape::Square(side) = shape;

@@ -34,13 +34,11 @@ fn depth(tree: &Tree) -> usize {
     _digit = st::from_regex(DIGIT),
     _c = st::chars().range('a'..='z'),
 )]
-#[settings(max_examples = 256)]
 fn text(number: String, _word: String, _digit: String, _c: char) {
     number.parse::<u128>().unwrap();
 }
 
 #[given(_text = st::from_regex("a{1,32}"), bytes = st::bytes_from_regex(r"(?-u)\xFF{1,32}"))]
-#[settings(max_examples = 256)]
 fn regex_functions(_text: String, bytes: Vec<u8>) {
     assert!(bytes.len() <= 32);
 }
@@ -50,7 +48,6 @@ fn regex_functions(_text: String, bytes: Vec<u8>) {
     down = st::floats::<f32>().range(..1.0_f32).allow_infinity(false),
     _n = at_least(5),
 )]
-#[settings(max_examples = 256)]
 fn open_ranges(up: _, down: f32, _n: u8) {
     let up: core::primitive::f64 = up;
     assert!(up.is_finite() && down.is_finite());
@@ -63,7 +60,6 @@ fn open_ranges(up: _, down: f32, _n: u8) {
     finite = st::floats::<f64>().allow_nan(false).allow_infinity(false).allow_subnormal(false),
     _any = st::floats::<f64>(),
 )]
-#[settings(max_examples = 256)]
 fn classes_of_floats(infinite: f64, tiny: f32, normal: f64, finite: f64, _any: f64) {
     assert!(infinite.is_infinite() && infinite > 0.0);
     assert!(tiny.is_sign_negative() && !tiny.is_normal());
@@ -78,7 +74,6 @@ fn classes_of_floats(infinite: f64, tiny: f32, normal: f64, finite: f64, _any: f
     _err = st::one_of![3 => st::of(0..9_u8).map(Ok), 1 => st::from_regex("e").map(Err)],
     _ok = st::results(st::integers::<u8>(), st::chars()),
 )]
-#[settings(max_examples = 256)]
 fn weights(_one: u8, _often: Option<u8>, _half: Option<bool>, never: bool, _err: _, _ok: _) {
     assert!(!never);
 }
@@ -93,12 +88,11 @@ fn weights(_one: u8, _often: Option<u8>, _half: Option<bool>, never: bool, _err:
     _one = st::sampled_from(vec![1, 2]),
     _some = st::subsequences(vec![1, 2, 3]).size(1..3),
 )]
-#[settings(max_examples = 256)]
 fn collections(
     list: Vec<u8>,
-    _set: _,
-    _map: _,
-    _queue: _,
+    _set: std::collections::HashSet<u8>,
+    _map: std::collections::BTreeMap<u8, bool>,
+    _queue: std::collections::VecDeque<u8>,
     _array: [u8; 3],
     _parts: _,
     _one: _,
@@ -118,10 +112,6 @@ fn collections(
     st::from_fn(|_| (|| 1)()),
     st::of(0..9_u8),
 )]
-#[settings(
-    max_examples = 256,
-    suppress_health_check = [HealthCheck::FilterTooMuch, HealthCheck::TooSlow],
-)]
 fn combinators(
     even: _,
     _half: _,
@@ -137,7 +127,6 @@ fn combinators(
 }
 
 #[given(trees(), pairs(st::of(0..9_u8)))]
-#[settings(max_examples = 256)]
 fn helpers(tree: Tree, (a, b): _) {
     assert!(depth(&tree) <= 4 && a + b < 17);
 }

@@ -20,7 +20,6 @@ fn at_least(least: f64) -> impl Strategy<Value = f64> {
 }
 
 #[given(x = at_least(1.0))]
-#[settings(max_examples = 256)]
 fn an_open_range_is_finite(x: f64) {
     assert!(x.is_finite());
 }
@@ -29,7 +28,6 @@ fn an_open_range_is_finite(x: f64) {
     open = (st::any::<u8>(), st::any::<u8>()).map(|(a, b)| if b < a { b..a } else { a..b }),
     closed = (st::any::<i8>(), st::any::<i8>()).map(|(a, b)| if b < a { b..=a } else { a..=b }),
 )]
-#[settings(max_examples = 256)]
 fn ranges_are_in_order(open: Range<u8>, closed: RangeInclusive<i8>) {
     assert!(open.start <= open.end && closed.start() <= closed.end());
 }
@@ -40,7 +38,6 @@ fn ranges_are_in_order(open: Range<u8>, closed: RangeInclusive<i8>) {
     boxed = st::options(st::floats::<f32>().allow_nan(false).allow_infinity(false).map(Box::new)),
     pair = (st::any::<u8>(), st::arrays::<_, 2>(st::floats::<f32>().allow_nan(false).allow_infinity(false))),
 )]
-#[settings(max_examples = 256)]
 fn floats_are_finite(
     score: Score,
     queue: VecDeque<f64>,
@@ -56,14 +53,12 @@ fn floats_are_finite(
     text = st::from_regex(r"\PC{0,32}"),
     map = st::btree_maps(st::any::<u8>(), st::any::<bool>()).size(0..100),
 )]
-#[settings(max_examples = 256)]
 fn sizes_are_proptests(bytes: Vec<u8>, text: String, map: BTreeMap<u8, bool>) {
     assert!(bytes.len() < 100 && map.len() < 100);
     assert!(text.chars().count() <= 32 && !text.contains(char::is_control));
 }
 
 #[given(other = st::any::<Even>())]
-#[settings(max_examples = 256)]
 fn own_types_are_native(even: Even, other: _, _plain: (u8, Option<char>)) {
     assert_eq!((even.0 + other.0) % 2, 0);
 }

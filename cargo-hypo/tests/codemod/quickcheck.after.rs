@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use quickcheck::{Arbitrary, Gen};
-use hypo::{Data, HealthCheck, Settings, assume, given, settings, st};
+use hypo::{Data, Settings, assume, given, settings, st};
 use quickcheck_macros::quickcheck;
 
 #[derive(Clone, Debug)]
@@ -41,7 +41,7 @@ impl hypo::Arbitrary for Order {
 
 #[given(xs = st::binary().size(0..100), text = st::text().size(0..100))]
 fn gives_a_bool(xs: Vec<u8>, text: String) {
-    assert!(xs.len() < 100 && text.chars().count() < 100)
+    assert!(xs.len() < 100 && text.chars().count() < 100);
 }
 
 #[given]
@@ -49,10 +49,9 @@ fn has_no_inputs(_data: &mut Data) {
 }
 
 #[given]
-#[settings(suppress_health_check = [HealthCheck::FilterTooMuch, HealthCheck::TooSlow])]
 fn discards(n: u16) {
     assume(n % 200 == 7);
-    assert!(n >= 7)
+    assert!(n >= 7);
 }
 
 #[given]
@@ -79,7 +78,7 @@ fn calls_quickcheck(n: u8) {
 }
 
 #[given(xs = st::binary().size(0..5), order = st::from_quickcheck::<Order>().size(5))]
-#[settings(max_examples = 500)]
+#[settings(max_examples = 1500)]
 fn has_a_small_size(xs: Vec<u8>, order: Order) {
     fn property(xs: Vec<u8>, order: Order) -> bool {
         xs.len() < 5 && order.items.len() < 5
@@ -88,7 +87,7 @@ fn has_a_small_size(xs: Vec<u8>, order: Order) {
 }
 
 #[given(xs = st::from_quickcheck::<Vec<u8>>().size(512 * 1024))]
-#[settings(max_examples = 2)]
+#[settings(max_examples = 6)]
 fn has_a_large_size(xs: Vec<u8>) {
     fn property(xs: Vec<u8>) -> bool {
         xs.len() < 512 * 1024
@@ -102,7 +101,7 @@ fn runs_among_other_code() {
         assert!(n / 2 < 128);
     }
     for count in [1, 2] {
-        hypo::check(&Settings::default().max_examples(count).deadline(None), st::any::<u8>(), |n| property(n)).unwrap();
+        hypo::check(&Settings::default().max_examples(3 * count).deadline(None), st::any::<u8>(), |n| property(n)).unwrap();
     }
 }
 
@@ -111,7 +110,7 @@ macro_rules! shorter_than {
         mod $name {
 
             #[hypo::given(xs = hypo::st::from_quickcheck::<Vec<u8>>().size(($size - 1) as usize))]
-            #[hypo::settings(max_examples = 20)]
+            #[hypo::settings(max_examples = 60)]
             fn has_the_functions_size(xs: Vec<u8>) {
                 fn property(xs: Vec<u8>) -> bool {
                     xs.len() < $size

@@ -13,7 +13,7 @@ impl Arbitrary for Bytes {
 }
 
 fn is_short(bytes: Bytes) {
-    assert!(bytes.0 < 100)
+    assert!(bytes.0 < 100);
 }
 
 #[given]

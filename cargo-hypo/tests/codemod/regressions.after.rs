@@ -11,14 +11,12 @@ enum Step {
 }
 
 #[given(n = 0..LIMIT * 2)]
-#[settings(max_examples = 256)]
 #[example(n = 42)]
 fn narrow(n: u32) {
     assert!(n < 100);
 }
 
 #[given(n = 0..10_000_u32)]
-#[settings(max_examples = 256)]
 #[example(n = 42)]
 #[example(n = 4242)]
 fn wide(mut n: u32) {
@@ -27,13 +25,11 @@ fn wide(mut n: u32) {
 }
 
 #[given(word = st::from_regex("[a-z]{0,32}"))]
-#[settings(max_examples = 256)]
-fn letters(ref word: String) {
+fn letters(word: &String) {
     assert!(!word.contains('7'));
 }
 
 #[given(word = st::from_regex("[0-9]{1,32}"))]
-#[settings(max_examples = 256)]
 #[example(word = "77")]
 fn digits(word: String) {
     word.parse::<u128>().unwrap();
@@ -44,7 +40,6 @@ fn digits(word: String) {
     st::vecs(st::options(st::from_regex(r"\PC{0,32}"))).size(0..100),
     st::btree_maps(st::any::<u8>(), st::from_regex(r"\PC{0,32}")).size(0..100),
 )]
-#[settings(max_examples = 256)]
 fn collections((x, _c): (f64, char), _list: Vec<Option<String>>, _map: BTreeMap<u8, String>) {
     let _ = x;
 }
@@ -52,13 +47,11 @@ fn collections((x, _c): (f64, char), _list: Vec<Option<String>>, _map: BTreeMap<
 #[given(
     step = st::one_of![st::just(Step::Rest), st::from_regex(".").map(|text| Step::Say { text })],
 )]
-#[settings(max_examples = 256)]
 fn steps(step: _) {
     assert!(!matches!(step, Step::Say { text } if text.is_empty()), "empty");
 }
 
 #[given]
-#[settings(max_examples = 256)]
 #[example(n = 42)]
 #[example(n = 4242)]
 #[example(n = 7)]

@@ -1,5 +1,5 @@
 use proptest::collection::size_range;
-use hypo::{Strategy as _, HealthCheck, assume, given, settings, st};
+use hypo::{Strategy as _, assume, given, settings, st};
 use proptest::sample::Index;
 use test_strategy::Arbitrary;
 
@@ -49,10 +49,6 @@ struct Backward {
 }
 
 #[given(backward = st::from_proptest(proptest::prelude::any::<Backward>()))]
-#[settings(
-    max_examples = 256,
-    suppress_health_check = [HealthCheck::FilterTooMuch, HealthCheck::TooSlow],
-)]
 fn derived(slice: Slice, step: Step<u8>, backward: Backward) {
     assert!(slice.at < slice.items.len() && is_even(&slice.even) && slice.small < 10);
     assert!(!matches!(&step, Step::Pick(index) if index.index(1) > 0));
@@ -60,10 +56,7 @@ fn derived(slice: Slice, step: Step<u8>, backward: Backward) {
 }
 
 #[given(n = 1..9_u8, below = 0..n)]
-#[settings(
-    max_examples = 20,
-    suppress_health_check = [HealthCheck::FilterTooMuch, HealthCheck::TooSlow],
-)]
+#[settings(max_examples = 60)]
 fn strategies_read_each_other(n: u8, below: u8) {
     assert!(below < n);
 }
@@ -72,10 +65,7 @@ fn strategies_read_each_other(n: u8, below: u8) {
     a = st::any::<u32>().filter(is_even),
     text = st::from_regex(r"\PC{0,32}").filter(|text| !text.clone().is_empty()),
 )]
-#[settings(
-    max_examples = 30,
-    suppress_health_check = [HealthCheck::FilterTooMuch, HealthCheck::TooSlow],
-)]
+#[settings(max_examples = 90)]
 fn filters(a: u32, b: u32, text: String) {
     assume(b >= a / 2);
     assert!(is_even(&a) && b >= a / 2 && !text.is_empty());
@@ -86,7 +76,6 @@ fn filters(a: u32, b: u32, text: String) {
     positive = st::of(0..9_u32).map(|n| n + 1),
     long = { let word = word.clone(); digits().map(move |n| word.clone().repeat(n.into())) },
 )]
-#[settings(max_examples = 256)]
 fn maps(word: String, positive: u32, long: String) {
     assert!(positive > 0 && long.len() < 10 && word.len() == 1);
 }
@@ -95,13 +84,12 @@ fn maps(word: String, positive: u32, long: String) {
     list = st::from_proptest(proptest::prelude::any_with::<Vec<u8>>(size_range(2..4).lift())),
     limited = st::from_proptest(proptest::prelude::any_with::<Limited>({ let mut parameters = <proptest::arbitrary::ParamsFor<Limited>>::default(); parameters.most = 3; parameters })),
 )]
-#[settings(max_examples = 256)]
 fn parameters(list: Vec<u8>, limited: Limited) {
     assert!(list.len() < 4 && limited.0 <= 3);
 }
 
 #[given]
-#[settings(max_examples = 5)]
+#[settings(max_examples = 15)]
 #[tokio::test(flavor = "multi_thread")]
 async fn awaits(n: u8) {
     assert_eq!(async { n }.await, n);

@@ -18,6 +18,13 @@ pub fn is_integer(name: &str) -> bool {
     INTEGERS.split(' ').any(|integer| integer == name)
 }
 
+/// Whether the strategy is the default one of a `String` or a `Vec`, but for its size.
+fn only_limits_size(strategy: &str) -> bool {
+    let starts = ["hypo::st::text()", "hypo::st::binary()", "hypo::st::vecs(hypo::st::any::<"];
+    starts.iter().any(|start| strategy.starts_with(start))
+        && strategy.ends_with(&format!(".size(0..{USUAL_SIZE})"))
+}
+
 /// How hypo gives the values of a type.
 enum Form {
     /// Its default strategy has the same values.
@@ -125,8 +132,25 @@ impl Rewriter<'_> {
         if !is_local {
             self.findings.generated.insert(name);
         }
-        let differs = parts.iter().any(|part| !matches!(self.form(part, library), Form::Default));
-        if stays || differs || self.size.is_some() { Form::Foreign } else { Form::Default }
+        let mut is_longer = false;
+        let differs = parts.iter().any(|part| match self.form(part, library) {
+            Form::Default => false,
+            // A bridge for this alone would need both libraries' `Arbitrary` for all that it holds.
+            Form::Native(strategy)
+                if library == Library::Quickcheck && only_limits_size(&strategy) =>
+            {
+                is_longer = true;
+                false
+            }
+            _ => true,
+        });
+        if stays || differs || self.size.is_some() {
+            return Form::Foreign;
+        }
+        if is_longer {
+            self.changes("the strings or vectors in a generic type have hypo's default sizes");
+        }
+        Form::Default
     }
 
     /// `None` if the name is not one of std's.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::domain::Domain;
+use super::settings::Shared;
 use crate::codemod::library::{Library, Versions};
 use crate::codemod::text;
 
@@ -26,6 +27,9 @@ pub struct Style {
     pub keeps_old_derive: bool,
     /// Keep the `use` items inside the piece.
     pub keeps_imports: bool,
+    /// Leave `a == b` and `ref x` as they are, rather than write `assert_eq!` and `x: &T`.
+    pub is_literal: bool,
+    pub shared: Shared,
     pub pins: Vec<Pin>,
 }
 
@@ -46,6 +50,8 @@ pub struct Findings {
     pub changes: BTreeSet<String>,
     /// The result calls methods of hypo's `Strategy`.
     pub calls_methods: bool,
+    /// It has a rewrite that [`Style::is_literal`] would leave out.
+    pub is_tidied: bool,
     /// How many properties it converted.
     pub tests: usize,
     /// Those of them that became a `#[given]`.
@@ -63,6 +69,7 @@ impl Findings {
         self.changes.extend(other.changes);
         self.generated.extend(other.generated);
         self.calls_methods |= other.calls_methods;
+        self.is_tidied |= other.is_tidied;
         self.problem = self.problem.take().or(other.problem.map(|p| Problem { offset, ..p }));
     }
 }
@@ -79,6 +86,9 @@ pub struct Problem {
 pub struct Header {
     pub name: String,
     pub parameters: Vec<Argument>,
+    pub library: Library,
+    /// Whether it has a filter, an assumption or a limit on rejected inputs.
+    pub rejects: bool,
 }
 
 /// A parameter as text.
@@ -96,7 +106,16 @@ pub struct Argument {
 impl Argument {
     pub fn name(&self) -> Option<&str> {
         match text::words(&self.pattern)[..] {
-            [name] | ["mut" | "ref", name] if name != "_" => Some(name),
+            [name] | ["mut" | "ref", name] | ["ref", "mut", name] if name != "_" => Some(name),
+            _ => None,
+        }
+    }
+
+    /// `x: &T` if the pattern is `ref x`, and `x: &mut T` if it is `ref mut x`.
+    pub fn as_reference(&self) -> Option<String> {
+        match text::words(&self.pattern)[..] {
+            ["ref", name] => Some(format!("{name}: &{}", self.ty)),
+            ["ref", "mut", name] => Some(format!("{name}: &mut {}", self.ty)),
             _ => None,
         }
     }

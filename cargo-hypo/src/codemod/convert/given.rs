@@ -6,7 +6,7 @@ use syn::{Attribute, Block};
 use super::domain::Domain;
 use super::findings::{Argument, Header};
 use super::rewriter::Rewriter;
-use super::settings::Config;
+use super::settings::{Config, Shared};
 use super::syntax::Parameter;
 use crate::codemod::library::Library;
 use crate::codemod::text;
@@ -45,14 +45,18 @@ impl Rewriter<'_> {
             (None, Some(strategy)) => (self.value_type(strategy), Some(self.strategy(strategy))),
             (None, None) => ("_".to_owned(), None),
         };
-        let strategy = strategy.filter(|strategy| *strategy != format!("hypo::st::any::<{ty}>()"));
+        let defaults = ["any", "integers"].map(|name| format!("hypo::st::{name}::<{ty}>()"));
+        let is_default = |one: &String| {
+            defaults.contains(one) || (&*ty, &**one) == ("bool", "hypo::st::booleans()")
+        };
+        let strategy = strategy.filter(|strategy| !is_default(strategy));
         let domain = parameter.strategy.as_ref().map_or(Domain::All, |old| self.domain(old));
         Argument { pattern, ty, strategy, domain, reads_earlier: false }
     }
 
     /// Gives a function its attributes and parameters. The caller converts the body.
     pub fn given(&mut self, site: &Site, arguments: &[Argument], config: &Config) {
-        let settings = self.start_property(config);
+        let settings = self.start_property(config, self.style.shared);
         let (indent, step) = (self.source.indent(site.start), self.step());
         let is_drawn = self.style.draws || shadows(arguments) || arguments.is_empty();
         if arguments.is_empty() {
@@ -65,7 +69,11 @@ impl Rewriter<'_> {
             self.start_with(site.body, &draws(&data, arguments), indent);
             (Vec::new(), vec![format!("{data}: &mut hypo::Data")])
         } else {
-            let parameters = arguments.iter().map(|a| format!("{}: {}", a.pattern, a.ty));
+            let parameters = arguments.iter().map(|a| {
+                let reference = a.as_reference().filter(|_| !self.style.is_literal);
+                self.findings.is_tidied |= reference.is_some();
+                reference.unwrap_or_else(|| format!("{}: {}", a.pattern, a.ty))
+            });
             (
                 strategies(arguments).into_iter().map(&repeat).collect(),
                 parameters.map(&repeat).collect(),
@@ -82,9 +90,12 @@ impl Rewriter<'_> {
         }
         attributes.extend(if is_drawn { Vec::new() } else { self.pins(arguments) });
         attributes.extend(site.runtime.map(str::to_owned));
-        self.findings
-            .headers
-            .push(Header { name: site.name.to_string(), parameters: arguments.to_vec() });
+        self.findings.headers.push(Header {
+            name: site.name.to_string(),
+            parameters: arguments.to_vec(),
+            library: config.library,
+            rejects: self.style.rejects || config.rejects,
+        });
         let attributes = attributes.join(&format!("\n{indent}"));
         let attributes = text::with_comments(self.original(&site.parentheses), &attributes, indent);
         let marks: Vec<_> = site.attrs.iter().filter(|attr| self.is_test_mark(attr)).collect();
@@ -98,10 +109,10 @@ impl Rewriter<'_> {
     }
 
     /// Counts a property, notes what its configuration loses, and gives its settings.
-    fn start_property(&mut self, config: &Config) -> Vec<(&'static str, String)> {
+    fn start_property(&mut self, config: &Config, shared: Shared) -> Vec<(&'static str, String)> {
         self.findings.tests += 1;
         config.changes.iter().for_each(|&change| self.changes(change));
-        config.to_write(self.style.rejects)
+        config.to_write(self.style.rejects, shared)
     }
 
     /// In a macro, `($($name in $strategy),*)` stands for any number of parameters. This puts the
@@ -160,10 +171,11 @@ impl Rewriter<'_> {
         config: &Config,
         body: &str,
     ) {
-        let settings = self.start_property(config);
-        // `check` reads no profile, so hypo.toml does not turn its deadline off.
-        let calls = settings.iter().map(|(name, value)| format!(".{name}({value})"));
-        let calls: String = calls.chain([".deadline(None)".to_owned()]).collect();
+        // `check` reads no profile.
+        let settings =
+            self.start_property(config, Shared { allows_slow_draws: true, ..Shared::default() });
+        let calls: String =
+            settings.iter().map(|(name, value)| format!(".{name}({value})")).collect();
         let strategies: Vec<_> = arguments.iter().map(Argument::strategy_or_any).collect();
         let patterns: Vec<_> = arguments.iter().map(|argument| argument.pattern.clone()).collect();
         let strategy = if arguments.is_empty() {

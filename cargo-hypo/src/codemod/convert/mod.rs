@@ -30,4 +30,5 @@ mod wrapper;
 pub use blocks::TestBlock;
 pub use findings::{Findings, Header, Pin, Problem, Style};
 pub use rewriter::Rewriter;
+pub use settings::Shared;
 pub use syntax::Composite;

@@ -64,6 +64,8 @@ pub struct Rewriter<'a> {
     /// Strategies stay the old library's, except as a property's parameters. That is so where the
     /// other end cannot be seen, as in a macro, and where all strategies are bridged.
     pub keeps_strategies: bool,
+    /// The places of the expressions that end a block.
+    pub tails: Vec<Range<usize>>,
     depth: usize,
     edits: Vec<Edit>,
 }
@@ -89,6 +91,7 @@ impl<'a> Rewriter<'a> {
             size: None,
             in_definition: false,
             keeps_strategies: style.bridges_all,
+            tails: Vec::new(),
             depth: 0,
             edits: Vec::new(),
             style,
@@ -185,7 +188,12 @@ impl<'a> Rewriter<'a> {
     }
 
     pub fn meaning(&self, path: &[String], namespace: Namespace) -> Option<Meaning> {
-        self.tree.resolve(self.module, &self.imports, path, namespace)
+        Some(match self.tree.resolve(self.module, &self.imports, path, namespace)? {
+            Meaning::Foreign(full) => {
+                Meaning::Foreign(library::as_primitive(&full).unwrap_or(full))
+            }
+            other => other,
+        })
     }
 
     /// Which of the old libraries' names a path is, if any.

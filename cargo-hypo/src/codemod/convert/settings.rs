@@ -1,18 +1,35 @@
 //! What a property's configuration becomes.
 
-use crate::codemod::library::Library;
+use syn::{Expr, ExprLit, Lit};
+
+use crate::codemod::library::{EXAMPLES_PER_CASE, Library};
 
 /// Both libraries give collections of fewer elements than this, unless told otherwise.
 pub const USUAL_SIZE: &str = "100";
 
-const PROPTEST_CASES: &str = "256";
+/// What the profile sets for every test, so that `#[settings]` need not.
+#[derive(Clone, Copy, Default)]
+pub struct Shared {
+    pub max_examples: u64,
+    pub has_no_deadline: bool,
+    pub allows_slow_draws: bool,
+    pub allows_rejection: bool,
+}
 
-/// quickcheck's default, which is hypo's too.
-const USUAL_CASES: &str = "100";
+impl Shared {
+    /// A profile that is still to be written, with whatever the tests turn out to need.
+    pub const ALL: Self = Self {
+        max_examples: u64::MAX,
+        has_no_deadline: true,
+        allows_slow_draws: true,
+        allows_rejection: true,
+    };
+}
 
 #[derive(Clone, PartialEq)]
 pub struct Config {
-    /// Names of hypo's settings, with their values as Rust.
+    pub library: Library,
+    /// Names of hypo's settings, with their values as Rust. The first is the number of cases.
     settings: Vec<(&'static str, String)>,
     /// The size of quickcheck's `Gen`, if it is not the usual one.
     pub size: Option<String>,
@@ -25,9 +42,8 @@ pub struct Config {
 impl Config {
     /// The library's default.
     pub fn of(library: Library) -> Self {
-        let cases = if library == Library::Proptest { PROPTEST_CASES } else { USUAL_CASES };
-        let settings = vec![("max_examples", cases.to_owned())];
-        Self { settings, size: None, rejects: false, changes: Vec::new() }
+        let settings = vec![("max_examples", library.cases().to_string())];
+        Self { library, settings, size: None, rejects: false, changes: Vec::new() }
     }
 
     pub fn set(&mut self, name: &'static str, value: String) {
@@ -79,16 +95,33 @@ impl Config {
             .any(|code| code.contains('$'))
     }
 
-    /// The settings to write. `rejects` tells that the property has a filter or an assumption: both
-    /// libraries put up with more rejected inputs than hypo's health check does.
-    pub fn to_write(&self, rejects: bool) -> Vec<(&'static str, String)> {
-        let mut settings = self.settings.clone();
-        settings.retain(|(name, value)| (*name, value.as_str()) != ("max_examples", USUAL_CASES));
-        if rejects || self.rejects {
-            // The list replaces that of hypo.toml, so it repeats `TooSlow`.
-            let checks = "[hypo::HealthCheck::FilterTooMuch, hypo::HealthCheck::TooSlow]";
-            settings.push(("suppress_health_check", checks.to_owned()));
+    /// The settings to write beside those that are `shared`. `rejects` tells that the property has a
+    /// filter or an assumption: both libraries put up with more rejected inputs than hypo does.
+    pub fn to_write(&self, rejects: bool, shared: Shared) -> Vec<(&'static str, String)> {
+        let (mut settings, rejects) = (self.settings.clone(), rejects || self.rejects);
+        let is_usual = settings[0].1 == self.library.cases().to_string();
+        settings[0].1 = examples_for(&settings[0].1);
+        if is_usual && shared.max_examples >= self.library.examples() {
+            settings.remove(0);
         }
+        if !shared.allows_slow_draws || rejects && !shared.allows_rejection {
+            // The list replaces that of the profile, so it always has `TooSlow`.
+            let filter = if rejects { "hypo::HealthCheck::FilterTooMuch, " } else { "" };
+            settings
+                .push(("suppress_health_check", format!("[{filter}hypo::HealthCheck::TooSlow]")));
+        }
+        settings.extend((!shared.has_no_deadline).then(|| ("deadline", "None".to_owned())));
         settings
+    }
+}
+
+/// The number of examples that takes the place of this number of cases. Both are Rust.
+fn examples_for(cases: &str) -> String {
+    match syn::parse_str(cases) {
+        Ok(Expr::Lit(ExprLit { lit: Lit::Int(n), .. })) => n
+            .base10_parse::<u64>()
+            .map_or(cases.to_owned(), |n| n.saturating_mul(EXAMPLES_PER_CASE).to_string()),
+        Ok(Expr::Binary(_)) | Err(_) => format!("{EXAMPLES_PER_CASE} * ({cases})"),
+        Ok(_) => format!("{EXAMPLES_PER_CASE} * {cases}"),
     }
 }

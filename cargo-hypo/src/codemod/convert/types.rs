@@ -70,6 +70,15 @@ impl Rewriter<'_> {
             "any" | "any_with" => self.ty(tree::type_arguments(&function.path).first()?),
             "Just" => self.type_of(first?)?,
             "collection::vec" => format!("Vec<{}>", self.value_type(first?)),
+            "collection::hash_map" | "collection::btree_map" if self.has_std() => {
+                let (key, value) = (self.value_type(first?), self.value_type(call.args.get(1)?));
+                format!("{}<{key}, {value}>", self.collection_type(&name))
+            }
+            "collection::hash_set" | "collection::btree_set" | "collection::vec_deque"
+                if self.has_std() =>
+            {
+                format!("{}<{}>", self.collection_type(&name), self.value_type(first?))
+            }
             "option::of" | "option::weighted" => {
                 format!("Option<{}>", self.value_type(call.args.last()?))
             }
@@ -83,6 +92,24 @@ impl Rewriter<'_> {
                 format!("[{}; {count}]", self.value_type(first?))
             }
         })
+    }
+
+    /// Whether a path may start with `std` here, which it cannot in edition 2015 or under `no_std`.
+    fn has_std(&self) -> bool {
+        let root = &self.tree.modules[self.tree.root(self.module)];
+        let mut attrs = root.attrs.iter().flat_map(|attr| tree::cfg::conditional(&attr.meta));
+        !root.rooted_imports && !attrs.any(|attr| attr.path().is_ident("no_std"))
+    }
+
+    /// The type of std that a strategy such as `collection::hash_map` gives, by its short name if
+    /// that is imported.
+    fn collection_type(&self, strategy: &str) -> String {
+        let name = heck::AsUpperCamelCase(&strategy["collection::".len()..]).to_string();
+        let name = name.replace("Btree", "BTree");
+        match self.meaning(std::slice::from_ref(&name), tree::Namespace::Type) {
+            Some(tree::Meaning::Foreign(path)) if ["std", "alloc"].contains(&&*path[0]) => name,
+            _ => format!("std::collections::{name}"),
+        }
     }
 
     /// What the user's own strategy function declares, if its words mean the same here.

@@ -120,11 +120,7 @@ impl Rewriter<'_> {
             {
                 self.visit_expr(expr);
             }
-            (_, Returns::Bool) => match self.original(expr) {
-                "true" => self.nothing(expr),
-                "false" => self.replace(expr, FAIL),
-                _ => self.wrap(expr, ["assert!(", ")"], |this| this.visit_expr(expr)),
-            },
+            (_, Returns::Bool) => self.assert(expr, expr),
             (Expr::Call(call), _) if self.original(&call.func) == "Err" => self.visit_expr(expr),
             (Expr::Call(call), _) if self.original(&call.func) == "Ok" => {
                 call.args.iter().for_each(|verdict| self.value(verdict, Returns::Bool));
@@ -134,6 +130,32 @@ impl Rewriter<'_> {
         }
     }
 
+    /// Replaces `verdict` by an assertion of `condition`, which is all or part of it.
+    fn assert(&mut self, verdict: &Expr, condition: &Expr) {
+        let end = if self.tails.contains(&self.range(verdict)) { ";" } else { "" };
+        let assertion = match self.original(condition) {
+            "true" => return self.nothing(verdict),
+            "false" => FAIL.to_owned(),
+            _ => (self.comparison(condition))
+                .unwrap_or_else(|| format!("assert!({})", self.expr(bare(condition)))),
+        };
+        self.replace(verdict, assertion + end);
+    }
+
+    /// `assert_eq!` for `a == b` and `assert_ne!` for `a != b`, whose messages show both sides.
+    pub fn comparison(&mut self, condition: &Expr) -> Option<String> {
+        let Expr::Binary(pair) = bare(condition) else { return None };
+        let name = match pair.op {
+            // The types of a macro's arguments may differ in each call, and need not be `Debug`.
+            _ if self.style.is_literal || self.in_definition => return None,
+            syn::BinOp::Eq(_) => "assert_eq",
+            syn::BinOp::Ne(_) => "assert_ne",
+            _ => return None,
+        };
+        self.findings.is_tidied = true;
+        Some(format!("{name}!({}, {})", self.expr(bare(&pair.left)), self.expr(bare(&pair.right))))
+    }
+
     /// `TestResult`'s constructors. The type itself becomes `()`.
     pub fn test_result(&mut self, expr: &Expr) -> bool {
         let (Some(name), Expr::Call(call)) = (self.result_name(expr), expr) else { return false };
@@ -141,10 +163,7 @@ impl Rewriter<'_> {
             ("passed", None) => self.nothing(expr),
             ("failed", None) => self.replace(expr, FAIL),
             ("discard", None) => self.replace(expr, "hypo::assume(false)"),
-            ("from_bool" | "from", Some(holds)) => {
-                self.replace(&call.func, "assert!");
-                self.visit_expr(holds);
-            }
+            ("from_bool" | "from", Some(holds)) => self.assert(expr, holds),
             ("error", Some(message)) => {
                 let message = self.expr(message);
                 self.replace(expr, format!("panic!(\"{{}}\", {message})"));
@@ -196,9 +215,8 @@ impl Rewriter<'_> {
     /// A value that said only "passed": it goes if it ends a block, and is `()` elsewhere.
     fn nothing(&mut self, expr: &Expr) {
         let range = self.range(expr);
-        let (before, after) =
-            (self.source.text[..range.start].trim_end(), &self.source.text[range.end..]);
-        if before.ends_with([';', '{', '}']) && after.trim_start().starts_with('}') {
+        let before = self.source.text[..range.start].trim_end();
+        if self.tails.contains(&range) {
             self.replace_range(before.len()..range.end, "");
         } else {
             self.replace(expr, "()");

@@ -189,8 +189,15 @@ impl<'ast> Visit<'ast> for Rewriter<'_> {
     fn visit_macro(&mut self, call: &'ast syn::Macro) {
         match self.macro_name(call).as_deref() {
             Some(name @ ("prop_assert" | "prop_assert_eq" | "prop_assert_ne")) => {
+                let arguments = syntax::separated::<Expr>(&call.tokens);
+                if let ("prop_assert", Some([condition])) = (name, arguments.as_deref())
+                    && matches!(call.delimiter, syn::MacroDelimiter::Paren(_))
+                    && let Some(comparison) = self.comparison(condition)
+                {
+                    return self.replace(call, comparison);
+                }
                 self.replace(&call.path, name.trim_start_matches("prop_"));
-                match syntax::separated::<Expr>(&call.tokens).as_deref() {
+                match arguments.as_deref() {
                     Some([condition, message])
                         if name == "prop_assert"
                             && self.style.is_before_2021
@@ -234,6 +241,9 @@ impl Rewriter<'_> {
     /// Visits a block's statements, the last of which gives a value of the kind `value`.
     pub fn statements(&mut self, statements: &[Stmt], value: Returns) {
         self.declare_all(statements);
+        if let Some(Stmt::Expr(last, None)) = statements.last() {
+            self.tails.push(self.range(last));
+        }
         for (index, statement) in statements.iter().enumerate() {
             let is_last = index + 1 == statements.len();
             match (statement, value) {
@@ -328,8 +338,13 @@ impl Rewriter<'_> {
     }
 
     fn inner_import(&mut self, item: &Item) {
-        let is_old = |import: &tree::Import| match self.meaning(&import.path, Namespace::Type) {
-            Some(Meaning::Foreign(path)) => library::identify(&path).map(|(library, _)| library),
+        let is_old = |import: &tree::Import| match self.tree.resolve(
+            self.module,
+            &self.imports,
+            &import.path,
+            Namespace::Type,
+        )? {
+            Meaning::Foreign(path) => library::identify(&path).map(|(library, _)| library),
             _ => None,
         };
         let libraries: Vec<_> = tree::imports(item).iter().map(is_old).collect();
