@@ -23,6 +23,7 @@ pages! {
     cargo_hypo: "cargo-hypo",
     database: "database",
     errors: "errors",
+    from_cargo_fuzz: "from-cargo-fuzz",
     from_hypothesis: "from-hypothesis",
     from_proptest: "from-proptest",
     fuzzing: "fuzzing",

@@ -35,6 +35,7 @@ pub enum Command {
     Pin(crate::pin::Args),
     Report(crate::report::Args),
     Fuzz(crate::fuzz::Args),
+    Corpus(crate::fuzz::CorpusArgs),
     Race(crate::race::Args),
     Write(crate::write::Args),
     Codemod(crate::codemod::Args),

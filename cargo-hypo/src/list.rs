@@ -15,7 +15,7 @@ Examples:
   cargo hypo list                    The properties of the current package
   cargo hypo list --workspace parse  Those of any package with `parse` in their names";
 
-/// List the properties, with their numbers of pinned and stored examples
+/// List the properties, with their numbers of pinned and stored examples and of kept inputs
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -27,6 +27,7 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
     let workspace = Workspace::load(selection)?;
     let properties = suite::matching(&workspace, &args.filter)?;
     let entries = databases::entries(&workspace, &properties)?;
+    let kept = databases::kept(&workspace, &properties)?;
     let width = properties.iter().map(|p| p.key.path.chars().count()).max().unwrap_or_default();
     let mut out = std::io::stdout().lock();
     for target in
@@ -36,8 +37,11 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
         for property in target {
             let (name, pinned) = (&property.key.path, property.pinned);
             let stored = entries.iter().filter(|entry| entry.is_of(property)).count();
+            let kept = kept.iter().find(|entry| entry.is_of(property));
+            let kept = kept
+                .map_or_else(String::new, |entry| format!("  {:>4} kept", entry.kept.inputs.len()));
             let note = if property.ignored { "  (ignored)" } else { "" };
-            writeln!(out, "  {name:width$}  {pinned:>3} pinned  {stored:>3} stored{note}")?;
+            writeln!(out, "  {name:width$}  {pinned:>3} pinned  {stored:>3} stored{kept}{note}")?;
         }
     }
     writeln!(out, "{}", counted(properties.len(), "property"))?;

@@ -51,6 +51,7 @@ fn run(cli: cli::Cli) -> anyhow::Result<ExitCode> {
         Command::Pin(args) => pin::run(selection, args),
         Command::Report(args) => report::run(selection, args),
         Command::Fuzz(args) => fuzz::run(selection, args),
+        Command::Corpus(args) => fuzz::run_corpus(selection, args),
         Command::Race(args) => race::run(selection, args),
         Command::Write(args) => write::run(selection, args),
         Command::Codemod(args) => codemod::run(selection, args),

@@ -7,6 +7,8 @@ mod crowds;
 mod flaky;
 mod golden;
 mod golden_names;
+#[cfg(feature = "database")]
+mod kept;
 mod names;
 #[cfg(feature = "toml")]
 mod settings;

@@ -41,7 +41,7 @@ fn with_file(text: &str, variables: &[(&str, &str)]) -> String {
 #[test]
 fn the_defaults() {
     let config = Config::plain(&Settings::default()).unwrap();
-    let expected = "Config { max_examples: 100, max_time: None, deadline: Some(200ms), \
+    let expected = "Config { max_examples: 100, max_corpus_examples: None, max_time: None, deadline: Some(200ms), \
         timeout: Some(60s), time_limit: None, jobs: 1, attempts: 1, strict_panics: false, \
         derandomize: false, seed: None, database: None, \
         phases: [Explicit, Reuse, Generate, Target, Shrink, Explain], max_steps: 50, \
@@ -56,6 +56,7 @@ fn the_defaults() {
 fn the_file_and_the_variables_set_everything_alike() {
     let settings = [
         ("max_examples", "5_000", "5000", "5000"),
+        ("max_corpus_examples", "0", "0", "Some(0)"),
         ("max_time", "\"1.5s\"", "1.5s", "Some(1.5s)"),
         ("deadline", "\"off\"", "off", "None"),
         ("timeout", "\"2m\"", "2m", "Some(120s)"),

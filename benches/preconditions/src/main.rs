@@ -5,8 +5,11 @@
 //!
 //! Usage: `preconditions tuned|held-out|shrinking [SEEDS] [INPUTS] [NAME]`. `INPUTS` is the most for
 //! one run. `NAME` keeps the kinds that have it in their name, and lists their tasks one by one.
+//! `preconditions list` prints each task's set, kind and name.
 
 mod held_out;
+#[cfg(test)]
+mod kept;
 mod tasks;
 mod tuned;
 
@@ -26,6 +29,15 @@ fn main() {
         "tuned" => finding(&keep(tuned::all()), seeds, inputs, wanted.is_some()),
         "held-out" => finding(&keep(held_out::all()), seeds, inputs, wanted.is_some()),
         "shrinking" => shrinking(&keep(tuned::trees()), seeds, inputs, wanted.is_some()),
+        "list" => {
+            for (set, kinds) in [("tuned", tuned::all()), ("held out", held_out::all())] {
+                for kind in kinds {
+                    for name in kind.groups.iter().flat_map(|group| group.names()) {
+                        println!("{set}\t{}\t{name}", kind.name);
+                    }
+                }
+            }
+        }
         _ => panic!("usage: preconditions tuned|held-out|shrinking [SEEDS] [INPUTS] [NAME]"),
     }
 }

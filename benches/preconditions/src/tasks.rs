@@ -1,8 +1,9 @@
 //! Declares tasks, and runs hypo on them.
 
+use std::any::Any;
 use std::fmt::Debug;
 
-use hypo::{Arbitrary, Phase, Settings, assume, st};
+use hypo::{Arbitrary, BoxedStrategy, Phase, Settings, Strategy, assume, st};
 
 /// The tasks about one data structure or format.
 pub struct Kind {
@@ -22,7 +23,20 @@ pub trait Group {
 
     /// Finds and shrinks a failure of one task, unless `inputs` inputs find none.
     fn shrink(&self, task: usize, seed: u64, inputs: u64) -> Option<Shrunk>;
+
+    /// The strategy of the inputs.
+    #[cfg_attr(not(test), allow(dead_code))]
+    fn inputs(&self) -> BoxedStrategy<Box<dyn Input>>;
+
+    /// Checks the property of one task, with its bug or on the correct code.
+    #[cfg_attr(not(test), allow(dead_code))]
+    fn check(&self, task: usize, has_bug: bool, input: &dyn Input);
 }
+
+/// An input of any group.
+pub trait Input: Any + Debug {}
+
+impl<T: Any + Debug> Input for T {}
 
 pub struct Shrunk {
     /// The value's `Debug` output.
@@ -70,9 +84,20 @@ fn settings(seed: u64, inputs: u64) -> Settings {
     Settings::default().seed(seed).max_examples(inputs).source_literals(false)
 }
 
-impl<T: Arbitrary + Debug, B: Copy> Group for Tasks<T, B> {
+impl<T: Arbitrary + Debug + 'static, B: Copy> Group for Tasks<T, B> {
     fn names(&self) -> Vec<&str> {
         self.tasks.iter().map(|(name, ..)| name.as_str()).collect()
+    }
+
+    fn inputs(&self) -> BoxedStrategy<Box<dyn Input>> {
+        st::any::<T>().map(|input| Box::new(input) as Box<dyn Input>).boxed()
+    }
+
+    fn check(&self, task: usize, has_bug: bool, input: &dyn Input) {
+        let input = (input as &dyn Any).downcast_ref().expect("the input is of this group");
+        assume((self.is_valid)(input));
+        let (_, bug, holds) = self.tasks[task];
+        assert!(holds(has_bug.then_some(bug), input));
     }
 
     fn search(&self, seed: u64, inputs: u64) -> Vec<Option<u64>> {

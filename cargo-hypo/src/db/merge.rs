@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use hypo_core::cli::database::{Database, Row};
+use hypo_core::cli::database::{Database, Kept, Row, TestKey};
 
 use crate::files;
 use crate::text::{counted, visible};
@@ -16,7 +16,7 @@ Examples:
   cargo hypo db merge shard-1.db shard-2.db       Each example goes to its package's database
   cargo hypo db merge shards/*.db --into all.db   All go to one file";
 
-/// Add the examples of other database files, such as those of CI shards
+/// Add the examples and kept inputs of other database files, such as those of CI shards
 ///
 /// Nothing is built, nothing is added twice, and the given files are not changed.
 #[derive(clap::Args)]
@@ -34,37 +34,51 @@ pub fn run(workspace: &Workspace, args: Args) -> Result<()> {
     let members = workspace.metadata.workspace_packages();
     let takes_all = workspace.selection.package.is_empty();
     // Every file is read before any is written, so a bad one changes nothing.
-    let mut by_destination: BTreeMap<PathBuf, Vec<Row>> = BTreeMap::new();
+    let mut by_destination: BTreeMap<PathBuf, (Vec<Row>, Vec<Kept>)> = BTreeMap::new();
     for file in &expanded(args.files) {
         ensure!(file.exists(), "{} does not exist", file.display());
-        for row in Database::at(file).rows()? {
-            let package = members.iter().find(|member| member.name == row.key.package);
+        let destination = |key: &TestKey| {
+            let package = members.iter().find(|member| member.name == key.package);
             if !takes_all && package.is_none_or(|package| !workspace.packages.contains(package)) {
-                continue;
+                return Ok(None);
             }
-            let destination = match (&args.into, package) {
-                (Some(into), _) => into.clone(),
-                (None, Some(package)) => workspace::database_file(package)?,
+            match (&args.into, package) {
+                (Some(into), _) => Ok(Some(into.clone())),
+                (None, Some(package)) => workspace::database_file(package).map(Some),
                 (None, None) => bail!(
                     "{} has examples of `{}`, which is no package of this workspace; choose \
                      packages with -p, or a file with --into",
                     file.display(),
-                    visible(&row.key.package)
+                    visible(&key.package)
                 ),
-            };
-            by_destination.entry(destination).or_default().push(row);
+            }
+        };
+        for row in Database::at(file).rows()? {
+            if let Some(destination) = destination(&row.key)? {
+                by_destination.entry(destination).or_default().0.push(row);
+            }
+        }
+        for kept in Database::at(file).kept()? {
+            if let Some(destination) = destination(&kept.key)? {
+                by_destination.entry(destination).or_default().1.push(kept);
+            }
         }
     }
     let mut out = io::stdout();
     if by_destination.is_empty() {
         writeln!(out, "There are no examples to add.")?;
     }
-    for (file, mut rows) in by_destination {
+    for (file, (mut rows, kept)) in by_destination {
         // Of two copies of an example, the older gives the date.
         rows.sort_by(|a, b| a.created_at.cmp(&b.created_at));
         let added = Database::at(&file).add_all(&rows)?;
         let (examples, known) = (counted(added, "example"), rows.len() - added);
         writeln!(out, "Added {examples} to {} ({known} there already)", files::shown(&file))?;
+        let inputs: usize = Database::at(&file)
+            .edit(|edit| kept.iter().map(|kept| edit.add_kept(&kept.key, &kept.inputs)).sum())?;
+        if inputs > 0 {
+            writeln!(out, "Added {} to {}", counted(inputs, "kept input"), files::shown(&file))?;
+        }
     }
     Ok(())
 }

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 
-use super::rows::{print_tests, remove_all};
-use crate::databases::{self, Entry};
+use super::rows::{kept_line, print_tests, remove_all};
+use crate::databases::{self, Entry, KeptEntry};
 use crate::suite::{self, Filter};
 use crate::text::counted;
 use crate::workspace::Workspace;
@@ -17,7 +17,7 @@ Examples:
   cargo hypo db rm --orphans --all-features   List the examples whose tests are gone
   cargo hypo db rm --orphans --yes            Remove them";
 
-/// Remove the stored examples of some tests, or of those that are gone
+/// Remove the stored examples and kept inputs of some tests, or of those that are gone
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("test", |test| test.required_unless_present("orphans")))]
 pub struct Args {
@@ -50,15 +50,30 @@ pub fn run(workspace: &Workspace, Args { filter, orphans, yes }: Args) -> Result
     let is_chosen =
         |entry: &&Entry| filter.admits(&entry.row.key.path) && (!orphans || is_orphan(entry));
     let chosen: Vec<&Entry> = entries.iter().filter(is_chosen).collect();
+    let mut kept = databases::kept(workspace, &properties)?;
+    kept.retain(|entry| {
+        filter.admits(&entry.kept.key.path)
+            && !(orphans && properties.iter().any(|property| entry.is_of(property)))
+    });
+    let list = || {
+        print_tests(&chosen)?;
+        kept.iter().try_for_each(|entry| writeln!(io::stdout(), "  {}", kept_line(&entry.kept)))
+    };
+    let inputs = kept.iter().map(|entry| entry.kept.inputs.len()).sum();
+    let what = match (counted(chosen.len(), "example"), counted(inputs, "kept input")) {
+        (examples, _) if kept.is_empty() => examples,
+        (_, inputs) if chosen.is_empty() => inputs,
+        (examples, inputs) => format!("{examples} and {inputs}"),
+    };
 
     let mut out = io::stdout();
-    if chosen.is_empty() {
+    if chosen.is_empty() && kept.is_empty() {
         ensure!(orphans, "no stored example matches `{test}`; `cargo hypo db show` shows them all");
         return Ok(writeln!(out, "No orphaned examples.")?);
     }
     if orphans && !yes {
-        writeln!(out, "No property was found for {}:", counted(chosen.len(), "example"))?;
-        print_tests(&chosen)?;
+        writeln!(out, "No property was found for {what}:")?;
+        list()?;
         return Ok(writeln!(
             out,
             "Nothing was changed. A test behind a feature or for another platform looks orphaned \
@@ -66,6 +81,7 @@ pub fn run(workspace: &Workspace, Args { filter, orphans, yes }: Args) -> Result
         )?);
     }
     remove_all(&chosen)?;
-    writeln!(out, "Removed {}:", counted(chosen.len(), "example"))?;
-    Ok(print_tests(&chosen)?)
+    kept.iter().try_for_each(KeptEntry::remove)?;
+    writeln!(out, "Removed {what}:")?;
+    Ok(list()?)
 }

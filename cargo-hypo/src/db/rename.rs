@@ -1,15 +1,17 @@
 //! `cargo hypo db mv`.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use hypo_core::cli::database::{Database, TestKey};
 
-use super::rows::{remove_all, title};
-use crate::databases::{self, Entry};
+use super::rows::{remove_all, title_of};
+use crate::databases::{self, Entry, KeptEntry};
 use crate::suite::{self, Filter, Property};
 use crate::text::counted;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, package_root};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,7 +20,7 @@ Examples:
   cargo hypo db mv sorts sorts               A test that moved to another file
   cargo hypo db mv lib/sorts test:api/sorts  Say the target where a name is not enough";
 
-/// Give the stored examples of a renamed test to its new name
+/// Give the stored examples, kept inputs and fuzzing corpus of a renamed test to its new name
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -28,46 +30,117 @@ pub struct Args {
     new: String,
 }
 
+/// All that is stored under one name.
+#[derive(Default)]
+struct Belongings {
+    examples: Vec<Entry>,
+    kept: Vec<KeptEntry>,
+    /// The root of the package that has its fuzzing corpus.
+    corpus: Option<PathBuf>,
+}
+
+impl Belongings {
+    fn are_of(&self, key: &TestKey, property: &Property) -> bool {
+        *key == property.key
+            && self.examples.iter().all(|entry| entry.is_of(property))
+            && self.kept.iter().all(|entry| entry.is_of(property))
+    }
+}
+
 pub fn run(workspace: &Workspace, Args { old, new }: Args) -> Result<()> {
     let properties = suite::matching(workspace, &Filter::default())?;
-    let entries = databases::entries(workspace, &properties)?;
-    let mut named = best_matches(&entries, |entry| &entry.row.key, &old);
+    let tests = stored_tests(workspace, &properties, path_of(&old))?;
+    let mut named = best_matches(&tests, |(key, _)| key, &old);
     ensure!(
         !named.is_empty(),
         "no stored example matches `{old}`; `cargo hypo db show` shows them all"
     );
-    let is_orphan = |entry: &&Entry| !properties.iter().any(|property| entry.is_of(property));
+    let is_orphan =
+        |(key, own): &&(TestKey, Belongings)| !properties.iter().any(|p| own.are_of(key, p));
     if named.iter().any(is_orphan) {
         named.retain(is_orphan);
     }
-    let tests: Vec<&[&Entry]> = named.chunk_by(|a, b| a.row.test_hash == b.row.test_hash).collect();
-    let destinations =
-        tests.iter().map(|test| destination(&test[0].row.key, &properties, &old, &new));
-    let moves: Vec<(&[&Entry], &Property)> =
-        tests.iter().copied().zip(destinations.collect::<Result<Vec<_>>>()?).collect();
-    for (index, (test, destination)) in moves.iter().enumerate() {
-        ensure!(
-            !test[0].is_of(destination),
-            "the examples of {} are there already",
-            title(&test[0].row)
-        );
-        if let Some((other, _)) =
-            moves[..index].iter().find(|(_, other)| other.key == destination.key)
-        {
-            let (first, second) = (qualified(&other[0].row.key), qualified(&test[0].row.key));
+    let mut moves: Vec<(&TestKey, &Belongings, &Property)> = Vec::new();
+    for (key, own) in named {
+        let to = destination(key, &properties, &old, &new)?;
+        ensure!(!own.are_of(key, to), "the examples of {} are there already", title_of(key));
+        if let Some((other, ..)) = moves.iter().find(|(.., other)| other.key == to.key) {
+            let (first, second) = (qualified(other), qualified(key));
             bail!("`{old}` could be `{first}` or `{second}`; give one of those");
         }
+        moves.push((key, own, to));
     }
-    for (test, destination) in moves {
-        // Add before removing, so that nothing is lost if the process is killed in between.
-        let moved: Vec<_> =
-            test.iter().map(|entry| entry.row.moved_to(destination.key.clone())).collect();
-        Database::at(&destination.database).add_all(&moved)?;
-        remove_all(test)?;
-        let (from, to) = (title(&test[0].row), title(&moved[0]));
-        writeln!(io::stdout(), "Moved {} from {from} to {to}", counted(test.len(), "example"))?;
+    for (key, own, to) in moves {
+        let what = move_all(key, own, to)?;
+        writeln!(io::stdout(), "Moved {what} from {} to {}", title_of(key), title_of(&to.key))?;
     }
     Ok(())
+}
+
+/// Each test that has something stored. A corpus does not hold its test's name, so one that has
+/// nothing in the database is found only by its whole `path`.
+fn stored_tests(
+    workspace: &Workspace,
+    properties: &[Property],
+    path: &str,
+) -> Result<Vec<(TestKey, Belongings)>> {
+    let mut tests = BTreeMap::<TestKey, Belongings>::new();
+    for entry in databases::entries(workspace, properties)? {
+        tests.entry(entry.row.key.clone()).or_default().examples.push(entry);
+    }
+    for entry in databases::kept(workspace, properties)? {
+        tests.entry(entry.kept.key.clone()).or_default().kept.push(entry);
+    }
+    let guesses = properties.iter().map(|p| TestKey { path: path.to_owned(), ..p.key.clone() });
+    for key in guesses.chain(tests.keys().cloned()).collect::<Vec<_>>() {
+        let mut roots = workspace.packages.iter().map(package_root);
+        if let Some(root) = roots.find(|root| key.fuzz_folder(root).is_dir()) {
+            tests.entry(key).or_default().corpus = Some(root.to_owned());
+        }
+    }
+    Ok(tests.into_iter().collect())
+}
+
+/// Moves what is stored under `key`, and says what that was. Each thing is added before it is
+/// removed, so that nothing is lost if the process is killed in between.
+fn move_all(key: &TestKey, own: &Belongings, to: &Property) -> Result<String> {
+    let (database, mut what) = (Database::at(&to.database), Vec::new());
+    let examples: Vec<_> = own.examples.iter().filter(|entry| !entry.is_of(to)).collect();
+    if !examples.is_empty() {
+        let moved: Vec<_> = examples.iter().map(|e| e.row.moved_to(to.key.clone())).collect();
+        database.add_all(&moved)?;
+        remove_all(&examples)?;
+        what.push(counted(examples.len(), "example"));
+    }
+    for entry in own.kept.iter().filter(|entry| !entry.is_of(to)) {
+        database.edit(|edit| edit.add_kept(&to.key, &entry.kept.inputs))?;
+        entry.remove()?;
+        what.push(counted(entry.kept.inputs.len(), "kept input"));
+    }
+    if let Some(root) = own.corpus.as_ref().filter(|_| *key != to.key) {
+        move_corpus(root, key, to)?;
+        what.push("the corpus".to_owned());
+    }
+    Ok(what.join(" and "))
+}
+
+fn move_corpus(root: &Path, key: &TestKey, to: &Property) -> Result<()> {
+    let new_root = package_root(&to.binary.package);
+    let (old, new) = (key.fuzz_folder(root), to.key.fuzz_folder(new_root));
+    #[cfg(unix)]
+    {
+        use hypo_core::cli::fuzz::Folder;
+        let (folder, was_fuzzed) = (Folder::of(new_root, &to.key), new.exists());
+        folder.create()?;
+        if was_fuzzed {
+            let corpus = Folder::of(root, key).corpus()?;
+            folder
+                .corpus()?
+                .update(&corpus.examples().values().cloned().collect::<Vec<_>>(), &[])?;
+            return Ok(std::fs::remove_dir_all(old)?);
+        }
+    }
+    Ok(std::fs::rename(old, new)?)
 }
 
 /// The property that the test of `key` has become.

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use hypo_core::cli::database::{Database, Row};
+use hypo_core::cli::database::{Database, Kept, Row, TestKey};
 
 use crate::databases::Entry;
 use crate::suite::target_label;
@@ -11,7 +11,16 @@ use crate::text::{counted, visible};
 
 /// A row's test, with its package and target.
 pub fn title(row: &Row) -> String {
-    visible(&format!("{} ({})", row.key.path, target_label(&row.key)))
+    title_of(&row.key)
+}
+
+pub fn title_of(key: &TestKey) -> String {
+    visible(&format!("{} ({})", key.path, target_label(key)))
+}
+
+/// A test, with its number of kept inputs.
+pub fn kept_line(kept: &Kept) -> String {
+    format!("{}: {}", title_of(&kept.key), counted(kept.inputs.len(), "kept input"))
 }
 
 /// Prints each test among `entries`, with its number of examples.

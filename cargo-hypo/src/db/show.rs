@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use hypo_core::cli::database::Row;
 
 use super::git;
-use super::rows::title;
+use super::rows::{kept_line, title};
 use crate::databases::{self, Entry};
 use crate::suite::{self, Filter, Replay, Status};
 use crate::text::{counted, shortened, visible};
@@ -32,7 +32,9 @@ pub fn run(workspace: &Workspace, Args { filter }: Args) -> Result<()> {
     let mut entries = databases::entries(workspace, &properties)?;
     let owner = |entry: &Entry| properties.iter().find(|property| entry.is_of(property));
     entries.retain(|entry| owner(entry).is_some() || filter.admits(&entry.row.key.path));
-    if let (Some(test), [], []) = (&filter.test, &properties[..], &entries[..]) {
+    let mut kept = databases::kept(workspace, &properties)?;
+    kept.retain(|entry| filter.admits(&entry.kept.key.path));
+    if let (Some(test), [], [], []) = (&filter.test, &properties[..], &entries[..], &kept[..]) {
         bail!("no property or stored example matches `{test}`; `cargo hypo list` shows them all");
     }
     let replay =
@@ -47,6 +49,11 @@ pub fn run(workspace: &Workspace, Args { filter }: Args) -> Result<()> {
             write!(out, "{}", visible(&describe(row, replay.as_ref())))?;
         }
         writeln!(out)?;
+    }
+    for entry in &kept {
+        let is_owned = properties.iter().any(|property| entry.is_of(property));
+        let note = if is_owned { "" } else { ", orphaned: no such property was built" };
+        writeln!(out, "{}{note}", kept_line(&entry.kept))?;
     }
     Ok(writeln!(out, "{}", counted(entries.len(), "stored example"))?)
 }

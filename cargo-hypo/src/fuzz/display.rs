@@ -66,7 +66,7 @@ impl Display {
     }
 
     pub fn notify(&mut self, target: &Target, notice: Notice) {
-        let (name, place) = (target.name(), suite::target_label(&target.property.key));
+        let name = target.name();
         match notice {
             Notice::Found(failure) => {
                 let failure = visible(&shortened(&failure.replace('\n', " "), 200));
@@ -78,11 +78,7 @@ impl Display {
             Notice::Skip(reason) => {
                 self.print(|| progress::status("Skipped", format_args!("{name}: {reason}")));
             }
-            Notice::Failure(report) => {
-                self.print(|| {
-                    println!("\n---- {name} ({place}) FAILED ----\n{}\n", visible(&report))
-                });
-            }
+            Notice::Failure(report) => self.print(|| print_failure(target, &report)),
         }
     }
 
@@ -115,6 +111,11 @@ impl Display {
         let (all, elapsed) = (counted(targets.len(), "property"), time(self.started.elapsed()));
         format!("{all}, {failed} failed, {runs} runs in {elapsed}")
     }
+}
+
+pub fn print_failure(target: &Target, report: &str) {
+    let place = suite::target_label(&target.property.key);
+    println!("\n---- {} ({place}) FAILED ----\n{}\n", target.name(), visible(report));
 }
 
 fn table(targets: &[&Target], longest: usize) -> String {

@@ -1,7 +1,8 @@
 //! One property's corpus and failures, here and on the server.
 //!
-//! It has two hashes there, `hypo:1:HASH:corpus` and `hypo:1:HASH:failures`, from an example's name
-//! to its buffer. Whatever comes from the server goes into the corpus. A worker then runs it, so a
+//! It has three hashes there, whose fields are the names of examples. `hypo:1:HASH:corpus` and
+//! `hypo:1:HASH:failures` hold buffers, and `hypo:1:HASH:provenance` tells where those of the corpus
+//! came from. Whatever comes from the server goes into the corpus. A worker then runs it, so a
 //! failure gets into this machine's database only if it fails here too.
 
 use std::collections::{HashMap, HashSet};
@@ -10,7 +11,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use hypo_core::cli::database::{Database, TestKey};
-use hypo_core::cli::fuzz::CorpusFile;
+use hypo_core::cli::fuzz::{CorpusEntry, CorpusFile, Provenance};
 use redis::Cmd;
 
 use super::target::Target;
@@ -67,13 +68,18 @@ impl Hash {
         if cursor == 0 { self.names = seen } else { self.scan = Some((cursor, seen)) }
     }
 
-    /// The commands that add those of `examples` that it lacks, and delete `deleted`.
-    fn change(&mut self, examples: &HashMap<u64, Vec<u8>>, deleted: &[u64]) -> Vec<Cmd> {
-        let added: Vec<_> =
-            examples.iter().filter(|(name, _)| !self.names.contains(name)).collect();
+    /// The commands that add the `value` of each of `examples` that it lacks, and delete `deleted`.
+    fn change<T>(
+        &mut self,
+        examples: &HashMap<u64, T>,
+        value: fn(&T) -> Option<Vec<u8>>,
+        deleted: &[u64],
+    ) -> Vec<Cmd> {
+        let lacking = examples.iter().filter(|(name, _)| !self.names.contains(name));
+        let added: Vec<_> = lacking.filter_map(|(name, of)| Some((*name, value(of)?))).collect();
         for names in [&mut self.names].into_iter().chain(self.scan.as_mut().map(|scan| &mut scan.1))
         {
-            names.extend(added.iter().map(|(name, _)| **name));
+            names.extend(added.iter().map(|(name, _)| *name));
             deleted.iter().for_each(|name| _ = names.remove(name));
         }
         let additions = added.chunks(PAGE).map(|page| Cmd::hset_multiple(&self.key, page));
@@ -89,6 +95,7 @@ pub struct Mirror {
     file: CorpusFile,
     database: PathBuf,
     corpus: Hash,
+    provenance: Hash,
     failures: Hash,
     own_failures: HashMap<u64, Vec<u8>>,
     /// The examples that were in the file at the last exchange.
@@ -104,6 +111,7 @@ impl Mirror {
             |kind| Hash { key: format!("hypo:1:{:016x}:{kind}", key.hash()), ..Hash::default() };
         Ok(Self {
             corpus: hash("corpus"),
+            provenance: hash("provenance"),
             failures: hash("failures"),
             key,
             file: target.folder.corpus()?,
@@ -114,8 +122,8 @@ impl Mirror {
         })
     }
 
-    pub fn hashes(&mut self) -> [&mut Hash; 2] {
-        [&mut self.corpus, &mut self.failures]
+    pub fn hashes(&mut self) -> [&mut Hash; 3] {
+        [&mut self.corpus, &mut self.provenance, &mut self.failures]
     }
 
     /// Has the property's stored examples sent from now on.
@@ -132,16 +140,31 @@ impl Mirror {
         // A machine that runs other code may send a dropped example again. It then stays there.
         let mut arrived = take(&mut self.corpus.arrived);
         arrived.retain(|name, _| !self.dropped.contains(name));
-        let added: Vec<_> =
-            arrived.into_values().chain(take(&mut self.failures.arrived).into_values()).collect();
+        arrived.extend(take(&mut self.failures.arrived));
+        // An example and its provenance may arrive in either order, and an older peer sends none.
+        let mut added = Vec::new();
+        self.provenance.arrived.retain(|name, text| {
+            let known = || Some(self.file.examples().get(name)?.buffer.clone());
+            let Some(buffer) = arrived.remove(name).or_else(known) else {
+                return !self.dropped.contains(name);
+            };
+            let provenance = Provenance::parse(&String::from_utf8_lossy(text)).unwrap_or_default();
+            added.push(CorpusEntry { buffer, provenance });
+            false
+        });
+        added.extend(arrived.into_values().map(CorpusEntry::of_unknown_origin));
         self.file.update(&added, &[]).context("cannot write the corpus")?;
 
         let examples = self.file.examples();
         let had = std::mem::replace(&mut self.had, examples.keys().copied().collect());
         let is_dropped = |name: &u64| !examples.contains_key(name) && self.dropped.insert(*name);
         let dropped: Vec<u64> = had.into_iter().filter(is_dropped).collect();
-        commands.extend(self.corpus.change(examples, &dropped));
-        commands.extend(self.failures.change(&self.own_failures, &[]));
+        let provenance = |entry: &CorpusEntry| {
+            (entry.provenance != Provenance::default()).then(|| entry.provenance.to_string().into())
+        };
+        commands.extend(self.provenance.change(examples, provenance, &dropped));
+        commands.extend(self.corpus.change(examples, |entry| Some(entry.buffer.clone()), &dropped));
+        commands.extend(self.failures.change(&self.own_failures, |bytes| Some(bytes.clone()), &[]));
         Ok(has_new_failure)
     }
 }

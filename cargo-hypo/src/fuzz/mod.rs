@@ -1,15 +1,22 @@
-//! `cargo hypo fuzz`: builds the tests with coverage counters, and runs `hypo_core::cli::fuzz` workers.
+//! `cargo hypo fuzz` and `cargo hypo corpus`, which build the tests with coverage counters and run
+//! the engine's fuzzing workers in them.
 
 pub mod history;
 
 #[cfg(unix)]
+mod corpus;
+#[cfg(unix)]
 mod coverage;
+#[cfg(unix)]
+mod dictionary;
 #[cfg(unix)]
 mod display;
 #[cfg(unix)]
 mod mirror;
 #[cfg(unix)]
 mod schedule;
+#[cfg(unix)]
+mod session;
 #[cfg(unix)]
 mod shared;
 #[cfg(unix)]
@@ -18,6 +25,7 @@ mod target;
 mod worker;
 
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -37,7 +45,8 @@ Examples:
 /// Search for failures with code coverage as a guide
 ///
 /// A failure is shrunk and stored, so that cargo test replays it. The other properties go on, and
-/// the command exits with 1. The corpus is kept in .hypo/fuzz for the next run.
+/// the command exits with 1. The corpus stays in .hypo/fuzz for the next run, and a small set of
+/// passing inputs is kept in the database, for cargo test to run.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[cfg_attr(not(unix), allow(dead_code))]
@@ -53,7 +62,10 @@ pub struct Args {
     /// A dependency whose coverage counts too; may be repeated
     #[arg(long, value_name = "CRATE", value_delimiter = ',')]
     instrument: Vec<String>,
-    /// A Redis or Valkey server through which to exchange corpus and failures
+    /// A libFuzzer dictionary whose words are tried too; may be repeated
+    #[arg(long, value_name = "FILE")]
+    dict: Vec<PathBuf>,
+    /// A Redis or Valkey server through which to exchange corpus and failures; rediss:// uses TLS
     #[arg(long, value_name = "redis://HOST")]
     shared: Option<String>,
     /// Show the lines that no property has reached; with --time, after fuzzing for that long
@@ -64,43 +76,72 @@ pub struct Args {
     include_ignored: bool,
 }
 
-#[cfg(unix)]
-pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
-    use anyhow::ensure;
+const CORPUS_EXAMPLES: &str = "\
+Examples:
+  cargo hypo corpus import parses fuzz/corpus/parse   Start from cargo-fuzz's inputs
+  cargo hypo corpus export parses inputs              Write a file for each input
+  cargo hypo corpus prune --instrument serde_json     Remove the inputs that add nothing";
 
-    use crate::instrument::{self, Purpose};
-
-    ensure!(cfg!(any(target_os = "linux", target_os = "macos")), unsupported());
-    ensure!(cfg!(any(target_arch = "x86_64", target_arch = "aarch64")), unsupported());
-    ensure!(cfg!(target_os = "linux") || !args.coverage, "--coverage is supported only on Linux");
-    let fuzzes = !args.coverage || args.time.is_some();
-    ensure!(fuzzes || args.shared.is_none(), "with --coverage, --shared needs --time");
-    let server = args.shared.as_deref().map(shared::server).transpose()?;
-    let workspace = crate::workspace::Workspace::load(selection)?;
-    let targets = |purpose, extra: &[String]| -> Result<Vec<_>> {
-        let binaries = instrument::build(&workspace, purpose, extra)?;
-        let mut properties = crate::suite::properties(&workspace, &binaries, &args.filter)?;
-        args.filter.require_match(&properties)?;
-        ensure!(!properties.is_empty(), "there are no properties to fuzz");
-        properties.retain(|property| args.include_ignored || !property.ignored);
-        ensure!(!properties.is_empty(), "those properties are all ignored; add --include-ignored");
-        properties.into_iter().map(target::Target::new).collect()
-    };
-
-    let mut code = ExitCode::SUCCESS;
-    if fuzzes {
-        let jobs = args.jobs.map_or_else(crate::suite::processors, usize::from);
-        code = schedule::run(targets(Purpose::Fuzz, &args.instrument)?, jobs, args.time, server)?;
-    }
-    if args.coverage {
-        coverage::show(&workspace, &targets(Purpose::Cover, &[])?)?;
-    }
-    Ok(code)
+/// Import, export or prune the fuzzer's inputs
+#[derive(clap::Args)]
+#[command(after_help = CORPUS_EXAMPLES)]
+#[cfg_attr(not(unix), allow(dead_code))]
+pub struct CorpusArgs {
+    #[command(subcommand)]
+    command: CorpusCommand,
 }
 
-#[cfg(not(unix))]
-pub fn run(_: &Selection, _: Args) -> Result<ExitCode> {
-    Err(unsupported())
+#[derive(clap::Subcommand)]
+#[cfg_attr(not(unix), allow(dead_code))]
+enum CorpusCommand {
+    /// Add each file of a folder to the corpus of a property of bytes or text
+    Import {
+        /// The property's name, or a part of it
+        test: String,
+        /// A folder with a file for each input
+        folder: PathBuf,
+    },
+    /// Write each input of a property of bytes or text to a file
+    Export {
+        /// The property's name, or a part of it
+        test: String,
+        /// The folder to write to, which is made if need be
+        folder: PathBuf,
+    },
+    /// Remove the inputs that add nothing in today's build, from the corpus and the database
+    Prune {
+        #[command(flatten)]
+        filter: Filter,
+        /// A dependency whose coverage counts too, as when you fuzz; may be repeated
+        #[arg(long, value_name = "CRATE", value_delimiter = ',')]
+        instrument: Vec<String>,
+        /// A server whose corpus is pruned too
+        #[arg(long, value_name = "redis://HOST")]
+        shared: Option<String>,
+    },
+}
+
+const IS_SUPPORTED: bool = cfg!(all(
+    any(target_os = "linux", target_os = "macos"),
+    any(target_arch = "x86_64", target_arch = "aarch64")
+));
+
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
+    match IS_SUPPORTED {
+        #[cfg(unix)]
+        true => session::run(selection, args),
+        _ => Err(unsupported()),
+    }
+}
+
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub fn run_corpus(selection: &Selection, args: CorpusArgs) -> Result<ExitCode> {
+    match IS_SUPPORTED {
+        #[cfg(unix)]
+        true => corpus::run(selection, args.command).map(|()| ExitCode::SUCCESS),
+        _ => Err(unsupported()),
+    }
 }
 
 fn unsupported() -> anyhow::Error {

@@ -14,9 +14,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use super::display::Display;
 use super::shared::Exchange;
 use super::target::{Notice, State, Target};
-use super::worker::Worker;
-
-const TICK: Duration = Duration::from_millis(20);
+use super::worker::{Orders, TICK, Worker};
 
 /// A worker keeps its processor this long, and at least ten times as long as it took to start.
 const TURN: Duration = Duration::from_millis(500);
@@ -33,18 +31,19 @@ const MOST_EXTRA: usize = 4;
 /// A property gets no new worker while this many of its own are held up.
 const MOST_HELD_UP: usize = 2;
 
-struct Schedule {
-    targets: Vec<Target>,
+struct Schedule<'a> {
+    targets: &'a mut [Target],
     workers: Vec<Worker>,
     jobs: usize,
-    deadline: Option<SystemTime>,
+    orders: Orders,
     display: Display,
     exchange: Option<Exchange>,
     warnings: Sender<String>,
 }
 
 pub fn run(
-    targets: Vec<Target>,
+    targets: &mut [Target],
+    orders: &Orders,
     jobs: usize,
     time: Option<Duration>,
     server: Option<redis::Client>,
@@ -56,11 +55,12 @@ pub fn run(
         signal_hook::flag::register_conditional_default(signal, Arc::clone(&has_ended))?;
     }
     let (warnings, received) = channel();
-    let exchange = server.map(|server| Exchange::start(server, &targets, warnings.clone()));
+    let exchange = server.map(|server| Exchange::start(server, targets, warnings.clone()));
     let exchange = exchange.transpose()?;
-    let (display, workers) = (Display::new(&targets, jobs), Vec::new());
+    let (display, workers) = (Display::new(targets, jobs), Vec::new());
     let deadline = time.and_then(|time| SystemTime::now().checked_add(time));
-    let mut schedule = Schedule { targets, workers, jobs, deadline, display, exchange, warnings };
+    let orders = Orders { deadline, ..orders.clone() };
+    let mut schedule = Schedule { targets, workers, jobs, orders, display, exchange, warnings };
 
     let (started, mut interrupted_at) = (Instant::now(), None);
     let mut polled = started;
@@ -84,12 +84,12 @@ pub fn run(
         if schedule.workers.is_empty() {
             break;
         }
-        schedule.display.refresh(&schedule.targets);
+        schedule.display.refresh(schedule.targets);
         std::thread::sleep(TICK);
     }
     let shared = schedule.finish();
     received.try_iter().for_each(|warning| schedule.display.warn(warning));
-    schedule.display.finish(&schedule.targets);
+    schedule.display.finish(schedule.targets);
     has_ended.store(true, Relaxed);
     shared?;
     let failed = schedule.targets.iter().any(|target| target.state == State::Failed);
@@ -102,7 +102,7 @@ fn turn_order(since_progress: Duration, spent: Duration, workers: usize) -> Dura
     (since_progress + spent / 8 + TURN) * (workers as u32 + 1)
 }
 
-impl Schedule {
+impl Schedule<'_> {
     fn poll(&mut self, tick: Duration) -> Result<()> {
         for mut worker in std::mem::take(&mut self.workers) {
             let (index, task, status) = (worker.target, worker.task, worker.status()?);
@@ -121,7 +121,7 @@ impl Schedule {
             self.notify(index, notice);
         }
         for index in self.exchange.iter().flat_map(Exchange::failed_elsewhere) {
-            self.targets[index].since_progress = Duration::ZERO;
+            self.targets[index].hurry();
         }
         Ok(())
     }
@@ -145,7 +145,10 @@ impl Schedule {
                 worker.stop();
             } else if worker.is_held_up() {
                 continue;
-            } else if turn_is_over && self.next(Some(at)) == Some((worker.target, Task::Fuzz)) {
+            } else if turn_is_over
+                && self.next(Some(at)) == Some((worker.target, Task::Fuzz))
+                && !self.targets[worker.target].wants_other_than(worker)
+            {
                 self.workers[at].turn_began = Some(Instant::now());
             } else if turn_is_over {
                 worker.stop();
@@ -166,13 +169,8 @@ impl Schedule {
             let Some((index, task)) = self.next(None).filter(is_due) else { break };
             let target = &mut self.targets[index];
             let warnings = self.warnings.clone();
-            self.workers.push(Worker::start(
-                index,
-                target.for_worker(),
-                task,
-                self.deadline,
-                warnings,
-            )?);
+            self.orders.uses_private = target.wants_private();
+            self.workers.push(Worker::start(index, target, task, &self.orders, warnings)?);
             if task != Task::Fuzz {
                 target.state = State::Checking;
             }

@@ -3,6 +3,9 @@
 //! An exchange takes a few round trips however many properties there are, since each step is one
 //! pipeline for all of them. `mirror` has what is known of each property.
 
+use std::error::Error;
+use std::io;
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -25,8 +28,8 @@ const PASSING_ERRORS: [&str; 5] = ["LOADING", "BUSY", "MASTERDOWN", "TRYAGAIN", 
 /// Checks the address, and that a server which answers there can be used.
 pub fn server(address: &str) -> Result<Client> {
     // The address is not repeated, since it may hold a password.
-    let server =
-        Client::open(address).context("--shared takes an address such as redis://HOST:6379")?;
+    let server = Client::open(address)
+        .context("--shared takes an address such as redis://HOST:6379, or rediss://HOST for TLS")?;
     match connect(&server) {
         Err(error) if !is_outage(&error) => Err(refusal(&server, &error)),
         _ => Ok(server),
@@ -50,19 +53,32 @@ fn is_outage(error: &anyhow::Error) -> bool {
     let is_passing = |code: &str| PASSING_ERRORS.contains(&code);
     error.downcast_ref::<RedisError>().is_some_and(|error| {
         let replies = error.clone().into_server_errors().unwrap_or_default();
-        error.is_io_error()
+        error.is_io_error() && tls_error(error).is_none()
             || error.code().is_some_and(is_passing)
             || replies.iter().any(|(_, error)| is_passing(error.code()))
             || error.detail().is_some_and(|text| text.contains("max number of clients"))
     })
 }
 
+/// Why TLS failed, if it did. The client gives that as an error of I/O, but waiting would not help.
+fn tls_error(error: &RedisError) -> Option<&rustls::Error> {
+    let source = std::error::Error::source(error)?;
+    let source =
+        source.downcast_ref::<Arc<dyn Error + Send + Sync>>().map_or(source, |inner| &**inner);
+    source.downcast_ref::<io::Error>()?.get_ref()?.downcast_ref()
+}
+
 fn refusal(server: &Client, error: &anyhow::Error) -> anyhow::Error {
     let is_password = error.downcast_ref::<RedisError>().is_some_and(|error| {
         error.kind() == redis::ErrorKind::AuthenticationFailed || error.code() == Some("NOAUTH")
     });
-    let hint =
-        if is_password { "\nGive the right password, as in redis://:PASSWORD@HOST" } else { "" };
+    let hint = match error.downcast_ref().and_then(tls_error) {
+        _ if is_password => "\nGive the right password, as in redis://:PASSWORD@HOST",
+        Some(rustls::Error::InvalidCertificate(_)) => {
+            "\nTo trust your own authority, name its certificate's file in SSL_CERT_FILE"
+        }
+        _ => "",
+    };
     anyhow!("cannot share through {}: {error}{hint}", server.get_connection_info().addr())
 }
 

@@ -19,6 +19,7 @@ const MOST_REJECTED: u64 = 1_000_000;
 /// The least time between two points of the history. A hundredth of the time so far is added.
 const RECORD_GAP: Duration = Duration::from_millis(100);
 
+#[derive(Clone)]
 pub struct Target {
     pub property: Property,
     pub folder: Folder,
@@ -31,6 +32,11 @@ pub struct Target {
     pub spent: Duration,
     /// The same, since it last made progress.
     pub since_progress: Duration,
+    /// Whether it has pins or inputs that may be private. Workers then take turns with and without
+    /// those, since only what stems from generation alone may be kept in the database.
+    has_private: bool,
+    /// By how many seconds the workers with those inputs have had more time than the others.
+    private_lead: f64,
     deaths: u32,
     /// Whether the user has been told that it fails.
     is_announced: bool,
@@ -65,7 +71,9 @@ impl Target {
         let folder = Folder::of(package_root(&property.binary.package), &property.key);
         folder.create().with_context(|| format!("cannot make {}", folder.path().display()))?;
         let cannot_use = || format!("cannot use the corpus in {}", folder.path().display());
-        let corpus = folder.corpus().with_context(cannot_use)?.examples().len() as u64;
+        let file = folder.corpus().with_context(cannot_use)?;
+        let corpus = file.examples().len() as u64;
+        let has_private = file.examples().values().any(|entry| !entry.provenance.is_generated);
         Ok(Self {
             earlier: history::read(&property).last().map_or(0.0, |&(seconds, _)| seconds),
             property,
@@ -77,6 +85,8 @@ impl Target {
             corpus,
             spent: Duration::ZERO,
             since_progress: Duration::ZERO,
+            has_private,
+            private_lead: 0.0,
             deaths: 0,
             is_announced: false,
             recorded: (Duration::ZERO, 0),
@@ -87,9 +97,21 @@ impl Target {
         &self.property.key.path
     }
 
-    /// What a new worker must know: the property, its folder, and its runs so far.
-    pub fn for_worker(&self) -> (&Property, &Folder, u64) {
-        (&self.property, &self.folder, self.runs)
+    /// Whether its next worker should use the pins and the private inputs.
+    pub fn wants_private(&self) -> bool {
+        self.has_private && self.private_lead <= 0.0
+    }
+
+    /// Whether `worker` should make way for one of the other kind. Turns get longer as time goes on.
+    pub fn wants_other_than(&self, worker: &Worker) -> bool {
+        worker.uses_private() != self.wants_private()
+            && self.private_lead.abs() > self.spent.as_secs_f64() / 8.0
+    }
+
+    /// A failure has arrived from another machine. It is private, and should be run soon.
+    pub fn hurry(&mut self) {
+        (self.since_progress, self.has_private) = (Duration::ZERO, true);
+        self.private_lead = self.private_lead.min(-self.spent.as_secs_f64() / 4.0);
     }
 
     pub fn is_over(&self) -> bool {
@@ -104,6 +126,11 @@ impl Target {
         }
         (self.runs, self.valid) = (self.runs + done.runs, self.valid + done.valid);
         self.spent += tick;
+        self.has_private |= worker.state.get(Field::HasPrivate) != 0;
+        if self.has_private {
+            self.private_lead +=
+                tick.as_secs_f64() * if worker.uses_private() { 1.0 } else { -1.0 };
+        }
         self.since_progress =
             if done.gains > 0 { Duration::ZERO } else { self.since_progress + tick };
         if !matches!(stage, Stage::Starting | Stage::Loading) {
@@ -143,7 +170,7 @@ impl Target {
                  replays the stored failure, and shrinks it."
             )))
         } else if worker.is_in_example() {
-            // If it stays where it is, the next run checks it before all else.
+            // If the state cannot be moved, the next run checks its input before all else.
             let _ = self.folder.postpone(&worker.state);
             Some(Notice::Warning(format!(
                 "an input of {name} was still running after {} s, and may hang; the next run tries \
@@ -179,9 +206,9 @@ impl Target {
         let (state, notice) = match (end, task) {
             (End::Failed(report), _) => (State::Failed, Some(Notice::Failure(report))),
             (End::Skipped(reason), _) => (State::Skipped, Some(Notice::Skip(reason))),
-            (End::Done, Task::Fuzz) => return None,
-            (End::Done, _) if self.deaths == 0 => (State::Ready, None),
-            (End::Done, _) => {
+            (End::Done(_), Task::Fuzz) => return None,
+            (End::Done(_), _) if self.deaths == 0 => (State::Ready, None),
+            (End::Done(_), _) => {
                 let name = self.name();
                 let text = format!("a worker of {name} died, but its last input passes; going on");
                 (State::Ready, Some(Notice::Warning(text)))

@@ -1,23 +1,47 @@
 //! A worker process, as the tool sees it.
 
 use std::collections::VecDeque;
+use std::hash::{BuildHasher, RandomState};
 use std::io::{BufRead, BufReader, Read};
 use std::process::{ChildStderr, ExitStatus, Stdio};
-use std::sync::mpsc::Sender;
+use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
-use hypo_core::cli::fuzz::{self, Field, Folder, SharedState, Stage, Task};
+use hypo_core::cli::fuzz::{self, Field, SharedState, Stage, Task};
 use hypo_core::cli::{Child, Stopwatch};
 
-use crate::suite::Property;
+use super::target::Target;
+use crate::text::visible;
 
 /// How much of what a worker prints is kept: these many lines, of at most these many bytes.
 const TAIL: (usize, u64) = (20, 2000);
 
 /// A worker that spends this long on one input, or on one failure, holds up the others.
 const LONG: Duration = Duration::from_secs(2);
+
+/// How often a worker is polled.
+pub const TICK: Duration = Duration::from_millis(20);
+
+/// What all workers of one command are told.
+#[derive(Clone, Default)]
+pub struct Orders {
+    /// See [`Field::Run`].
+    pub run: u64,
+    /// When `--time` is up.
+    pub deadline: Option<SystemTime>,
+    /// See [`SharedState::argument_file`].
+    pub argument: Vec<u8>,
+    /// See [`Field::UsesPrivate`].
+    pub uses_private: bool,
+}
+
+impl Orders {
+    pub fn new() -> Self {
+        Self { run: RandomState::new().hash_one(()) >> 32 | 1, ..Self::default() }
+    }
+}
 
 pub struct Worker {
     /// The index of its target.
@@ -48,12 +72,14 @@ pub struct Counts {
 
 /// How a worker ended.
 pub enum End {
-    Done,
+    /// It had no failure. This is its summary, if it gave one.
+    Done(String),
     Failed(String),
     Skipped(String),
     /// It ran past the timeout. Its shared state has the input.
     Hung,
-    /// It exited with no result; this is its status and last output. Its shared state has the input, if there was one.
+    /// It exited with no result. This is its status and last output. Its shared state has the input,
+    /// if one was running.
     Died(String),
 }
 
@@ -61,15 +87,21 @@ impl Worker {
     /// hypo's warnings in the worker go to `warnings`.
     pub fn start(
         index: usize,
-        (property, folder, runs): (&Property, &Folder, u64),
+        target: &Target,
         task: Task,
-        deadline: Option<SystemTime>,
+        orders: &Orders,
         warnings: Sender<String>,
     ) -> Result<Self> {
+        let (Target { property, folder, runs, .. }, deadline) = (target, orders.deadline);
         let cannot_write = || format!("cannot write in {}", folder.path().display());
         let state = folder.new_state().with_context(cannot_write)?;
         state.set(Field::Task, task as u64);
-        state.set(Field::EarlierRuns, runs);
+        state.set(Field::EarlierRuns, *runs);
+        state.set(Field::Run, orders.run);
+        state.set(Field::UsesPrivate, orders.uses_private.into());
+        if !orders.argument.is_empty() {
+            std::fs::write(state.argument_file(), &orders.argument).with_context(cannot_write)?;
+        }
         let since_1970 = deadline.and_then(|deadline| deadline.duration_since(UNIX_EPOCH).ok());
         state.set(Field::Deadline, since_1970.unwrap_or_default().as_millis() as u64);
         let mut command = property.command();
@@ -97,7 +129,27 @@ impl Worker {
         })
     }
 
-    /// What it has done in the `tick` since the last poll. It is killed if it is past the `timeout`.
+    /// Starts a worker for a task that ends by itself, and waits for that.
+    pub fn run(target: &Target, task: Task, orders: &Orders) -> Result<(Self, ExitStatus)> {
+        let (warnings, received) = channel();
+        let mut worker = Self::start(0, target, task, orders, warnings)?;
+        loop {
+            if let Some(status) = worker.status()? {
+                while let Ok(warning) = received.recv_timeout(LONG) {
+                    eprintln!("hypo: warning: {}", visible(&warning));
+                }
+                return Ok((worker, status));
+            }
+            std::thread::sleep(TICK);
+            worker.poll(TICK, target.property.timeout);
+        }
+    }
+
+    pub fn uses_private(&self) -> bool {
+        self.state.get(Field::UsesPrivate) != 0
+    }
+
+    /// What the worker has done in the `tick` since the last poll. It is killed if it is past the `timeout`.
     pub fn poll(&mut self, tick: Duration, timeout: Option<Duration>) -> Counts {
         let [runs, valid, gains] =
             [Field::Runs, Field::Valid, Field::Gains].map(|c| self.state.get(c));
@@ -116,13 +168,13 @@ impl Worker {
         Counts { runs: runs - old.runs, valid: valid - old.valid, gains: gains - old.gains }
     }
 
-    /// Whether it is taking long, and far longer than its inputs usually do.
+    /// Whether the worker is taking long, and far longer than its inputs usually do.
     pub fn is_held_up(&self) -> bool {
         let earlier = self.started.elapsed().saturating_sub(self.busy);
         self.busy > LONG && self.busy > earlier.mul_f64(20.0 / self.seen.runs.max(20) as f64)
     }
 
-    /// Kills it, and leaves its shared state as it is.
+    /// Kills the worker, and leaves its shared state as it is.
     pub fn kill(&mut self) {
         let _ = self.child.kill();
     }
@@ -131,7 +183,7 @@ impl Worker {
         self.state.get(Field::Input) != 0
     }
 
-    /// Asks it to exit after its current example, or once it has shrunk its failure.
+    /// Asks the worker to exit after its current example, or once it has shrunk its failure.
     pub fn stop(&self) {
         self.state.set(Field::Stop, 1);
     }
@@ -147,7 +199,7 @@ impl Worker {
     /// The result of a worker that has exited. The shared state stays if it has an input to check.
     pub fn end(self, status: ExitStatus) -> Result<End> {
         let end = match self.state.stage() {
-            Stage::Done => End::Done,
+            Stage::Done => End::Done(self.state.report()?),
             Stage::Failed => End::Failed(self.state.report()?),
             Stage::Skipped => End::Skipped(self.state.report()?),
             Stage::Starting if status.success() => End::Skipped("it is built for the host".into()),

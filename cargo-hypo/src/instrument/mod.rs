@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use cargo_metadata::MetadataCommand;
+use cargo_metadata::{MetadataCommand, Package};
 
 pub use purpose::Purpose;
 pub use wrapper::wrap_rustc_if_asked;
@@ -66,13 +66,9 @@ fn settings(
     host: &str,
     extra: &[String],
 ) -> Result<Vec<String>> {
-    let mut options = vec![format!("--filter-platform={host}")];
-    options.extend((!extra.is_empty()).then(|| "--all-features".to_owned()));
-    let mut command = MetadataCommand::new();
-    let packages =
-        workspace::metadata(command.current_dir(workspace.root()).other_options(options))?.packages;
+    let packages = packages(workspace, host, extra)?;
     let for_each_version = |name: &str, setting: &str| -> Vec<String> {
-        let named = packages.iter().filter(|p| p.name.replace('_', "-") == name.replace('_', "-"));
+        let named = packages.iter().filter(|package| is_named(package, name));
         named.map(|p| format!("package.'{}@{}'.{setting}", p.name, p.version)).collect()
     };
     let mut settings: Vec<_> =
@@ -97,8 +93,28 @@ fn settings(
             );
         }
         settings.extend(marks);
+        settings.extend(for_each_version(name, "debug='line-tables-only'"));
     }
     Ok(settings)
+}
+
+/// The dependencies that `extra` names.
+pub fn dependencies(workspace: &Workspace, extra: &[String]) -> Result<Vec<Package>> {
+    let mut packages = packages(workspace, &cargo_config::host()?, extra)?;
+    packages.retain(|package| extra.iter().any(|name| is_named(package, name)));
+    Ok(packages)
+}
+
+/// The workspace's packages and their dependencies, even optional ones if `extra` names any.
+fn packages(workspace: &Workspace, host: &str, extra: &[String]) -> Result<Vec<Package>> {
+    let mut options = vec![format!("--filter-platform={host}")];
+    options.extend((!extra.is_empty()).then(|| "--all-features".to_owned()));
+    let mut command = MetadataCommand::new();
+    Ok(workspace::metadata(command.current_dir(workspace.root()).other_options(options))?.packages)
+}
+
+fn is_named(package: &Package, name: &str) -> bool {
+    package.name.replace('_', "-") == name.replace('_', "-")
 }
 
 fn compile_runtime(folder: &Path, purpose: Purpose) -> Result<PathBuf> {

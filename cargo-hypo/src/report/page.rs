@@ -6,8 +6,16 @@ use super::summary::Summary;
 use crate::suite::{Property, target_label};
 use crate::text::{counted, shortened};
 
-const COLUMNS: [&str; 7] =
-    ["Property", "Result", "Valid", "Rejected", "Repeated", "Pinned or stored", "Time"];
+const COLUMNS: [&str; 8] = [
+    "Property",
+    "Result",
+    "Valid",
+    "Rejected",
+    "Repeated",
+    "Pinned or stored",
+    "Kept or edited",
+    "Time",
+];
 const MOST_SCORES: usize = 12;
 const LONGEST_LINE: usize = 20_000;
 
@@ -58,7 +66,8 @@ fn result(run: &Run) -> Html {
 fn row(id: usize, run: &Run) -> Html {
     let (key, summary) = (&run.property.key, &run.summary);
     let time = (summary.valid() > 0).then(|| plots::duration(summary.times.iter().sum()));
-    let counts = [summary.valid(), summary.rejected, summary.repeated, summary.replayed];
+    let counts =
+        [summary.valid(), summary.rejected, summary.repeated, summary.replayed, summary.kept];
     html!(
         "<tr><td><a href=\"#p{}\">{}</a> <small>{}</small></td><td>{}</td>{}<td>{}</td></tr>\n",
         id,

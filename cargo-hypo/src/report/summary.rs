@@ -21,6 +21,8 @@ const RULE_COUNTS: [&str; 4] = ["ran", "refused", "ready", "waiting"];
 pub struct Summary {
     /// Pinned and stored examples. They are in none of the other counts.
     pub replayed: usize,
+    /// The inputs that fuzzing kept, and their edits.
+    pub kept: usize,
     pub rejected: usize,
     /// Inputs that came up again, and were not run again.
     pub repeated: usize,
@@ -83,6 +85,7 @@ impl Summary {
         match record["how_generated"].as_str().unwrap_or_default() {
             "minimal failing example" => {}
             "explicit example" | "during reuse phase" => self.replayed += 1,
+            "kept by fuzzing" | "edit of a kept input" => self.kept += 1,
             _ if record["status"] == "gave_up" => {
                 self.rejected += 1;
                 self.all_sizes.add(false, choices, filtered);

@@ -161,7 +161,8 @@ fn a_killed_worker_and_ctrl_c_keep_the_corpus() {
     signal("KILL", &worker);
     eventually("fuzzing goes on", || project.read("log").contains("its last input passes"));
     assert!(fuzzing.interrupt());
-    assert!(corpus_size(&project) >= 5 && !project.path(".hypo/examples.db").exists());
+    assert!(corpus_size(&project) >= 5);
+    project.hypo(&["list"]).succeeds().says("0 stored");
 
     project.hypo(&["fuzz", "--time", "1s"]).succeeds().says("1 property, 0 failed");
     project.hypo(&["report", "--output", "page.html"]).succeeds();
@@ -331,6 +332,21 @@ mod tests {
 
 1 property reached 5 of 9 lines (55%)",
     );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_input_that_overflows_only_the_unoptimised_stack_is_reported_by_coverage() {
+    let library = "pub fn depth(n: u32) -> u32 {\n if n == 0 { 0 } else { depth(n - 1) }\n}";
+    let tests = "#[hypo::given] fn descends(n: u32) { overflowing::depth(n); }";
+    let project = Project::new("overflowing");
+    project.write("src/lib.rs", library).write("tests/p.rs", tests);
+    let output = run(project
+        .command("cargo-hypo")
+        .args(["fuzz", "--coverage"])
+        .env("HYPO_MAX_SHRINK_TIME", "2s"));
+    let output = output.fails().says("Falsifying example").says("crashed: stack overflow");
+    output.says("reached 2 of 2 lines");
 }
 
 #[test]

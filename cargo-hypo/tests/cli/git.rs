@@ -1,5 +1,7 @@
 //! `init`, and the drivers that it gives to git.
 
+use hypo_core::cli::database::{Database, TestKey};
+
 use crate::support::{Output, Project, run};
 
 const TESTS: &str = "
@@ -32,6 +34,20 @@ fn two_branches_that_each_stored_a_failure_merge() {
     git(&project, "merge left -m merged");
     git(&project, "diff trunk").says("+left (branches --test p)  n = 4242").says("n = 77");
     project.hypo(&["db", "show"]).says("2 stored examples");
+}
+
+#[test]
+fn kept_inputs_merge_with_what_each_side_added_and_removed() {
+    let project = Project::empty();
+    let key = TestKey { package: "p".into(), target: "lib".into(), path: "parses".into() };
+    let inputs = |letters: &str| letters.bytes().map(|byte| vec![byte]).collect::<Vec<_>>();
+    let database = |name| Database::at(&project.path(name));
+    for (name, letters) in [("base", "abc"), ("ours", "xab"), ("theirs", "yac")] {
+        database(name).edit(|edit| edit.set_kept(&key, &inputs(letters))).unwrap();
+    }
+    project.hypo(&["db", "git-merge", "base", "ours", "theirs"]).succeeds();
+    assert_eq!(database("ours").kept_of(&key).unwrap(), inputs("xya"));
+    project.hypo(&["db", "git-diff", "ours"]).succeeds().says("parses (p --lib): 3 kept inputs");
 }
 
 #[test]

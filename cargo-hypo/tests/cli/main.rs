@@ -2,6 +2,8 @@
 //! installs those, and runs them.
 
 mod codemod;
+#[cfg(unix)]
+mod corpus;
 mod database;
 #[cfg(unix)]
 mod environment;

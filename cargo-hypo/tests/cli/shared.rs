@@ -33,7 +33,7 @@ impl Server {
     }
 
     fn keys(&self) -> redis::RedisResult<Vec<String>> {
-        redis::Client::open(&*self.address)?.keys("hypo:*")
+        redis::Client::open(&*self.address)?.keys("hypo:*:corpus")
     }
 }
 
@@ -85,6 +85,40 @@ fn a_wrong_password_and_a_cluster_are_errors() {
     let (folder, bus) = (project.path("").display().to_string(), free_port().to_string());
     let options = ["--cluster-enabled", "yes", "--dir", &folder, "--cluster-port", &bus];
     fuzz(&Server::with(free_port(), &options).address).says("part of a cluster");
+}
+
+#[test]
+#[ignore = "needs Redis"]
+fn rediss_checks_the_certificate_and_tells_peers_what_was_generated() {
+    let project = Project::new("encrypted");
+    let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2";
+    let leaf = "-subj /CN=server -keyout key.pem -out server.pem -CA ca.pem -CAkey ca.key \
+                -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
+    for options in ["-subj /CN=authority -keyout ca.key -out ca.pem", leaf] {
+        run(project.command("openssl").args(request.split(' ')).args(options.split(' ')))
+            .succeeds();
+    }
+    let file = |name| project.path(name).display().to_string();
+    let (port, certificate, key) = (free_port().to_string(), file("server.pem"), file("key.pem"));
+    let tls = ["--tls-port", &port, "--tls-cert-file", &certificate, "--tls-key-file", &key];
+    let server = Server::with(free_port(), &[&tls[..], &["--tls-auth-clients", "no"]].concat());
+    let address = format!("rediss://127.0.0.1:{port}");
+    project.write("tests/p.rs", PASSING);
+    project.hypo(&["fuzz", "--shared", &address]).fails().says("SSL_CERT_FILE");
+
+    let fuzz = |time| {
+        let mut command = project.command("cargo-hypo");
+        command.args(["fuzz", time, "--shared", &address]).env("SSL_CERT_FILE", file("ca.pem"));
+        run(&mut command).succeeds().never_says("warning: cannot use");
+    };
+    eventually("the corpus is sent", || {
+        fuzz("--time=2s");
+        !server.keys().unwrap().is_empty()
+    });
+    std::fs::remove_dir_all(project.path(".hypo")).unwrap();
+    fuzz("--time=0s");
+    let corpus = crate::corpus::corpus(&project);
+    assert!(!corpus.is_empty() && corpus.iter().all(|&(_, is_generated)| is_generated));
 }
 
 #[test]

@@ -6,11 +6,12 @@ use std::time::Duration;
 use super::corpus::MOST_LABELS;
 use super::evaluator::{Evaluator, Halt, Mode, SharingExecutor};
 use super::solve::Solver;
-use super::{Field, Stage};
+use super::{Field, SharedState, Stage};
 use crate::config::Property;
 use crate::config::settings::Config;
 use crate::exec::Outcome;
-use crate::phases::mutate::{EXPLORING, Mutator};
+use crate::output::database::Store;
+use crate::phases::mutate::{EXPLORING, GROWING, Mutator};
 use crate::phases::target::Climbers;
 use crate::sample::Plan;
 use crate::util::rng::Rng;
@@ -55,19 +56,37 @@ pub(crate) fn run(
     // Random examples grow with their index, and a new worker should not start small again.
     let first = Plan { seed, index: state.get(Field::EarlierRuns) };
     let literals = config.source_literals.then(|| property.identity.package_root());
+    let store = config.database.as_ref().map(|file| Store::new(file, property.identity.key()));
+    let store = store.as_ref();
     let started = Evaluator::new(property, executor, seed).and_then(|mut evaluator| {
         evaluator.warm_up()?;
-        evaluator.seed()?;
+        evaluator.load_pins()?;
         evaluator.load()?;
+        evaluator.load_kept(&store.map(Store::kept).unwrap_or_default())?;
         Ok(evaluator)
     });
     match started {
         Ok(evaluator) => {
             state.enter(Stage::Fuzzing);
-            Campaign::new(evaluator, first, literals).run()
+            let mut campaign = Campaign::new(evaluator, first, literals);
+            campaign.mutator.dictionary.given = given_words(state);
+            campaign.run()
         }
         Err(halt) => halt,
     }
+}
+
+/// The words of the user's dictionaries.
+fn given_words(state: &SharedState) -> Vec<Vec<u8>> {
+    let (file, mut words) = (std::fs::read(state.argument_file()).unwrap_or_default(), Vec::new());
+    let mut rest = &file[..];
+    while let Some((&len, tail)) = rest.split_first()
+        && let Some((word, tail)) = tail.split_at_checked(len.into())
+    {
+        words.push(word.to_vec());
+        rest = tail;
+    }
+    words
 }
 
 struct Campaign<'l, 'a> {
@@ -176,10 +195,15 @@ impl<'l, 'a> Campaign<'l, 'a> {
         let Some(parent) = self.evaluator.corpus.pick(&mut self.rng, turn) else { return Ok(()) };
         // Each scale of growth gets the same time, so most runs are of short inputs.
         self.mutator.growth = LEAST_GROWTH << self.rng.below(GROWTH_SCALES);
+        // The more inputs are rejected, the more turns go to the edits that keep an input valid.
+        let state = self.evaluator.executor.state;
+        let grows = self.rng.below(state.get(Field::Runs)) >= state.get(Field::Valid);
         self.repeat(|Self { evaluator, rng, mutator, .. }| {
             let donor = evaluator.corpus.any(rng);
             let (donor, edits) = (donor.as_ref().unwrap_or(&parent), rng.pick(&EDITS));
-            let tokens = mutator.mutate(&parent, donor, EXPLORING, edits);
+            let (mix, edits) =
+                if grows { (GROWING, edits.div_ceil(3)) } else { (EXPLORING, edits) };
+            let tokens = mutator.mutate(&parent, donor, mix, edits);
             let mode = if rng.one_in(TRACED) { Mode::Traced } else { Mode::Plain };
             evaluator.run(&tokens, mode).map(drop)
         })

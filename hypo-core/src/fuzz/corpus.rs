@@ -1,17 +1,19 @@
-//! The smallest example for each coverage feature, and the best for each score of `target`.
+//! A worker's corpus: the smallest example for each feature of coverage, and the best for each score
+//! of `target`.
 //!
-//! An example *owns* the features and scores for which it is the one kept. When it owns none it is
-//! dropped, so the corpus is always minimised.
+//! In memory it is always minimised. The file holds more: an example that adds nothing here may reach
+//! code that this build does not see, so only an [`OnDisk::Removable`] one is deleted there.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::CorpusFile;
 use super::features::{self, Feature};
+use super::{CorpusEntry, CorpusFile};
 use crate::choice::SpanTree;
+use crate::phases::archive::{Archive, Candidate, Id};
 use crate::util::rng::Rng;
+use crate::util::terminal;
 
 /// Scores with further labels are not followed.
 pub(super) const MOST_LABELS: usize = 64;
@@ -20,75 +22,70 @@ pub(super) const MOST_LABELS: usize = 64;
 /// valid input has the same features.
 pub(super) const REJECTED: u32 = 1 << 24;
 
-/// Orders examples, the better first: by cost, then by name. Every worker agrees on the order, so
-/// two of them never each delete an example in favour of the other's.
-pub(super) type Rank = (u32, u64);
+/// A file that has this many examples takes no more until it is pruned.
+const MOST_ON_DISK: usize = 50_000;
+
+/// How an example stands to the file.
+pub(super) enum OnDisk {
+    /// It is to be written there.
+    NotYet(CorpusEntry),
+    /// It is there, and is deleted once it adds nothing.
+    Removable,
+    /// Whatever is there stays.
+    Lasting,
+}
 
 /// An example that is offered to the corpus.
-pub(super) struct Candidate<'a> {
-    pub(super) rank: Rank,
+pub(super) struct Offer<'a> {
+    pub(super) name: u64,
+    pub(super) cost: u32,
     pub(super) time: Duration,
     /// Whether it is far slower than most inputs.
     pub(super) is_slow: bool,
     pub(super) features: &'a [Feature],
     pub(super) scores: &'a [(String, f64)],
-    /// Its buffer, unless that is on disk already.
-    pub(super) unsaved: Option<Vec<u8>>,
+    pub(super) on_disk: OnDisk,
 }
 
 struct Entry {
     example: Rc<SpanTree>,
-    rank: Rank,
+    name: u64,
     time: Duration,
-    /// How many features and scores it owns.
-    owned: u32,
     /// Of the features that it won, the one that inputs had least often.
     rarest: Feature,
-    unsaved: Option<Vec<u8>>,
-}
-
-struct Score {
-    label: String,
-    best: f64,
-    owner: usize,
-    /// An input must score more than this to be promising.
-    threshold: f64,
+    on_disk: OnDisk,
 }
 
 pub(super) struct Corpus {
+    archive: Archive<Entry>,
     /// For each feature, the cost under which an input is promising, or 0 for any; and
     /// how many inputs have had it. Zeroed pages that are never touched take no memory.
     seen: Vec<[u32; 2]>,
-    /// For each feature, one more than its owner's index.
-    owners: Vec<u32>,
-    scores: Vec<Score>,
-    entries: Vec<Option<Entry>>,
-    live: Vec<usize>,
-    free: Vec<usize>,
+    /// Each label of `target`, with the score above which an input is promising.
+    labels: Vec<(String, f64)>,
     /// The entries whose comparisons have not been worked on, the newest last.
-    unsolved: Vec<usize>,
+    unsolved: Vec<Id>,
     /// Examples to delete once what replaces them is on disk.
     obsolete: Vec<u64>,
     edges: u64,
+    is_file_full: bool,
 }
 
 impl Corpus {
     pub(super) fn new(features: usize) -> Self {
         Self {
+            archive: Archive::new(0),
             seen: vec![[0; 2]; features],
-            owners: vec![0; features],
-            scores: Vec::new(),
-            entries: Vec::new(),
-            live: Vec::new(),
-            free: Vec::new(),
+            labels: Vec::new(),
             unsolved: Vec::new(),
             obsolete: Vec::new(),
             edges: 0,
+            is_file_full: false,
         }
     }
 
     pub(super) fn len(&self) -> usize {
-        self.live.len()
+        self.archive.len()
     }
 
     pub(super) fn edges(&self) -> u64 {
@@ -99,17 +96,19 @@ impl Corpus {
         self.seen[feature as usize][0] != 0
     }
 
-    pub(super) fn names(&self) -> impl Iterator<Item = u64> {
-        self.entries.iter().flatten().map(|entry| entry.rank.1)
-    }
-
-    fn entry(&self, index: usize) -> &Entry {
-        self.entries[index].as_ref().expect("only live entries are referred to")
+    /// The index of a label of `target`, unless there are too many.
+    fn label(&mut self, label: &str) -> Option<usize> {
+        let known = self.labels.iter().position(|(known, _)| known == label);
+        known.or_else(|| {
+            (self.labels.len() < MOST_LABELS).then_some(())?;
+            self.labels.push((label.to_owned(), f64::NEG_INFINITY));
+            Some(self.labels.len() - 1)
+        })
     }
 
     /// Counts an input, and tells whether it may be worth keeping. If so, the next input with those
     /// features must be clearly cheaper: a replay is not worth one choice in a hundred, and a feature
-    /// that does not repeat must not cost one each time.
+    /// that does not repeat must not cost a replay each time.
     #[inline]
     pub(super) fn is_promising(
         &mut self,
@@ -125,109 +124,61 @@ impl Corpus {
                 (*threshold, promising) = (cost, true);
             }
         }
-        for (label, value) in scores {
-            let has_room = self.scores.len() < MOST_LABELS;
-            match self.scores.iter_mut().find(|score| score.label == *label) {
-                Some(score) if *value > score.threshold => {
-                    (score.threshold, promising) = (*value, true)
-                }
-                Some(_) => {}
-                None => promising |= has_room,
+        for (label, score) in scores {
+            if let Some(index) = self.label(label).filter(|&index| *score > self.labels[index].1) {
+                (self.labels[index].1, promising) = (*score, true);
             }
         }
         promising
     }
 
-    /// Keeps the candidate if it is the best at anything. Tells whether it does something new.
-    pub(super) fn offer(
-        &mut self,
-        candidate: Candidate<'_>,
-        example: impl FnOnce() -> SpanTree,
-    ) -> bool {
-        let Candidate { rank, time, is_slow, features, scores, unsaved } = candidate;
-        let index = self.free.last().copied().unwrap_or(self.entries.len());
-        let (mut owned, mut is_new, mut rarest) = (0, false, (u32::MAX, 0));
-        let mut losers = BTreeMap::<usize, u32>::new();
-        for &feature in features {
-            match (self.owners[feature as usize] as usize).checked_sub(1) {
-                Some(owner) if owner == index || self.entry(owner).rank <= rank => continue,
-                Some(owner) => *losers.entry(owner).or_default() += 1,
-                None => {
-                    let is_unowned = |edge| {
-                        self.owners[edge as std::ops::Range<usize>].iter().all(|&owner| owner == 0)
-                    };
-                    self.edges +=
-                        u64::from(features::of_same_edge(feature).is_some_and(is_unowned));
-                    is_new = true;
-                }
-            }
-            self.owners[feature as usize] = index as u32 + 1;
-            let [threshold, hits] = &mut self.seen[feature as usize];
-            (*threshold, owned, rarest) = (rank.0, owned + 1, rarest.min((*hits, feature)));
+    /// Keeps the example if it is the best at anything. Tells whether it does something new.
+    pub(super) fn offer(&mut self, offer: Offer<'_>, example: impl FnOnce() -> SpanTree) -> bool {
+        let Offer { name, cost, time, is_slow, features, scores, on_disk } = offer;
+        let is_unsaved = matches!(on_disk, OnDisk::NotYet(_));
+        let is_removable = matches!(on_disk, OnDisk::Removable);
+        let mut scored = Vec::new();
+        for (label, score) in scores {
+            scored.extend(self.label(label).map(|index| (!(index as u64), *score)));
         }
-        for (label, value) in scores {
-            let won = Score { label: label.clone(), best: *value, owner: index, threshold: *value };
-            match self.scores.iter().position(|score| score.label == *label) {
-                Some(at) => {
-                    let Score { best, owner, .. } = self.scores[at];
-                    if *value < best || (*value == best && self.entry(owner).rank <= rank) {
-                        continue;
-                    }
-                    is_new |= *value > best;
-                    *losers.entry(owner).or_default() += 1;
-                    self.scores[at] = won;
-                }
-                None if self.scores.len() < MOST_LABELS => {
-                    is_new = true;
-                    self.scores.push(won);
-                }
-                None => continue,
-            }
-            owned += 1;
-        }
-        if owned == 0 {
-            if unsaved.is_none() && self.names().all(|name| name != rank.1) {
-                self.obsolete.push(rank.1);
-            }
-            return false;
-        }
-        let is_fresh = is_new && unsaved.is_some();
-        if self.free.pop().is_none() {
-            self.entries.push(None);
-        }
-        self.entries[index] = Some(Entry {
-            example: Rc::new(example()),
-            rank,
-            time,
-            owned,
-            rarest: rarest.1,
-            unsaved,
-        });
-        self.live.push(index);
-        let inherits =
-            losers.into_iter().filter(|&(loser, lost)| self.take_from(loser, lost)).count() > 0;
-        if (is_fresh || inherits) && !is_slow {
-            self.unsolved.push(index);
-        }
-        is_new
-    }
-
-    /// Takes `lost` features from an entry, and drops it if it has none left. Tells whether it
-    /// was dropped before its comparisons were solved.
-    fn take_from(&mut self, index: usize, lost: u32) -> bool {
-        let owns_nothing = |entry: &mut Entry| {
-            entry.owned -= lost;
-            entry.owned == 0
+        let known = self.archive.niches.len();
+        let candidate = Candidate {
+            features: &features.iter().map(|&feature| feature.into()).collect::<Vec<_>>(),
+            scores: &scored,
+            // The name breaks ties. Every worker then agrees on the order, so that two of them never
+            // each delete an example in favour of the other's.
+            cost: u64::from(cost) << 32 | name >> 32,
+            ..Candidate::default()
         };
-        let Some(entry) = self.entries[index].take_if(owns_nothing) else { return false };
-        if entry.unsaved.is_none() {
-            self.obsolete.push(entry.rank.1);
+        let entry = || Entry { example: Rc::new(example()), name, time, rarest: 0, on_disk };
+        let admission = self.archive.offer(candidate, entry);
+        let Some(id) = admission.id else {
+            self.obsolete.extend(is_removable.then_some(name));
+            return false;
+        };
+        let (mut rarest, archive) = ((u32::MAX, 0), &mut self.archive);
+        for &feature in features {
+            if archive.find(feature.into()).is_some_and(|niche| archive.niches[niche].owner == id) {
+                let [threshold, hits] = &mut self.seen[feature as usize];
+                (*threshold, rarest) = (cost, rarest.min((*hits, feature)));
+            }
         }
-        self.free.push(index);
-        self.live.retain(|&live| live != index);
+        archive.get_mut(id).rarest = rarest.1;
+        for (index, niche) in archive.niches.iter().enumerate().skip(known) {
+            let is_earlier = |other| archive.find(other).is_some_and(|other| other < index);
+            let edge = features::of_same_edge(niche.feature);
+            self.edges += u64::from(edge.is_some_and(|mut edge| !edge.any(is_earlier)));
+        }
+        // An example inherits the place of one that it evicts before the solver got to that.
         let waiting = self.unsolved.len();
-        self.unsolved.retain(|&unsolved| unsolved != index);
-        self.unsolved.len() < waiting
+        for (loser, entry) in admission.evicted {
+            self.obsolete.extend(matches!(entry.on_disk, OnDisk::Removable).then_some(entry.name));
+            self.unsolved.retain(|&unsolved| unsolved != loser);
+        }
+        if (admission.is_progress && is_unsaved || self.unsolved.len() < waiting) && !is_slow {
+            self.unsolved.push(id);
+        }
+        admission.is_progress
     }
 
     /// Has an example of the file deleted.
@@ -235,18 +186,38 @@ impl Corpus {
         self.obsolete.push(name);
     }
 
-    /// Brings the file up to date.
-    pub(super) fn save(&mut self, file: &mut CorpusFile) -> io::Result<()> {
-        let unsaved = self.entries.iter_mut().flatten().filter_map(|entry| entry.unsaved.take());
-        let added: Vec<_> = unsaved.collect();
+    /// Brings the file up to date, and gives the names of the examples that it has added.
+    pub(super) fn save(&mut self, file: &mut CorpusFile) -> io::Result<Vec<u64>> {
+        let (mut added, mut names) = (Vec::new(), Vec::new());
         let mut removed = std::mem::take(&mut self.obsolete);
-        // An example whose features vary from run to run may have come back.
-        removed.retain(|&name| self.names().all(|live| live != name));
-        file.update(&added, &removed)
+        for entry in self.archive.examples_mut() {
+            // An example whose features vary from run to run may have come back.
+            removed.retain(|&name| name != entry.name);
+            if !matches!(entry.on_disk, OnDisk::NotYet(_)) {
+                continue;
+            }
+            // Another run may have found the same example, and have a use for it.
+            let is_own = !file.examples().contains_key(&entry.name);
+            let saved = if is_own { OnDisk::Removable } else { OnDisk::Lasting };
+            if let OnDisk::NotYet(unsaved) = std::mem::replace(&mut entry.on_disk, saved) {
+                added.push(unsaved);
+                names.push(entry.name);
+            }
+        }
+        if !self.is_file_full && file.examples().len() + added.len() > MOST_ON_DISK {
+            self.is_file_full = true;
+            terminal::warn(format_args!(
+                "a corpus has {MOST_ON_DISK} inputs and takes no more; run `cargo hypo corpus prune`"
+            ));
+        }
+        if !self.is_file_full {
+            file.update(&added, &removed)?;
+        }
+        Ok(names)
     }
 
     pub(super) fn any(&self, rng: &mut Rng) -> Option<Rc<SpanTree>> {
-        Some(self.entry(*self.live.get(rng.index(self.len()))?).example.clone())
+        self.archive.any(rng).map(|entry| entry.example.clone())
     }
 
     /// An example to build on for a `turn`. Half of the time it is a fast one. Otherwise it is one
@@ -255,12 +226,11 @@ impl Corpus {
     pub(super) fn pick(&self, rng: &mut Rng, turn: Duration) -> Option<Rc<SpanTree>> {
         let is_by_speed = rng.one_in(2);
         let tries = if is_by_speed { 2 << rng.below(5) } else { 1 << rng.below(4) };
-        let drawn = (0..tries).filter_map(|_| self.live.get(rng.index(self.len())));
         let time = |entry: &&Entry| {
             let runs = if is_by_speed { 1 } else { self.seen[entry.rarest as usize][1].max(1) };
             entry.time.as_nanos() * u128::from(runs)
         };
-        let entry = drawn.map(|&index| self.entry(index)).min_by_key(time)?;
+        let entry = (0..tries).filter_map(|_| self.archive.any(rng)).min_by_key(time)?;
         (entry.time.mul_f64(rng.unit()) <= turn).then(|| entry.example.clone())
     }
 
@@ -270,7 +240,7 @@ impl Corpus {
 
     /// The newest example whose comparisons have not been worked on.
     pub(super) fn take_unsolved(&mut self) -> Option<Rc<SpanTree>> {
-        self.unsolved.pop().map(|index| self.entry(index).example.clone())
+        self.unsolved.pop().map(|id| self.archive.get(id).example.clone())
     }
 }
 
@@ -279,19 +249,12 @@ mod tests {
     use super::*;
 
     /// Offers the example whose buffer is `bytes`, and whose cost is their number.
-    fn offer(
-        corpus: &mut Corpus,
-        bytes: &[u8],
-        features: &[Feature],
-        score: f64,
-        on_disk: bool,
-    ) -> bool {
-        let (rank, scores) =
-            ((bytes.len() as u32, CorpusFile::name(bytes)), &[(String::new(), score)]);
-        let unsaved = (!on_disk).then(|| bytes.to_vec());
-        let (time, is_slow) = (Duration::ZERO, false);
-        corpus
-            .offer(Candidate { rank, time, is_slow, features, scores, unsaved }, SpanTree::default)
+    fn offer(corpus: &mut Corpus, bytes: &[u8], features: &[Feature], on_disk: Option<OnDisk>) {
+        let (name, cost, time) = (CorpusFile::name(bytes), bytes.len() as u32, Duration::ZERO);
+        let on_disk =
+            on_disk.unwrap_or(OnDisk::NotYet(CorpusEntry::of_unknown_origin(bytes.into())));
+        let offer = Offer { name, cost, time, is_slow: false, features, scores: &[], on_disk };
+        corpus.offer(offer, SpanTree::default);
     }
 
     fn file() -> (tempfile::TempDir, CorpusFile) {
@@ -300,39 +263,35 @@ mod tests {
         (folder, file)
     }
 
-    fn saved(file: &CorpusFile) -> Vec<Vec<u8>> {
-        let mut examples: Vec<_> = file.examples().values().cloned().collect();
+    fn saved(corpus: &mut Corpus, file: &mut CorpusFile) -> Vec<Vec<u8>> {
+        corpus.save(file).unwrap();
+        let mut examples: Vec<_> = file.examples().values().map(|e| e.buffer.clone()).collect();
         examples.sort();
         examples
     }
 
     #[test]
-    fn an_example_stays_only_while_it_is_the_best_at_something() {
+    fn a_worker_replaces_its_own_examples_but_no_lasting_one() {
         let ((_folder, mut file), mut corpus) = (file(), Corpus::new(8));
-        assert!(offer(&mut corpus, b"long", &[1, 2, 2], 0.0, false));
-        assert!(!offer(&mut corpus, b"a", &[1], 0.0, false));
-        assert!(!offer(&mut corpus, b"longer", &[1, 2], 0.0, false));
-        assert!(offer(&mut corpus, b"highest", &[1], 5.0, false));
-        corpus.save(&mut file).unwrap();
-        assert_eq!(saved(&file), [&b"a"[..], b"highest", b"long"]);
-
-        assert!(!offer(&mut corpus, b"bc", &[2], 5.0, false));
-        corpus.save(&mut file).unwrap();
-        assert_eq!(saved(&file), [&b"a"[..], b"bc"]);
+        file.update(&[CorpusEntry::of_unknown_origin(b"lasting".into())], &[]).unwrap();
+        offer(&mut corpus, b"lasting", &[1], Some(OnDisk::Lasting));
+        offer(&mut corpus, b"long", &[1, 2, 2], None);
+        assert_eq!(saved(&mut corpus, &mut file), [&b"lasting"[..], b"long"]);
+        offer(&mut corpus, b"a", &[1, 2], None);
+        assert_eq!(saved(&mut corpus, &mut file), [&b"a"[..], b"lasting"]);
     }
 
     #[test]
     fn two_workers_agree_on_which_of_two_equals_to_keep() {
-        let ((_folder, mut file), mut workers) = (file(), [Corpus::new(8), Corpus::new(8)]);
-        for on_disk in [false, true] {
-            for (corpus, bytes) in
-                workers.iter_mut().zip(if on_disk { [b"y", b"x"] } else { [b"x", b"y"] })
-            {
-                offer(corpus, bytes, &[1], 0.0, on_disk);
-                corpus.save(&mut file).unwrap();
-            }
-        }
-        assert_eq!(saved(&file).len(), 1);
+        let ((_folder, mut file), [mut one, mut other]) = (file(), [8, 8].map(Corpus::new));
+        offer(&mut one, b"x", &[1], None);
+        offer(&mut other, b"y", &[1], None);
+        saved(&mut one, &mut file);
+        saved(&mut other, &mut file);
+        offer(&mut one, b"y", &[1], Some(OnDisk::Removable));
+        offer(&mut other, b"x", &[1], Some(OnDisk::Removable));
+        saved(&mut one, &mut file);
+        assert_eq!(saved(&mut other, &mut file).len(), 1);
     }
 
     #[test]

@@ -4,7 +4,7 @@
 //! alone, so a process that is killed while it writes costs only that line.
 
 use std::collections::HashMap;
-use std::fmt::Write as _;
+use std::fmt::{self, Write as _};
 use std::fs::{self, File};
 use std::hash::Hasher;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
@@ -16,10 +16,60 @@ use crate::choice::buffer::MAX_BYTES;
 use crate::util::rng::new_seed;
 
 const HEADER: &str = "hypo corpus ";
-const FORMAT: &str = "2 ";
+
+/// The formats that this file can have, the latest first. Format 2 has no provenance.
+const FORMATS: [&str; 2] = ["3 ", "2 "];
 
 /// The file is written anew when it has this many lines more than twice its examples.
 const SPARE_LINES: usize = 256;
+
+/// Where an example came from. The default stands for an example of which nothing is known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Provenance {
+    /// Whether it stems from generation alone. Any other example may hold the user's private data.
+    pub is_generated: bool,
+    /// The number of the `cargo hypo fuzz` command that found it.
+    pub run: u64,
+    /// A hash of the edges that it reached then, which tells whether a later build sees as much.
+    pub behaviour: u32,
+}
+
+impl Provenance {
+    /// The inverse of `to_string`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let [origin, run, behaviour] = text.split(' ').collect::<Vec<_>>().try_into().ok()?;
+        let behaviour = u32::from_str_radix(behaviour, 16).ok()?;
+        Some(Self { is_generated: origin == "generated", run: parse_name(run)?, behaviour })
+    }
+
+    /// Whether it should take the place of `old`, which another finder of the same example gave.
+    pub fn tells_more_than(&self, old: &Self) -> bool {
+        (self.is_generated, self.run != 0) > (old.is_generated, old.run != 0)
+    }
+}
+
+impl fmt::Display for Provenance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let origin = if self.is_generated { "generated" } else { "private" };
+        write!(f, "{origin} {:x} {:x}", self.run, self.behaviour)
+    }
+}
+
+/// An example in the file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CorpusEntry {
+    /// Its encoded buffer.
+    pub buffer: Vec<u8>,
+    /// Where it came from.
+    pub provenance: Provenance,
+}
+
+impl CorpusEntry {
+    /// An example of which nothing is known, such as one that was imported.
+    pub fn of_unknown_origin(buffer: Vec<u8>) -> Self {
+        Self { buffer, provenance: Provenance::default() }
+    }
+}
 
 /// The examples of a corpus, as its file had them at the last [`update`](Self::update).
 pub struct CorpusFile {
@@ -28,12 +78,12 @@ pub struct CorpusFile {
     header: Vec<u8>,
     /// How many bytes and lines of the file have been read.
     read: (u64, usize),
-    examples: HashMap<u64, Vec<u8>>,
+    examples: HashMap<u64, CorpusEntry>,
 }
 
 impl CorpusFile {
     /// Reads the corpus in `folder`, after taking over one of format 1.
-    pub(super) fn open(folder: &Path) -> io::Result<Self> {
+    pub fn open(folder: &Path) -> io::Result<Self> {
         let path = folder.join("corpus.txt");
         let mut corpus = Self { path, header: Vec::new(), read: (0, 0), examples: HashMap::new() };
         corpus.update(&[], &[])?;
@@ -48,13 +98,13 @@ impl CorpusFile {
         hasher.finish()
     }
 
-    /// The buffer of each example, by its name.
-    pub fn examples(&self) -> &HashMap<u64, Vec<u8>> {
+    /// The examples, by their names.
+    pub fn examples(&self) -> &HashMap<u64, CorpusEntry> {
         &self.examples
     }
 
     /// Reads what other processes have changed, then adds and removes these examples.
-    pub fn update(&mut self, added: &[Vec<u8>], removed: &[u64]) -> io::Result<()> {
+    pub fn update(&mut self, added: &[CorpusEntry], removed: &[u64]) -> io::Result<()> {
         // The corpus's own file is replaced now and then, so it cannot hold the lock.
         let lock = File::create(self.path.with_extension("lock"))?;
         lock.lock()?;
@@ -63,21 +113,24 @@ impl CorpusFile {
         lock.unlock().and(result)
     }
 
-    fn update_locked(&mut self, added: &[Vec<u8>], removed: &[u64]) -> io::Result<()> {
+    fn update_locked(&mut self, added: &[CorpusEntry], removed: &[u64]) -> io::Result<()> {
         let mut file = File::options().read(true).append(true).create(true).open(&self.path)?;
         let is_cut_off = self.catch_up(&file)?;
         let mut lines = String::new();
-        for bytes in added {
-            let name = Self::name(bytes);
-            if self.examples.insert(name, bytes.clone()).is_none() {
-                write_example(&mut lines, name, bytes);
+        for entry in added {
+            let name = Self::name(&entry.buffer);
+            let old = self.examples.get(&name);
+            if old.is_none_or(|old| entry.provenance.tells_more_than(&old.provenance)) {
+                self.examples.insert(name, entry.clone());
+                write_example(&mut lines, name, entry);
             }
         }
         for name in removed.iter().filter(|name| self.examples.remove(name).is_some()) {
             let _ = writeln!(lines, "-{name:016x}");
         }
         self.read.1 += lines.lines().count();
-        if self.header.is_empty() || is_cut_off || self.is_mostly_waste() {
+        let is_current = self.header.starts_with(format!("{HEADER}{}", FORMATS[0]).as_bytes());
+        if !is_current || is_cut_off || self.is_mostly_waste() {
             return self.rewrite();
         }
         self.read.0 += lines.len() as u64;
@@ -93,7 +146,8 @@ impl CorpusFile {
         let (mut reader, mut header, mut bytes) = (BufReader::new(file), Vec::new(), Vec::new());
         reader.read_until(b'\n', &mut header)?;
         let first = String::from_utf8_lossy(&header);
-        if first.split_once(HEADER).is_some_and(|(_, rest)| !rest.starts_with(FORMAT)) {
+        let is_known = |rest: &str| FORMATS.iter().any(|format| rest.starts_with(format));
+        if first.split_once(HEADER).is_some_and(|(_, rest)| !is_known(rest)) {
             return Err(io::Error::other("it is in a format that needs a newer hypo"));
         }
         if header != self.header || file.metadata()?.len() < self.read.0 {
@@ -109,21 +163,24 @@ impl CorpusFile {
         Ok(bytes.last().is_some_and(|&last| last != b'\n'))
     }
 
-    /// `None` for a header, and for a line that is damaged.
+    /// Adds or removes the example of one line. Gives `None` for a header or a damaged line.
     fn apply(&mut self, line: &str) -> Option<()> {
         if let Some(name) = line.strip_prefix('-') {
             return self.examples.remove(&parse_name(name)?).map(drop);
         }
         let (name, text) = line.split_once(' ')?;
-        let (name, bytes) = (parse_name(name)?, BASE64_URL_SAFE_NO_PAD.decode(text).ok()?);
-        (Self::name(&bytes) == name).then(|| _ = self.examples.insert(name, bytes))
+        let (text, provenance) = text.split_once(' ').unwrap_or((text, ""));
+        let (name, buffer) = (parse_name(name)?, BASE64_URL_SAFE_NO_PAD.decode(text).ok()?);
+        let provenance = Provenance::parse(provenance).unwrap_or_default();
+        (Self::name(&buffer) == name)
+            .then(|| _ = self.examples.insert(name, CorpusEntry { buffer, provenance }))
     }
 
     /// Replaces the file, whole or not at all, with one that has a line for each example.
     fn rewrite(&mut self) -> io::Result<()> {
-        let header = format!("{HEADER}{FORMAT}{}\n", new_seed());
+        let header = format!("{HEADER}{}{}\n", FORMATS[0], new_seed());
         let mut text = header.clone();
-        self.examples.iter().for_each(|(&name, bytes)| write_example(&mut text, name, bytes));
+        self.examples.iter().for_each(|(&name, entry)| write_example(&mut text, name, entry));
         let draft = self.path.with_extension("new");
         let mut file = File::create(&draft)?;
         file.write_all(text.as_bytes())?;
@@ -135,7 +192,8 @@ impl CorpusFile {
         Ok(())
     }
 
-    /// Format 1 is a folder with a file for each example. They go only once the new file has them.
+    /// Format 1 is a folder with a file for each example. Those files are deleted only once the
+    /// new file has their examples.
     fn take_over(&mut self, folder: &Path) -> io::Result<()> {
         let Ok(entries) = fs::read_dir(folder) else { return Ok(()) };
         let (mut files, mut examples) = (Vec::new(), Vec::new());
@@ -145,7 +203,7 @@ impl CorpusFile {
                 && let Ok(bytes) = fs::read(entry.path())
             {
                 files.push(entry.path());
-                examples.push(bytes);
+                examples.push(CorpusEntry::of_unknown_origin(bytes));
             }
         }
         self.update(&examples, &[])?;
@@ -157,8 +215,8 @@ impl CorpusFile {
     }
 }
 
-fn write_example(lines: &mut String, name: u64, bytes: &[u8]) {
-    let _ = writeln!(lines, "{name:016x} {}", BASE64_URL_SAFE_NO_PAD.encode(bytes));
+fn write_example(lines: &mut String, name: u64, CorpusEntry { buffer, provenance }: &CorpusEntry) {
+    let _ = writeln!(lines, "{name:016x} {} {provenance}", BASE64_URL_SAFE_NO_PAD.encode(buffer));
 }
 
 fn parse_name(text: &str) -> Option<u64> {
@@ -169,13 +227,13 @@ fn parse_name(text: &str) -> Option<u64> {
 mod tests {
     use super::*;
 
-    fn numbered(numbers: std::ops::Range<u32>) -> Vec<Vec<u8>> {
-        numbers.map(|number| number.to_be_bytes().into()).collect()
+    fn numbered(numbers: std::ops::Range<u32>) -> Vec<CorpusEntry> {
+        numbers.map(|number| CorpusEntry::of_unknown_origin(number.to_be_bytes().into())).collect()
     }
 
-    fn on_disk(folder: &Path) -> Vec<Vec<u8>> {
+    fn on_disk(folder: &Path) -> Vec<CorpusEntry> {
         let mut all: Vec<_> = CorpusFile::open(folder).unwrap().examples.into_values().collect();
-        all.sort();
+        all.sort_by_key(|entry| entry.buffer.clone());
         all
     }
 
@@ -200,18 +258,34 @@ mod tests {
         let mut corpus = CorpusFile::open(folder.path()).unwrap();
         corpus.update(&numbered(0..4), &[]).unwrap();
         let text = fs::read_to_string(&corpus.path).unwrap().replace(" AAAAAQ", " AAAABw");
-        let text = format!("\u{feff}{}", text[..text.len() - 3].replace('\n', "\r\n"));
+        let text = format!("\u{feff}{}", text[..text.len() - 15].replace('\n', "\r\n"));
         fs::write(&corpus.path, text).unwrap();
         corpus.update(&numbered(4..5), &[]).unwrap();
-        assert_eq!(on_disk(folder.path()), [[0, 0, 0, 0], [0, 0, 0, 2], [0, 0, 0, 4]]);
+        assert_eq!(on_disk(folder.path()), [0..1, 2..3, 4..5].map(numbered).concat());
+    }
+
+    #[test]
+    fn format_2_opens_whole_and_its_examples_count_as_private() {
+        let folder = tempfile::tempdir().unwrap();
+        let line = |bytes: &[u8], text| format!("{:016x} {text}\n", CorpusFile::name(bytes));
+        let (kept, removed) = (line(&[0, 0, 0, 1], "AAAAAQ"), line(&[0, 0, 0, 2], "AAAAAg"));
+        let text = format!("hypo corpus 2 7\n{kept}{removed}-{}\n", &removed[..16]);
+        fs::write(folder.path().join("corpus.txt"), text).unwrap();
+        assert_eq!(on_disk(folder.path()), numbered(1..2));
+
+        let provenance = Provenance { is_generated: true, run: 5, behaviour: 6 };
+        let generated = CorpusEntry { provenance, ..numbered(1..2).remove(0) };
+        let mut corpus = CorpusFile::open(folder.path()).unwrap();
+        corpus.update(&[generated.clone(), numbered(1..2).remove(0)], &[]).unwrap();
+        assert_eq!(on_disk(folder.path()), [generated]);
     }
 
     #[test]
     fn a_newer_format_is_refused_and_left_alone() {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("corpus.txt");
-        fs::write(&file, "hypo corpus 3 1\nanything").unwrap();
+        fs::write(&file, "hypo corpus 4 1\nanything").unwrap();
         assert!(CorpusFile::open(folder.path()).is_err_and(|e| e.to_string().contains("newer")));
-        assert_eq!(fs::read_to_string(file).unwrap(), "hypo corpus 3 1\nanything");
+        assert_eq!(fs::read_to_string(file).unwrap(), "hypo corpus 4 1\nanything");
     }
 }

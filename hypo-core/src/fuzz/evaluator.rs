@@ -4,14 +4,15 @@ use std::collections::HashSet;
 use std::io;
 use std::time::Duration;
 
-use super::corpus::{Candidate, Corpus, REJECTED};
+use super::corpus::{Corpus, Offer, OnDisk, REJECTED};
 use super::coverage::{Counters, Trace};
 use super::features::{self, Feature};
 use super::pace::Pace;
-use super::{CorpusFile, Field, Folder, SharedState};
+use super::secrets::Secrets;
+use super::{CorpusEntry, CorpusFile, Field, Folder, Provenance, SharedState, Task};
 use crate::choice::buffer::{Buffer, BufferError};
 use crate::choice::{Record, SpanTree, Token};
-use crate::config::{PinInput, Property, Shape};
+use crate::config::{Pin, PinInput, Property, Shape};
 use crate::exec::{
     Body, ExampleFailure, Executor, Input, Keep, Local, Outcome, RunOptions, Verdict,
 };
@@ -70,20 +71,25 @@ impl Executor for SharingExecutor<'_> {
 }
 
 pub(super) struct Evaluator<'l, 'a> {
-    property: &'l Property,
-    executor: &'l mut SharingExecutor<'a>,
+    pub(super) property: &'l Property,
+    pub(super) executor: &'l mut SharingExecutor<'a>,
     folder: Folder,
-    file: CorpusFile,
+    pub(super) file: CorpusFile,
+    /// The names of the file's examples that this worker has run or written.
+    loaded: HashSet<u64>,
+    /// See [`Field::UsesPrivate`].
+    uses_private: bool,
+    secrets: Secrets,
     pub(super) corpus: Corpus,
     pub(super) pace: Pace,
     /// How long the last run took.
-    time: Duration,
+    pub(super) time: Duration,
     counters: Counters,
     /// The features of the last run.
-    features: Vec<Feature>,
+    pub(super) features: Vec<Feature>,
     /// The comparisons of the last input that was traced.
     pub(super) trace: Trace,
-    /// Those of a replay, which must not disturb `trace`.
+    /// The comparisons of a replay, which must not disturb `trace`.
     spare_trace: Trace,
     /// The plan for the next input's random tail.
     plan: Plan,
@@ -100,6 +106,9 @@ impl<'l, 'a> Evaluator<'l, 'a> {
             property,
             file: folder.corpus().map_err(|error| unusable(&folder, &error))?,
             folder,
+            loaded: HashSet::new(),
+            secrets: Secrets::of(property),
+            uses_private: executor.state.get(Field::UsesPrivate) != 0,
             pace: Pace::new(),
             time: Duration::ZERO,
             executor,
@@ -132,9 +141,7 @@ impl<'l, 'a> Evaluator<'l, 'a> {
         let drawn = looks.then(|| self.preview(input).record.tokens);
         let tokens = drawn.as_deref().unwrap_or(input.tokens);
         if self.pace.refuses(tokens) {
-            self.pace.tick();
-            self.trace.record(|| ());
-            return Ok(Outcome { verdict: Verdict::Skipped, ..Outcome::default() });
+            return Ok(self.skip());
         }
         let (outcome, cost) = self.observe(input, mode)?;
         self.pace.learn(tokens, self.time);
@@ -146,7 +153,7 @@ impl<'l, 'a> Evaluator<'l, 'a> {
             let replay = if is_short || mode == Mode::Traced { Mode::Full } else { Mode::Recorded };
             let record = self.record(input)?;
             std::mem::swap(&mut self.trace, &mut self.spare_trace);
-            let is_new = self.offer(&record.tokens, None, replay);
+            let is_new = self.offer(&record.tokens, replay);
             std::mem::swap(&mut self.trace, &mut self.spare_trace);
             if is_new? {
                 self.executor.state.count(Field::Gains);
@@ -154,6 +161,13 @@ impl<'l, 'a> Evaluator<'l, 'a> {
             }
         }
         Ok(outcome)
+    }
+
+    /// The outcome of an input that does not run.
+    fn skip(&mut self) -> Outcome {
+        self.pace.tick();
+        self.trace.record(|| ());
+        Outcome { verdict: Verdict::Skipped, ..Outcome::default() }
     }
 
     /// The choices of an input. The body runs only if it may draw some of them.
@@ -165,19 +179,27 @@ impl<'l, 'a> Evaluator<'l, 'a> {
     }
 
     /// Draws the arguments of an input. What that runs is no input's coverage.
-    fn preview(&mut self, input: Input<'_>) -> Outcome {
+    pub(super) fn preview(&mut self, input: Input<'_>) -> Outcome {
         let outcome = self.executor.run(input, RunOptions::PREVIEW);
         self.counters.drain(|_, _| {});
         outcome
     }
 
-    /// Runs an input and collects its features. It has a cost unless it went past a limit.
-    fn observe(&mut self, input: Input<'_>, mode: Mode) -> Result<(Outcome, Option<u32>), Halt> {
+    /// Runs an input and collects its features. It has a cost unless it went past a limit, or was
+    /// skipped for holding a credential.
+    pub(super) fn observe(
+        &mut self,
+        input: Input<'_>,
+        mode: Mode,
+    ) -> Result<(Outcome, Option<u32>), Halt> {
         let Self { executor, features, trace, .. } = self;
         if executor.state.get(Field::Stop) != 0 {
             return Err(Halt::Stopped);
         }
         features.clear();
+        if self.secrets.occur_among(input.tokens) {
+            return Ok((self.skip(), None));
+        }
         let traced = matches!(mode, Mode::Traced | Mode::Full);
         let recorded = matches!(mode, Mode::Recorded | Mode::Full);
         let options = if recorded { RunOptions { keep: Keep::Choices, ..RUN } } else { RUN };
@@ -189,6 +211,7 @@ impl<'l, 'a> Evaluator<'l, 'a> {
         features::add_edges(&mut self.counters, features);
         features::add_events(&outcome.remarks.events, features);
         if traced {
+            self.secrets.redact(trace);
             features::add_compares(trace, features);
         }
         self.time = self.pace.tick();
@@ -205,22 +228,33 @@ impl<'l, 'a> Evaluator<'l, 'a> {
         }
     }
 
-    /// Offers the corpus an example, with the features of a plain replay: those are what it will
-    /// have when it is read from disk. `file` names it if it is there already.
-    fn offer(&mut self, tokens: &[Token], file: Option<u64>, mode: Mode) -> Result<bool, Halt> {
+    /// Offers the corpus a new example, with the features of a plain replay: those are what it will
+    /// have when it is read from disk.
+    fn offer(&mut self, tokens: &[Token], mode: Mode) -> Result<bool, Halt> {
         let (outcome, cost) = self.observe(Input::replay(tokens), mode)?;
-        let Some(cost) = cost else { return Ok(false) };
-        let bytes =
-            sections::to_buffer(self.property, &outcome.record, outcome.reached_body).to_bytes();
-        let candidate = Candidate {
-            rank: (cost, file.unwrap_or_else(|| CorpusFile::name(&bytes))),
-            time: self.time,
-            is_slow: self.pace.is_slow(self.time),
-            features: &self.features,
-            scores: &outcome.remarks.scores,
-            unsaved: file.is_none().then_some(bytes),
-        };
-        Ok(self.corpus.offer(candidate, || SpanTree::new(outcome.record)))
+        Ok(cost.is_some_and(|cost| self.admit(outcome, cost, None)))
+    }
+
+    /// The provenance of the example that has just run, if it is new.
+    fn provenance(&self, outcome: &Outcome) -> Provenance {
+        Provenance {
+            is_generated: !self.uses_private,
+            run: self.executor.state.get(Field::Run),
+            behaviour: features::behaviour(&self.features, outcome.verdict == Verdict::Passed),
+        }
+    }
+
+    /// Offers the corpus the example that has just run. It is new unless it is `known` by a name.
+    fn admit(&mut self, outcome: Outcome, cost: u32, known: Option<(u64, OnDisk)>) -> bool {
+        let (name, on_disk) = known.unwrap_or_else(|| {
+            let buffer = sections::to_buffer(self.property, &outcome.record, outcome.reached_body);
+            let (buffer, provenance) = (buffer.to_bytes(), self.provenance(&outcome));
+            (CorpusFile::name(&buffer), OnDisk::NotYet(CorpusEntry { buffer, provenance }))
+        });
+        let (time, is_slow) = (self.time, self.pace.is_slow(self.time));
+        let (features, scores) = (&self.features, &outcome.remarks.scores);
+        let offer = Offer { name, cost, time, is_slow, features, scores, on_disk };
+        self.corpus.offer(offer, || SpanTree::new(outcome.record))
     }
 
     /// Runs the simplest example, so that one-time initialisation counts as no input's coverage.
@@ -229,23 +263,44 @@ impl<'l, 'a> Evaluator<'l, 'a> {
     }
 
     /// Offers the corpus the pins, where their strategies can tell the choices behind them.
-    pub(super) fn seed(&mut self) -> Result<(), Halt> {
+    pub(super) fn load_pins(&mut self) -> Result<(), Halt> {
         let property = self.property;
-        for (index, pin) in property.pins.iter().enumerate().filter(|(_, pin)| !pin.should_panic) {
+        if !self.uses_private {
+            self.executor
+                .state
+                .set(Field::HasPrivate, u64::from(property.pins.iter().any(is_seed)));
+            return Ok(());
+        }
+        for (index, pin) in property.pins.iter().enumerate().filter(|(_, pin)| is_seed(pin)) {
             match pin.input {
                 PinInput::Values { count } => {
                     for item in 0..count {
                         let input = Input { pinned: Some((index, item)), ..Input::replay(&[]) };
                         let preview = self.preview(input);
                         if preview.verdict == Verdict::Skipped {
-                            self.offer(&preview.record.tokens, None, Mode::Full)?;
+                            self.offer(&preview.record.tokens, Mode::Full)?;
                         }
                     }
                 }
                 PinInput::Buffer(text) => {
                     if let Ok(buffer) = Buffer::from_text(text) {
-                        self.offer(&sections::to_tokens(property, &buffer), None, Mode::Full)?;
+                        self.offer(&sections::to_tokens(property, &buffer), Mode::Full)?;
                     }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Offers the corpus the inputs that are kept in the database, which a new checkout starts from.
+    pub(super) fn load_kept(&mut self, kept: &[Vec<u8>]) -> Result<(), Halt> {
+        for bytes in kept {
+            if !self.file.examples().contains_key(&CorpusFile::name(bytes))
+                && let Ok(buffer) = Buffer::from_bytes(bytes)
+            {
+                let tokens = sections::to_tokens(self.property, &buffer);
+                if let (outcome, Some(cost)) = self.observe(Input::replay(&tokens), Mode::Full)? {
+                    self.admit(outcome, cost, Some((CorpusFile::name(bytes), OnDisk::Lasting)));
                 }
             }
         }
@@ -256,26 +311,46 @@ impl<'l, 'a> Evaluator<'l, 'a> {
     /// and of other machines.
     pub(super) fn load(&mut self) -> Result<(), Halt> {
         self.save()?;
-        let known: HashSet<u64> = self.corpus.names().collect();
-        let unknown = self.file.examples().iter().filter(|(name, _)| !known.contains(name));
-        let mut unknown: Vec<_> = unknown.map(|(&name, bytes)| (name, bytes.clone())).collect();
+        let mut unknown = Vec::new();
+        for (&name, entry) in self.file.examples() {
+            if !entry.provenance.is_generated && !self.uses_private {
+                self.executor.state.set(Field::HasPrivate, 1);
+            } else if self.loaded.insert(name) {
+                unknown.push((name, entry.clone()));
+            }
+        }
         // The small ones own most features, so fewer are taken in only to be dropped.
-        unknown.sort_by_key(|(_, bytes)| bytes.len());
-        for (name, bytes) in unknown {
-            match Buffer::from_bytes(&bytes) {
-                Ok(buffer) => {
-                    self.offer(
-                        &sections::to_tokens(self.property, &buffer),
-                        Some(name),
-                        Mode::Full,
-                    )?;
-                }
+        unknown.sort_by_key(|(_, entry)| entry.buffer.len());
+        for (name, CorpusEntry { buffer, provenance }) in unknown {
+            match Buffer::from_bytes(&buffer) {
+                Ok(buffer) => self.load_one(name, &buffer, provenance)?,
                 // A later release may read it.
                 Err(BufferError::Newer(_)) => {}
                 Err(_) => self.corpus.discard(name),
             }
         }
         self.save()
+    }
+
+    /// Runs an example of the file. A better one may replace it there only if this build sees all
+    /// that the example's finder saw, or if the user asked to prune.
+    fn load_one(&mut self, name: u64, buffer: &Buffer, then: Provenance) -> Result<(), Halt> {
+        let tokens = sections::to_tokens(self.property, buffer);
+        let (outcome, cost) = self.observe(Input::replay(&tokens), Mode::Full)?;
+        let (now, prunes) = (self.provenance(&outcome), self.executor.state.task() == Task::Prune);
+        // A private example must not replace a generated one, which the database could keep.
+        let is_removable = then.is_generated == now.is_generated
+            && (prunes || then.run == now.run || then.behaviour == now.behaviour);
+        let on_disk = if is_removable { OnDisk::Removable } else { OnDisk::Lasting };
+        // What a narrower strategy makes of the example is another example.
+        let fits = cost.is_some() && sections::fits(self.property, buffer, &outcome);
+        if prunes && is_removable && !fits {
+            self.corpus.discard(name);
+        }
+        if let Some(cost) = cost {
+            self.admit(outcome, cost, fits.then_some((name, on_disk)));
+        }
+        Ok(())
     }
 
     /// Runs the input that was still running when an earlier run's time was up.
@@ -286,15 +361,20 @@ impl<'l, 'a> Evaluator<'l, 'a> {
 
     /// Writes the corpus, and its size in the shared state.
     pub(super) fn save(&mut self) -> Result<(), Halt> {
-        let state = self.executor.state;
-        state.set(Field::Edges, self.corpus.edges());
-        state.set(Field::Corpus, self.corpus.len() as u64);
-        let result = self.corpus.save(&mut self.file);
+        let added = self.corpus.save(&mut self.file);
+        self.loaded.extend(added.map_err(|error| unusable(&self.folder, &error))?);
+        self.executor.state.set(Field::Edges, self.corpus.edges());
+        self.executor.state.set(Field::Corpus, self.file.examples().len() as u64);
         self.pace.tick();
-        result.map_err(|error| unusable(&self.folder, &error))
+        Ok(())
     }
 }
 
-fn unusable(folder: &Folder, error: &io::Error) -> Halt {
+/// A pin with `shrink` is often private input, which hypo promises to store nowhere.
+fn is_seed(pin: &Pin) -> bool {
+    !pin.should_panic && !pin.shrink
+}
+
+pub(super) fn unusable(folder: &Folder, error: &io::Error) -> Halt {
     Halt::Error(format!("cannot use the corpus in {}: {error}", folder.path().display()))
 }

@@ -22,9 +22,22 @@ pub(super) fn count(counters: &Counters) -> usize {
 }
 
 /// The features of the edge that `feature` belongs to, if any.
-pub(super) fn of_same_edge(feature: Feature) -> Option<std::ops::Range<usize>> {
-    let first = (feature >= FIRST_EDGE).then_some(feature / RANGES * RANGES)?;
-    Some(first as usize..(first + RANGES) as usize)
+pub(super) fn of_same_edge(feature: u64) -> Option<std::ops::Range<u64>> {
+    let first = Feature::try_from(feature).ok().filter(|&own| own >= FIRST_EDGE)? / RANGES * RANGES;
+    Some(first.into()..(first + RANGES).into())
+}
+
+/// Whether `feature` is about a comparison, and so is seen only in a traced run.
+pub(super) fn is_compare(feature: Feature) -> bool {
+    (EVENTS..FIRST_EDGE).contains(&feature)
+}
+
+/// A hash of how many edges ran how often. Unlike the features themselves, it stays the same when
+/// code that the example does not run is changed.
+pub(super) fn behaviour(features: &[Feature], is_valid: bool) -> u32 {
+    let edges = features.iter().filter(|&&feature| feature >= FIRST_EDGE);
+    let ranges = edges.map(|feature| mix((feature % RANGES).into()) as u32);
+    ranges.fold(1 + u32::from(is_valid), u32::wrapping_add)
 }
 
 /// The feature that the first `streak` comparisons of a site are equal, or for 0 that any one is.

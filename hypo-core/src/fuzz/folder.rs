@@ -59,7 +59,9 @@ impl Folder {
     /// Keeps the state of a worker that was stopped in the middle of a slow input. Unlike an
     /// abandoned one, it does not have to be checked before fuzzing begins.
     pub fn postpone(&self, state: &SharedState) -> io::Result<()> {
-        fs::rename(state.path(), self.path.join("postponed"))
+        fs::rename(state.path(), self.path.join("postponed"))?;
+        state.remove();
+        Ok(())
     }
 
     /// The input that was postponed, for one worker alone.

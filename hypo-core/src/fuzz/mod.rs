@@ -8,7 +8,10 @@
 //!   substitute, solve   make inputs that change how a comparison comes out
 //!   evaluator           runs an input, and keeps it in the corpus if it has a new feature
 //!     coverage          reads the edges and comparisons of instrumented code
+//!     secrets           keeps credentials out of the inputs
 //!     pace              times the inputs, and keeps slow ones from taking all the time
+//! keep      picks the inputs that plain `cargo test` runs
+//! files     imports and exports inputs of bytes or text
 //! reach     lists the code that the known inputs run, for `--coverage`
 //! ```
 
@@ -19,19 +22,22 @@ mod coverage;
 mod equation;
 pub(crate) mod evaluator;
 mod features;
+pub(crate) mod files;
 mod folder;
+pub(crate) mod keep;
 mod pace;
 #[cfg(target_os = "linux")]
 pub(crate) mod reach;
+mod secrets;
 mod shared_state;
 mod solve;
 mod substitute;
 
-pub use corpus_file::CorpusFile;
+pub use corpus_file::{CorpusEntry, CorpusFile, Provenance};
 pub use folder::Folder;
 pub use shared_state::{Field, SharedState, Stage, Task};
 
 pub use crate::process::role::FUZZ_VARIABLE as VARIABLE;
 
 /// The version of the shared state and the runtime's interface.
-pub const VERSION: u64 = 3;
+pub const VERSION: u64 = 4;

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use super::Folder;
 use super::coverage::{Blocks, Counters};
 use super::evaluator::SharingExecutor;
+use super::{Field, Folder};
 use crate::choice::buffer::Buffer;
 use crate::config::settings::Config;
 use crate::config::{PinInput, Property};
@@ -30,7 +30,12 @@ pub(crate) fn list_blocks(
     let mut list = File::create(executor.state.blocks_file())?;
     let (mut counters, blocks) = (Counters::new(), Blocks::new());
     let mut is_listed = vec![false; counters.len()];
+    // After an input has ended the process, the next worker goes on from the input after it.
+    let mut done = 0..executor.state.get(Field::EarlierRuns);
     let mut run = |input: Input<'_>| {
+        if done.next().is_some() {
+            return Ok(());
+        }
         executor.run(input, RunOptions::default());
         let mut lines = String::new();
         counters.drain(|counter, _| {
@@ -43,8 +48,12 @@ pub(crate) fn list_blocks(
         list.write_all(lines.as_bytes())
     };
 
+    let store = config.database.as_ref().map(|file| Store::new(file, property.identity.key()));
+    let mut encoded = store.as_ref().map(Store::kept).unwrap_or_default();
+    encoded.extend(corpus.examples().values().map(|entry| entry.buffer.clone()));
+    encoded.sort();
     let mut buffers: Vec<Buffer> =
-        corpus.examples().values().flat_map(|bytes| Buffer::from_bytes(bytes)).collect();
+        encoded.iter().flat_map(|bytes| Buffer::from_bytes(bytes)).collect();
     let mut pinned = Vec::new();
     for (index, pin) in property.pins.iter().enumerate() {
         match pin.input {
@@ -52,7 +61,6 @@ pub(crate) fn list_blocks(
             PinInput::Buffer(text) => buffers.extend(Buffer::from_text(text)),
         }
     }
-    let store = config.database.as_ref().map(|file| Store::new(file, property.identity.key()));
     let stored = store.iter().flat_map(Store::load).filter(|stored| !stored.fatal);
     buffers.extend(stored.map(|stored| stored.buffer));
     for buffer in &buffers {

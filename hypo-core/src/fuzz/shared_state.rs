@@ -28,6 +28,13 @@ pub enum Field {
     EarlierRuns,
     /// From the tool: when `--time` is up, in milliseconds since 1970, or 0 for never.
     Deadline,
+    /// From the tool: a number that is the same for all workers of one command.
+    Run,
+    /// From the tool: 1 if the worker may use the pins, and inputs that may be private. All that it
+    /// finds then counts as private too.
+    UsesPrivate,
+    /// 1 once the worker has passed over a pin or a private input.
+    HasPrivate,
     /// From the tool: 1 when the worker should end.
     Stop,
     /// A [`Stage`].
@@ -57,6 +64,14 @@ pub enum Task {
     CheckHang,
     /// To list the blocks of code that the known inputs reach, and end.
     Cover,
+    /// To put a small set of generated inputs, which reaches all that they do, in the database.
+    Keep,
+    /// To remove the inputs that add nothing.
+    Prune,
+    /// To add the files of the folder in the argument to the corpus.
+    Import,
+    /// To write the corpus as files, into the folder in the argument.
+    Export,
 }
 
 /// What a worker is doing.
@@ -70,7 +85,7 @@ pub enum Stage {
     Fuzzing,
     /// It has a failure, and has left what went wrong as its report.
     Shrinking,
-    /// It has ended with no failure.
+    /// It has ended with no failure, and may have left a summary as its report.
     Done,
     /// It has ended, and left a report of a failure or an error.
     Failed,
@@ -141,8 +156,9 @@ impl SharedState {
     }
 
     pub(crate) fn task(&self) -> Task {
-        let is_asked = |&task: &Task| task as u64 == self.get(Field::Task);
-        [Task::Check, Task::CheckHang, Task::Cover].into_iter().find(is_asked).unwrap_or(Task::Fuzz)
+        use Task::*;
+        let tasks = [Check, CheckHang, Cover, Keep, Prune, Import, Export];
+        tasks.into_iter().find(|&task| task as u64 == self.get(Field::Task)).unwrap_or(Fuzz)
     }
 
     pub(crate) fn enter(&self, stage: Stage) {
@@ -161,6 +177,12 @@ impl SharedState {
         fs::read_to_string(self.path.with_extension("report"))
     }
 
+    /// Holds what the task needs to be told: the path of a folder, or for fuzzing the words of the
+    /// dictionaries, each after a byte that gives its length.
+    pub fn argument_file(&self) -> PathBuf {
+        self.path.with_extension("argument")
+    }
+
     /// Gets the result of [`Task::Cover`]: a line with the two ends of each block that ran.
     pub fn blocks_file(&self) -> PathBuf {
         self.path.with_extension("blocks")
@@ -171,6 +193,7 @@ impl SharedState {
         // What cannot be deleted now is claimed and deleted by the next run.
         let _ = fs::remove_file(self.path.with_extension("report"));
         let _ = fs::remove_file(self.blocks_file());
+        let _ = fs::remove_file(self.argument_file());
         let _ = fs::remove_file(&self.path);
     }
 

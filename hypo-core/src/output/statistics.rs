@@ -20,8 +20,11 @@ const LISTED: usize = 50;
 
 #[derive(Default)]
 pub(crate) struct Statistics {
-    phases: Vec<(Phase, Counts)>,
-    /// The examples, outside shrinking, over which the shares below are taken.
+    /// The counts of each phase. Those of kept inputs and their edits are apart, marked `true`.
+    phases: Vec<((Phase, bool), Counts)>,
+    /// How many kept inputs the database has, and how many of those no longer fit.
+    pub(crate) kept: Option<(usize, u64)>,
+    /// The examples, outside shrinking and kept inputs, over which the shares below are taken.
     examples: u64,
     sizes: ExampleSizes,
     events: BTreeMap<String, u64>,
@@ -43,10 +46,10 @@ struct Counts {
 }
 
 impl Statistics {
-    pub(crate) fn add(&mut self, phase: Phase, outcome: &Outcome) {
-        let known = self.phases.iter().position(|(known, _)| *known == phase);
+    pub(crate) fn add(&mut self, phase: Phase, is_kept: bool, outcome: &Outcome) {
+        let known = self.phases.iter().position(|(known, _)| *known == (phase, is_kept));
         let at = known.unwrap_or_else(|| {
-            self.phases.push((phase, Counts::default()));
+            self.phases.push(((phase, is_kept), Counts::default()));
             self.phases.len() - 1
         });
         let counts = &mut self.phases[at].1;
@@ -60,7 +63,7 @@ impl Statistics {
             reason => (&mut counts.rejected, Some(reason)),
         };
         *count += 1;
-        if phase == Phase::Shrink || outcome.verdict == Verdict::Skipped {
+        if phase == Phase::Shrink || is_kept || outcome.verdict == Verdict::Skipped {
             return;
         }
         self.examples += 1;
@@ -92,9 +95,16 @@ impl Statistics {
                 text,
                 "  {}: {passed} passed, {failed} failed, {rejected} rejected, {} skipped\n    \
                  {drawing:.1?} drawing, {body:.1?} in the body, at most {slowest:.1?} for one",
-                format!("{phase:?}").to_lowercase(),
+                match phase {
+                    (Phase::Reuse, true) => "kept inputs".to_owned(),
+                    (_, true) => "edits of kept inputs".to_owned(),
+                    (phase, false) => format!("{phase:?}").to_lowercase(),
+                },
                 counted(repeats, "repeat"),
             );
+        }
+        if let Some((count, unfit @ 1..)) = self.kept {
+            let _ = writeln!(text, "  {unfit} of {count} kept inputs no longer fit the strategies");
         }
         if !self.rules.is_empty() {
             text.push_str("  rules:\n");

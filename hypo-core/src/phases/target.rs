@@ -3,7 +3,10 @@
 //! Its examples alternate with the random ones and come on top of them. So a `target` never costs a
 //! bug that the same seed finds without it.
 
+use std::rc::Rc;
+
 use crate::choice::{Record, SpanTree, Token};
+use crate::phases::archive::{Archive, Candidate};
 use crate::phases::mutate::{CLIMBING, Mutator, extrapolate};
 use crate::sample::Plan;
 
@@ -13,9 +16,14 @@ const HEAD_START: u64 = 10;
 /// A score that grows with size would otherwise double the example until it is too slow to run.
 const LARGEST: usize = 1 << 14;
 
+/// The score of a label whose climb starts again from the next example.
+const RESTART: f64 = f64::NEG_INFINITY;
+
 /// One climber for each label. They take turns.
 pub(crate) struct Climbers {
     climbers: Vec<Climber>,
+    /// The examples to improve on. A climber's index is its feature.
+    best: Archive<Rc<SpanTree>>,
     mutator: Mutator,
     seed: u64,
     turn: u64,
@@ -25,18 +33,15 @@ pub(crate) struct Climbers {
 
 struct Climber {
     label: String,
-    /// The score and the example to improve on.
-    best: Option<(f64, SpanTree)>,
-    /// The example before `best`, if the last proposal raised the score.
-    previous: Option<SpanTree>,
-    /// The proposals since the score last rose.
-    stale: usize,
+    /// The best example before the present one, if the last proposal raised the score.
+    previous: Option<Rc<SpanTree>>,
 }
 
 impl Climbers {
     pub(crate) fn new(seed: u64) -> Self {
         Self {
             climbers: Vec::new(),
+            best: Archive::new(0),
             mutator: Mutator::new(seed, None),
             seed,
             turn: 0,
@@ -58,20 +63,27 @@ impl Climbers {
             return None;
         }
         let index = (self.turn / period) as usize % self.climbers.len();
-        let climber = &mut self.climbers[index];
-        let (_, best) = climber.best.as_ref()?;
-        let onward = climber.previous.take().and_then(|previous| extrapolate(&previous, best));
+        let niche = self.niche(index)?;
+        let best = &Rc::clone(self.best.get(self.best.niches[niche].owner));
+        let previous = self.climbers[index].previous.take();
+        let onward = previous.and_then(|previous| extrapolate(&previous, best));
         let tokens = onward.unwrap_or_else(|| self.mutator.mutate(best, best, CLIMBING, 1));
         // An example with no free choice has no neighbours.
         (tokens != best.record.tokens).then_some(())?;
-        self.proposer = Some(index);
-        climber.stale += 1;
-        if climber.stale > 200 + 30 * best.len() {
-            // The top of this hill: start again from the next random example.
-            (climber.best, climber.stale, self.proposer) = (None, 0, None);
+        let niche = &mut self.best.niches[niche];
+        niche.picks += 1;
+        if niche.picks > 200 + 30 * best.len() as u64 {
+            // This is the top of the hill.
+            niche.score = RESTART;
             return None;
         }
+        self.proposer = Some(index);
         Some((tokens, Plan { seed: !self.seed, index: self.turn }))
+    }
+
+    /// The index of the niche of the climber at `index`, if it has an example to improve on.
+    fn niche(&self, index: usize) -> Option<usize> {
+        self.best.find(index as u64).filter(|&niche| self.best.niches[niche].score != RESTART)
     }
 
     /// Takes the scores of the example that just ran.
@@ -81,23 +93,19 @@ impl Climbers {
             let known = self.climbers.iter().position(|climber| climber.label == *label);
             let index = known.unwrap_or(self.climbers.len());
             if known.is_none() {
-                let label = label.clone();
-                self.climbers.push(Climber { label, best: None, previous: None, stale: 0 });
+                self.climbers.push(Climber { label: label.clone(), previous: None });
             }
-            let (climber, Some(record)) = (&mut self.climbers[index], record) else { continue };
-            let higher = record.ranks.len() <= LARGEST
-                && climber.best.as_ref().is_none_or(|(best, _)| score > best);
+            let Some(record) = record.filter(|record| record.ranks.len() <= LARGEST) else {
+                continue;
+            };
             // Drifting along a plateau helps, as long as the example does not bloat.
-            let level = climber.best.as_ref().is_some_and(|(best, old)| {
-                score == best && record.ranks.len() <= old.len().max(64)
-            });
-            if higher || level {
-                let old = climber.best.replace((*score, SpanTree::new(record.clone())));
-                climber.previous =
-                    old.filter(|_| higher && proposer == Some(index)).map(|old| old.1);
-            }
-            if higher {
-                climber.stale = 0;
+            let cost = record.ranks.len().max(64) as u64;
+            let scores = &[(index as u64, *score)];
+            let candidate = Candidate { scores, cost, slack: 1, ..Candidate::default() };
+            let admission = self.best.offer(candidate, || Rc::new(SpanTree::new(record.clone())));
+            if let Some((_, old)) = admission.evicted.into_iter().next() {
+                let has_climbed = admission.is_progress && proposer == Some(index);
+                self.climbers[index].previous = has_climbed.then_some(old);
             }
         }
     }

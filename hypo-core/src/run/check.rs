@@ -16,6 +16,7 @@ use crate::exec::{Body, Cause, ExampleFailure, Input, Keep, Local, RunOptions, V
 use crate::output::report;
 use crate::phases::from_value::adopt;
 use crate::phases::generate::generate;
+use crate::phases::kept::KeptInputs;
 use crate::phases::search::{Flaky, Search, SearchError};
 
 /// The simplest value for which [`check`] saw its test fail.
@@ -221,7 +222,7 @@ fn simplest_failure(
     let place = (site.file(), site.line());
     let search: &mut Search<'_> =
         &mut Search::new(&mut executor, config, Shape::Plain, seed, place, ());
-    if let Err(SearchError(error)) = generate(search) {
+    if let Err(SearchError(error)) = generate(search, &KeptInputs::default()) {
         panic!("{error}");
     }
     search.findings.first()?;

@@ -9,7 +9,7 @@ use crate::draw::data::Data;
 use crate::exec::{Local, RunOptions};
 use crate::fuzz::campaign;
 use crate::fuzz::evaluator::{Halt, SharingExecutor};
-use crate::fuzz::{Field, Folder, SharedState, Stage, Task, VERSION};
+use crate::fuzz::{Field, Folder, SharedState, Stage, Task, VERSION, files, keep};
 use crate::os;
 use crate::process::isolate::Isolated;
 use crate::run::{Session, TestFailure};
@@ -40,15 +40,31 @@ pub(crate) fn serve(
             let local = Local::configured(example, property.shape, config, Some(&root));
             SharingExecutor::new(local, state)
         };
+        let summary = |result| match result {
+            Ok(summary) => Ok(summary),
+            Err(Halt::Stopped) => Ok(String::new()),
+            Err(Halt::Error(error)) => Err(TestFailure::error(error)),
+            Err(Halt::Failed(failed)) => Err(TestFailure::error(format!(
+                "an input fails, which `cargo hypo fuzz` will shrink and report: {}",
+                failed.1
+            ))),
+        };
         let result = match state.task() {
-            Task::Fuzz => fuzz(property, config, executor(example)),
+            Task::Fuzz => fuzz(property, config, executor(example)).map(|()| String::new()),
+            Task::Keep | Task::Prune => {
+                summary(keep::run(property, config, &mut executor(example)))
+            }
+            Task::Import | Task::Export => {
+                summary(files::run(property, config, &mut executor(example)))
+            }
             #[cfg(target_os = "linux")]
             Task::Cover => crate::fuzz::reach::list_blocks(property, config, executor(example))
+                .map(|()| String::new())
                 .map_err(|error| TestFailure::error(error.to_string())),
-            task => check(property, config, state, task == Task::CheckHang),
+            task => check(property, config, state, task == Task::CheckHang).map(|()| String::new()),
         };
         match result {
-            Ok(()) => (Stage::Done, String::new()),
+            Ok(summary) => (Stage::Done, summary),
             Err(failed) if time_left(state) == Some(Duration::ZERO) => {
                 (Stage::Failed, failed.text().replace("at max_shrink_time", "at the end of --time"))
             }
@@ -59,7 +75,7 @@ pub(crate) fn serve(
 }
 
 fn reason_to_skip(property: &Property, config: &Config, task: Task) -> Option<&'static str> {
-    if task == Task::Cover {
+    if matches!(task, Task::Cover | Task::Import | Task::Export) {
         None
     } else if property.should_panic.is_some() {
         Some("it is marked #[should_panic]")
@@ -99,6 +115,8 @@ fn check(
 ) -> Result<(), TestFailure> {
     let mut config = within_deadline(config, state);
     config.phases.retain(|&phase| phase != Phase::Generate);
+    // The worker that fuzzes runs the kept inputs, far faster than a child would.
+    config.max_corpus_examples = Some(0);
     let abandoned = Folder::around(state).abandoned_states();
     let mut isolated = Isolated::new(property, &config);
     isolated.has_hung = hung;

@@ -7,6 +7,7 @@ mod failure;
 #[cfg(all(unix, any(feature = "fuzz", hypo_instrumented)))]
 mod fuzzing;
 mod jobs;
+mod kept;
 mod persist;
 pub mod protocol;
 mod recorder;

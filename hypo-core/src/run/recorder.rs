@@ -31,6 +31,8 @@ pub(super) struct Recorder<'a> {
     slot: Option<Slot>,
     /// The findings as the slot has them, and when it was last written.
     known: (Vec<Known>, Instant),
+    /// Whether the examples are kept inputs and their edits, which are counted apart.
+    pub(super) is_running_kept: bool,
 }
 
 impl<'a> Recorder<'a> {
@@ -42,6 +44,7 @@ impl<'a> Recorder<'a> {
             statistics: config.statistics.then(Statistics::default),
             observations: config.observe.as_ref().map(|folder| Observations::new(folder, property)),
             progress: None,
+            is_running_kept: false,
             slot,
             known: (Vec::new(), Instant::now()),
         }
@@ -72,6 +75,14 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    /// The kept inputs have run. There are `count` of them, and `unfit` were skipped.
+    pub(super) fn end_kept(&mut self, count: usize, unfit: u64) {
+        self.is_running_kept = false;
+        if let Some(statistics) = &mut self.statistics {
+            statistics.kept = Some((count, unfit));
+        }
+    }
+
     pub(super) fn finish(&mut self, seed: u64) {
         self.progress = None;
         if let Some(statistics) = &self.statistics {
@@ -94,10 +105,14 @@ impl Listener for Recorder<'_> {
 
     fn example(&mut self, phase: Phase, outcome: &Outcome) {
         if let Some(statistics) = &mut self.statistics {
-            statistics.add(phase, outcome);
+            statistics.add(phase, self.is_running_kept, outcome);
         }
         if let Some(observations) = &mut self.observations {
-            observations.add(phase, outcome);
+            match (self.is_running_kept, phase) {
+                (true, Phase::Reuse) => observations.write("kept by fuzzing", outcome),
+                (true, _) => observations.write("edit of a kept input", outcome),
+                (false, _) => observations.add(phase, outcome),
+            }
         }
         if self.verbosity == Verbosity::Verbose && outcome.verdict != Verdict::Skipped {
             let example = report::example(self.property, outcome, &[]);

@@ -17,6 +17,7 @@ use crate::os::Termination;
 use crate::output::report::pin;
 use crate::output::{observe, report, sections};
 use crate::phases::generate::generate;
+use crate::phases::kept::KeptInputs;
 use crate::phases::search::{Flaky, Search};
 use crate::process::death;
 use crate::process::isolate::Isolated;
@@ -178,7 +179,7 @@ fn search_again(
     let site = (property.identity.file, property.identity.line);
     let search: &mut Search<'_> =
         &mut Search::new(worker, config, property.shape, case.seed, site, ());
-    let _ = generate(search);
+    let _ = generate(search, &KeptInputs::default());
     let is_crash = |failure: &ExampleFailure| failure.is_fatal() && !failure.is_hang();
     let crash = search.findings.iter().find(|finding| is_crash(&finding.failure))?.record.clone();
     worker.restart();

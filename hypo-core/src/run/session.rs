@@ -101,12 +101,16 @@ impl<'a> Session<'a> {
             }
         }
         self.reuse(stored, None);
-        if !self.runs(Phase::Generate) || self.trials().has_real_failure() {
+        if self.trials().has_real_failure() {
             return Ok(());
         }
         self.search.executor.expect_crashes(false);
+        let kept = super::kept::run(property, &mut self.search);
+        if !self.runs(Phase::Generate) || self.trials().has_real_failure() {
+            return Ok(());
+        }
         self.trials().begin(Phase::Generate);
-        if let Some(warning) = generate(self.trials())? {
+        if let Some(warning) = generate(self.trials(), &kept)? {
             terminal::warn(format_args!("{} {warning}", property.identity.path()));
         }
         Ok(())

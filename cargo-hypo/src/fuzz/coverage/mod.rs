@@ -10,35 +10,46 @@ mod source;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::ops::Range;
-use std::sync::mpsc::channel;
-use std::time::Duration;
 
 use anyhow::Result;
-use hypo_core::cli::fuzz::{Stage, Task};
+use hypo_core::cli::fuzz::{Field, Task};
 use lines::Lines;
 
+use super::display;
 use super::target::Target;
-use super::worker::Worker;
+use super::worker::{End, Orders, Worker};
 use crate::suite;
 use crate::text::{counted, shortened, visible};
 use crate::workspace::Workspace;
-use crate::{files, progress};
+use crate::{files, instrument, progress};
 
-const TICK: Duration = Duration::from_millis(10);
+/// A property's replay goes on past this many inputs that end the process.
+const MOST_DEATHS: usize = 8;
 
-/// Prints the lines that none of `targets` reaches.
-pub fn show(workspace: &Workspace, targets: &[Target]) -> Result<()> {
-    let blocks = suite::in_parallel("Replaying", targets, |t| t.name().to_owned(), blocks_of)?;
-    let mut by_binary = BTreeMap::<_, Vec<_>>::new();
-    for (target, blocks) in targets.iter().zip(blocks) {
+/// What a property's known inputs did.
+#[derive(Default)]
+struct Replayed {
+    /// The addresses of the blocks that they ran.
+    blocks: Vec<Range<u64>>,
+    /// The report of an input that crashed or hung, as one may where the fuzzer's optimised build did not.
+    failure: Option<String>,
+}
+
+/// Prints the lines that none of `targets` reaches, and tells whether no input crashed or hung. The
+/// lines of the dependencies named in `extra` count too.
+pub fn show(workspace: &Workspace, extra: &[String], targets: &[Target]) -> Result<bool> {
+    let all = suite::in_parallel("Replaying", targets, |t| t.name().to_owned(), replay)?;
+    let (mut by_binary, mut has_passed) = (BTreeMap::<_, Vec<_>>::new(), true);
+    for (target, Replayed { blocks, failure }) in targets.iter().zip(all) {
         by_binary.entry(&target.property.binary.path).or_default().extend(blocks);
+        has_passed &= failure.inspect(|report| display::print_failure(target, report)).is_none();
     }
     let spinner = progress::spinner("Reading");
     let mut lines = Lines::new();
     for (binary, blocks) in by_binary {
         lines::add(&mut lines, binary, workspace.root(), &blocks)?;
     }
-    let sources = source::read(workspace, lines);
+    let sources = source::read(workspace, &instrument::dependencies(workspace, extra)?, lines);
     drop(spinner);
 
     let (mut out, mut reached, mut all) = (io::stdout().lock(), 0, 0);
@@ -60,26 +71,42 @@ pub fn show(workspace: &Workspace, targets: &[Target]) -> Result<()> {
         }
     }
     let (properties, percent) = (counted(targets.len(), "property"), reached * 100 / all.max(1));
-    Ok(writeln!(out, "\n{properties} reached {reached} of {} ({percent}%)", counted(all, "line"))?)
+    writeln!(out, "\n{properties} reached {reached} of {} ({percent}%)", counted(all, "line"))?;
+    Ok(has_passed)
 }
 
-/// The addresses of the blocks that the property's known inputs run.
-fn blocks_of(target: &Target) -> Result<Vec<Range<u64>>> {
-    let mut worker = Worker::start(0, target.for_worker(), Task::Cover, None, channel().0)?;
-    while worker.status()?.is_none() {
-        std::thread::sleep(TICK);
-        worker.poll(TICK, target.property.timeout);
+fn replay(target: &Target) -> Result<Replayed> {
+    let (mut replayed, mut target) = (Replayed::default(), target.clone());
+    let mut cause = "inputs keep crashing or hanging".to_owned();
+    for _ in 0..=MOST_DEATHS {
+        let (worker, status) = Worker::run(&target, Task::Cover, &Orders::default())?;
+        let list = std::fs::read_to_string(worker.state.blocks_file()).unwrap_or_default();
+        let ends = list.lines().filter_map(|line| line.split_once(' '));
+        let blocks = ends.filter_map(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
+        replayed.blocks.extend(blocks);
+        target.runs += worker.state.get(Field::Runs);
+        if replayed.failure.is_some() && worker.is_in_example() {
+            worker.state.remove();
+            continue;
+        }
+        let task = match worker.end(status)? {
+            End::Done(_) => return Ok(replayed),
+            End::Failed(report) | End::Skipped(report) => {
+                cause = report;
+                break;
+            }
+            End::Hung => Task::CheckHang,
+            End::Died(_) => Task::Check,
+        };
+        let (worker, status) = Worker::run(&target, task, &Orders::default())?;
+        if let End::Failed(report) = worker.end(status)? {
+            replayed.failure = Some(report);
+        }
+        // Each further hang would take the whole timeout.
+        if task == Task::CheckHang {
+            break;
+        }
     }
-    let cause = match worker.state.stage() {
-        Stage::Done => None,
-        Stage::Failed => Some(worker.state.report()?),
-        _ => Some("an input crashed or hung".to_owned()),
-    };
-    if let Some(cause) = cause {
-        eprintln!("hypo: warning: the coverage of {} is not complete: {cause}", target.name());
-    }
-    let list = std::fs::read_to_string(worker.state.blocks_file()).unwrap_or_default();
-    worker.state.remove();
-    let ends = list.lines().filter_map(|line| line.split_once(' '));
-    Ok(ends.filter_map(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?)).collect())
+    eprintln!("hypo: warning: the coverage of {} is not complete: {cause}", target.name());
+    Ok(replayed)
 }

@@ -21,8 +21,9 @@ pub struct File {
     pub lines: BTreeMap<usize, bool>,
 }
 
-/// The files of the chosen packages, and of the other members that `compiled` has code of.
-pub fn read(workspace: &Workspace, mut compiled: Lines) -> Vec<File> {
+/// The files of the chosen packages, and of the other members and the `dependencies` that `compiled`
+/// has code of.
+pub fn read(workspace: &Workspace, dependencies: &[Package], mut compiled: Lines) -> Vec<File> {
     let tree_of = |package: &Package| {
         let mut tree = Tree::default();
         let is_product = |t: &&cargo_metadata::Target| {
@@ -41,7 +42,7 @@ pub fn read(workspace: &Workspace, mut compiled: Lines) -> Vec<File> {
         tree
     };
     let mut sources = BTreeMap::new();
-    for package in workspace.metadata.workspace_packages() {
+    for package in workspace.metadata.workspace_packages().into_iter().chain(dependencies) {
         let tree = tree_of(package);
         let is_chosen = workspace.packages.iter().any(|chosen| chosen.id == package.id);
         if is_chosen || tree.files.iter().any(|source| compiled.contains_key(&source.path)) {

@@ -105,6 +105,14 @@ impl Settings {
         self.with(Change::Phases(phases.into_iter().collect()))
     }
 
+    /// How many of the inputs that `cargo hypo fuzz` kept, and edits of them, run on top of
+    /// `max_examples`. 0 runs none. The default is 2,000, or as many as take a quarter of a second
+    /// unless a seed is set.
+    #[track_caller]
+    pub fn max_corpus_examples(self, count: u64) -> Self {
+        self.with(Change::MaxCorpusExamples(Some(count)))
+    }
+
     /// The most steps that a state machine takes in one example. The default is 50.
     #[track_caller]
     pub fn max_steps(self, count: usize) -> Self {

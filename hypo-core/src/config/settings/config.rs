@@ -49,6 +49,7 @@ macro_rules! settings {
 
 settings! {
     max_examples, MaxExamples: u64 = 100;
+    max_corpus_examples, MaxCorpusExamples: Option<u64> = None;
     max_time, MaxTime: Option<Duration> = None;
     deadline, Deadline: Option<Duration> = Some(Duration::from_millis(200));
     timeout, Timeout: Option<Duration> = Some(Duration::from_secs(60));

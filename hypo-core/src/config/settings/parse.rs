@@ -25,6 +25,7 @@ pub(super) fn change(name: &str, text: &str) -> Result<Change, String> {
         "seed" => optional(text, number).map(Change::Seed),
         "database" => optional(text, path).map(Change::Database),
         "phases" => list(text, "phase", PHASES).map(Change::Phases),
+        "max_corpus_examples" => number(text).map(|count| Change::MaxCorpusExamples(Some(count))),
         "max_steps" => number(text).map(Change::MaxSteps),
         "max_shrink_time" => {
             optional(text, duration).map(|time| Change::MaxShrinkTime(time.unwrap_or(FOREVER)))

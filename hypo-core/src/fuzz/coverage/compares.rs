@@ -151,6 +151,13 @@ impl Trace {
         self.strings.append(&mut recording.strings.lock().unwrap_or_else(PoisonError::into_inner));
     }
 
+    /// Removes the comparisons that were made at `site`.
+    pub(crate) fn forget(&mut self, site: Site) {
+        self.strings.retain(|string| string.site != site);
+        self.numbers.retain(|compare| compare.site != site);
+        self.site_counts[usize::from(site)] = SiteCounts::default();
+    }
+
     pub(crate) fn counts(&self, site: Site) -> SiteCounts {
         self.site_counts[usize::from(site)]
     }

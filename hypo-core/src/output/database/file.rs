@@ -31,12 +31,12 @@ impl Database {
 
     /// Every example, oldest first.
     pub fn rows(&self) -> Result<Vec<Row>, DatabaseError> {
-        self.read("TRUE", params![])
+        self.read(&|connection| select(connection, "TRUE", params![]))
     }
 
     /// One test's examples, oldest first.
     pub fn rows_of(&self, key: &TestKey) -> Result<Vec<Row>, DatabaseError> {
-        self.read("test_hash = ?1", params![row::hash_text(key)])
+        self.read(&|connection| select(connection, "test_hash = ?1", params![row::hash_text(key)]))
     }
 
     /// Adds all the rows or none, and tells how many were new.
@@ -55,7 +55,11 @@ impl Database {
         Ok(result)
     }
 
-    fn read(&self, condition: &str, parameters: &[&dyn ToSql]) -> Result<Vec<Row>, DatabaseError> {
+    /// What `query` finds, or nothing if the file is missing or empty.
+    pub(super) fn read<T>(
+        &self,
+        query: &dyn Fn(&Connection) -> Result<Vec<T>, Cause>,
+    ) -> Result<Vec<T>, DatabaseError> {
         let read = || {
             if !self.exists()? {
                 return Ok(Vec::new());
@@ -67,7 +71,7 @@ impl Database {
             if !schema::is_present(&connection, &self.file)? {
                 return Ok(Vec::new());
             }
-            select(&connection, condition, parameters)
+            query(&connection)
         };
         read().map_err(|cause| self.error(cause))
     }
@@ -104,15 +108,15 @@ impl Database {
         Ok(connection)
     }
 
-    fn error(&self, cause: Cause) -> DatabaseError {
+    pub(super) fn error(&self, cause: Cause) -> DatabaseError {
         DatabaseError { file: self.file.clone(), cause }
     }
 }
 
 /// A change in progress.
 pub struct Edit<'a> {
-    database: &'a Database,
-    connection: &'a Connection,
+    pub(super) database: &'a Database,
+    pub(super) connection: &'a Connection,
 }
 
 impl Edit<'_> {
@@ -152,7 +156,11 @@ impl Edit<'_> {
         Ok(rows.map_err(|cause| self.database.error(cause))?.pop())
     }
 
-    fn changes_a_row(&self, sql: &str, parameters: &[&dyn ToSql]) -> Result<bool, DatabaseError> {
+    pub(super) fn changes_a_row(
+        &self,
+        sql: &str,
+        parameters: &[&dyn ToSql],
+    ) -> Result<bool, DatabaseError> {
         let changed = self.connection.execute(sql, parameters);
         Ok(changed.map_err(|error| self.database.error(error.into()))? > 0)
     }

@@ -20,6 +20,16 @@ impl Store {
         Vec::new()
     }
 
+    /// Always empty.
+    pub fn kept(&self) -> Vec<Vec<u8>> {
+        Vec::new()
+    }
+
+    /// Always `false`.
+    pub fn set_kept(&self, _inputs: &[Vec<u8>]) -> bool {
+        false
+    }
+
     /// Always `false`.
     pub fn save(&self, _new: &Stored) -> bool {
         false

@@ -42,6 +42,16 @@ impl Store {
         rows.iter().flat_map(decode).collect()
     }
 
+    /// The encoded buffers of the inputs that `cargo hypo fuzz` kept for the test.
+    pub fn kept(&self) -> Vec<Vec<u8>> {
+        self.or_warn(self.database().kept_of(&self.key)).unwrap_or_default()
+    }
+
+    /// Replaces the test's kept inputs, and tells whether that succeeded.
+    pub fn set_kept(&self, inputs: &[Vec<u8>]) -> bool {
+        self.or_warn(self.database().edit(|edit| edit.set_kept(&self.key, inputs))).is_some()
+    }
+
     /// Adds an example. If the file has it already, adds only the flags that its row lacks. Tells
     /// whether the example is now in the file.
     pub fn save(&self, new: &Stored) -> bool {

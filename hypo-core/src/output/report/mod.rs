@@ -145,6 +145,9 @@ impl Report<'_> {
         let mut text = match phase {
             Phase::Explicit => "Replayed from the given buffer.".to_owned(),
             Phase::Shrink if found_after == 0 => format!("Found from a known failure, {shrunk}."),
+            Phase::Reuse if found_after > 0 && seed.is_some() => {
+                format!("Found by an input that fuzzing kept, {shrunk}.")
+            }
             _ if found_after == 0 => "Replayed from the database.".to_owned(),
             _ => {
                 let how = seed.map_or("by fuzzing".to_owned(), |seed| format!("seed {seed}"));

@@ -11,6 +11,7 @@ use crate::choice::{Choice, Constraint, Draft, Label, SpanKind, SpanTree, Token}
 use crate::config::Shape;
 use crate::draw::rules::Milestone;
 use crate::exec::Outcome;
+use crate::phases::archive::{Archive, Candidate, Niche};
 use crate::sample::Plan;
 use crate::util::rng::Rng;
 
@@ -30,15 +31,11 @@ const PATIENCE: u64 = 16;
 /// The simplest program known to reach a milestone.
 struct Entry {
     milestone: Milestone,
-    /// It is not reached in fewer steps than this. A plain list does not tell at which step it is.
+    /// The milestone takes at least this many steps. In a plain list of operations, nothing tells
+    /// which step reached it, so that is found by bisection.
     at_least: usize,
     program: Program,
     plan: Plan,
-    /// How many programs have reached it, and how many of those were random.
-    reached: u64,
-    by_chance: u64,
-    /// How many programs have gone on from it.
-    tries: u64,
 }
 
 /// Recording every program of a machine would cost more than running the rare ones twice.
@@ -59,8 +56,11 @@ pub(super) struct Frontier {
     is_on: Option<bool>,
     has_events: bool,
     random_examples: u64,
-    entries: Vec<Entry>,
-    /// The entry whose list was just cut short, its `at_least`, and the steps that were left.
+    /// Each milestone is a feature, and a program's cost is its number of steps.
+    entries: Archive<Entry>,
+    /// For each niche, how many random programs have reached its milestone.
+    by_chance: Vec<u64>,
+    /// The niche whose list was just cut short, its `at_least`, and the steps that were left.
     cut: Option<(usize, usize, usize)>,
 }
 
@@ -74,7 +74,8 @@ impl Frontier {
             is_on: is_machine.then_some(true),
             has_events: false,
             random_examples: 0,
-            entries: Vec::new(),
+            entries: Archive::new(0),
+            by_chance: Vec::new(),
             cut: None,
         }
     }
@@ -94,10 +95,10 @@ impl Frontier {
         self.cut.is_some()
     }
 
-    /// That program has run.
+    /// Narrows the bisection, now that the program that was cut short has run.
     pub(super) fn settle_cut(&mut self) {
         if let Some((index, at_least, steps)) = self.cut.take() {
-            let entry = &mut self.entries[index];
+            let entry = self.entries.get_mut(self.entries.niches[index].owner);
             entry.at_least = if entry.milestone.steps <= steps { at_least } else { steps + 1 };
         }
     }
@@ -106,29 +107,37 @@ impl Frontier {
     pub(super) fn propose(&mut self) -> Option<(Vec<Token>, Plan)> {
         let random_examples = self.random_examples;
         (self.listens() && random_examples >= WARM_UP).then_some(())?;
-        let is_rare = |entry: &Entry| {
+        let is_rare = |&(index, niche): &(usize, &Niche)| {
+            let entry = self.entries.get(niche.owner);
             !matches!(entry.program, Program::Requested)
-                && (entry.milestone.score.is_some() || entry.by_chance * RARITY <= random_examples)
+                && (entry.milestone.score.is_some()
+                    || self.by_chance[index] * RARITY <= random_examples)
         };
-        let rare = self.entries.iter_mut().enumerate().filter(|(_, entry)| is_rare(entry));
-        // Of two that are as rare, the later one is likely to lie beyond the other.
-        let (index, entry) = rare.rev().min_by_key(|(_, entry)| entry.reached + entry.tries)?;
-        let quarters = if entry.tries < PATIENCE { 3 } else { 1 };
+        let rare = self.entries.niches.iter().enumerate().filter(is_rare);
+        // Of two milestones that are equally rare, the later is likely to lie beyond the earlier.
+        let (index, &Niche { owner, picks, .. }) =
+            rare.rev().min_by_key(|(_, niche)| niche.hits + niche.picks)?;
+        let quarters = if picks < PATIENCE { 3 } else { 1 };
         (self.rng.below(4) < quarters).then_some(())?;
-        let Program::Recorded(program) = &entry.program else {
+        let entry = self.entries.get_mut(owner);
+        let (Entry { milestone, at_least, plan, .. }, program) = (&*entry, entry.program.clone());
+        let (steps, at_least, plan) = (milestone.steps, *at_least, *plan);
+        let Program::Recorded(program) = &program else {
             entry.program = Program::Requested;
-            return Some((Vec::new(), entry.plan));
+            // The recorded run then takes the niche, though it has no fewer steps.
+            self.entries.niches[index].cost = u64::MAX;
+            return Some((Vec::new(), plan));
         };
-        let (list, steps) = (list_of_steps(program)?, entry.milestone.steps);
+        let list = list_of_steps(program)?;
         let bounds = program.element_bounds(list);
         let (mut draft, end) = (Draft::of(program), program.nodes[list].inside().end);
-        if entry.at_least < steps {
+        if at_least < steps {
             self.cut.is_none().then_some(())?;
-            let half = entry.at_least.midpoint(steps);
-            self.cut = Some((index, entry.at_least, half));
+            let half = at_least.midpoint(steps);
+            self.cut = Some((index, at_least, half));
             draft.replace(bounds[half]..end, &[Token::Choice(Choice::Bool(false))]);
         } else {
-            entry.tries += 1;
+            self.entries.niches[index].picks += 1;
             // Leaving out some steps may make room for more.
             if steps > self.max_steps / 3 && self.rng.one_in(2) {
                 let start = self.rng.index(steps);
@@ -139,7 +148,7 @@ impl Frontier {
             let step = [element, Token::Choice(Choice::Bool(true)), Token::Close];
             draft.replace(bounds[steps]..end, &step.repeat(self.max_steps.min(1 << 10)));
         }
-        let mut plan = entry.plan.variant(self.rng.next());
+        let mut plan = plan.variant(self.rng.next());
         if self.rng.one_in(2) {
             plan.seed = self.rng.next();
         }
@@ -173,31 +182,18 @@ impl Frontier {
         for &milestone in remarks.milestones.iter().chain(&events) {
             let milestone = Milestone { steps: milestone.steps.min(steps), ..milestone };
             let at_least = if self.is_machine { milestone.steps } else { 0 };
-            let (program, by_chance) = (program.clone(), is_random.into());
-            self.add(Entry { milestone, at_least, program, plan, reached: 1, by_chance, tries: 0 });
+            self.add(Entry { milestone, at_least, program: program.clone(), plan }, is_random);
         }
     }
 
-    fn add(&mut self, new: Entry) {
-        let is_full = self.entries.len() == MOST_MILESTONES;
-        match self.entries.iter_mut().find(|old| old.milestone.key == new.milestone.key) {
-            None if is_full => {}
-            None => self.entries.push(new),
-            Some(old) if new.milestone.score > old.milestone.score => *old = new,
-            Some(old) if new.milestone.score < old.milestone.score => {}
-            Some(old) => {
-                (old.reached, old.by_chance) = (old.reached + 1, old.by_chance + new.by_chance);
-                if new.milestone.steps < old.milestone.steps
-                    || matches!(old.program, Program::Requested)
-                {
-                    *old = Entry {
-                        reached: old.reached,
-                        by_chance: old.by_chance,
-                        tries: old.tries,
-                        ..new
-                    };
-                }
-            }
+    fn add(&mut self, entry: Entry, is_random: bool) {
+        let (Milestone { key, steps, score }, known) = (entry.milestone, self.by_chance.len());
+        let index = self.entries.find(key).unwrap_or(known);
+        if index < MOST_MILESTONES {
+            let (scores, cost) = (&[(key, score.unwrap_or_default())], steps as u64);
+            self.entries.offer(Candidate { scores, cost, ..Candidate::default() }, || entry);
+            self.by_chance.resize(self.entries.niches.len(), 0);
+            self.by_chance[index] += u64::from(is_random);
         }
     }
 }

@@ -14,6 +14,11 @@ pub(super) const TIMED_EXAMPLES: u64 = 10;
 /// The most that drawing them may take.
 const DRAWING_TIME: Duration = Duration::from_secs(1);
 
+/// The ways to give learning a first valid example.
+const STARTING_POINTS: &str = "\nOr give hypo a valid input to start from. `cargo hypo fuzz` can \
+    find some, and keeps them for\n`cargo test`. hypo also starts from the strings of the package's \
+    plain tests and doc examples.";
+
 #[derive(Default)]
 pub(super) struct Health {
     /// How many examples each place rejected.
@@ -27,9 +32,15 @@ pub(super) struct Health {
     drawing: Duration,
     /// The thread's waiting time at the first slow draw.
     waited: Option<Duration>,
+    /// Whether kept inputs have passed, so that the property is tested however many are rejected.
+    has_kept: bool,
 }
 
 impl Health {
+    pub(super) fn new(has_kept: bool) -> Self {
+        Self { has_kept, ..Self::default() }
+    }
+
     /// Counts an example that was not valid. Only a `random` one says that the test is unhealthy.
     pub(super) fn count(&mut self, verdict: &Verdict, random: bool) {
         match verdict {
@@ -69,7 +80,7 @@ impl Health {
             self.rejected >= start + ratio * by_chance && learning_fails(ratio)
         };
         let filtering = applies(search, HealthCheck::FilterTooMuch);
-        if filtering && valid > 0 && rejects_past((200, 19)) {
+        if filtering && valid > 0 && !self.has_kept && rejects_past((200, 19)) {
             let cause = format!("only {valid} of {} examples were valid", valid + rejected);
             return Err(failed(&cause, &self.blame(search), HealthCheck::FilterTooMuch));
         }
@@ -117,7 +128,8 @@ impl Health {
         SearchError(if self.lacks_distinct_elements() {
             format!("Invalid strategy: a collection cannot reach its size{blame}.")
         } else {
-            format!("Unsatisfiable: no example was valid, so nothing was tested{blame}.")
+            let remedies = if self.reasons.is_empty() { "" } else { STARTING_POINTS };
+            format!("Unsatisfiable: no example was valid, so nothing was tested{blame}.{remedies}")
         })
     }
 

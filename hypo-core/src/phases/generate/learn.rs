@@ -3,21 +3,19 @@
 //! Random inputs that pass a precondition by luck are nearly all trivial. So most inputs then come
 //! from editing a valid one. The others stay random: very small, in a style that has passed, or free.
 
-use std::rc::Rc;
-
-use super::features::features;
 use super::limits::Limits;
-use super::pool::{Entry, LARGEST, Pool};
-use crate::choice::{SpanTree, Token};
+use crate::choice::{Record, Token};
 use crate::exec::{Outcome, Verdict};
+use crate::phases::archive::Id;
 use crate::phases::mutate::{GROWING, Mutator, REPAIRING};
+use crate::phases::patterns::{ByPattern, LARGEST, Parent};
 use crate::sample::Plan;
 use crate::util::rng::Rng;
 
 /// If this many random examples do not waste much, they are no longer recorded.
 const TRIAL: u64 = 256;
 
-/// After this many proposals the pool changes slowly, and few examples are worth the time to index.
+/// After this many proposals the store of valid examples changes slowly, and few examples are worth the time to index.
 const SETTLED: u64 = 100_000;
 
 /// How many rejected examples are kept to take parts from, and the most choices in each.
@@ -27,12 +25,12 @@ const LARGEST_DONOR: usize = 64;
 pub(super) struct Learner {
     rng: Rng,
     mutator: Mutator,
-    pool: Pool,
+    valid: ByPattern,
     limits: Limits,
     /// Small rejected examples. They have the branches that no valid example has had yet.
-    donors: Vec<Rc<Entry>>,
+    donors: Vec<Parent>,
     /// The last edited example, if it was rejected.
-    near_miss: Option<Entry>,
+    near_miss: Option<Parent>,
     random: Counts,
     /// How many inputs it has proposed, and how many of them were valid.
     proposed: u64,
@@ -68,7 +66,7 @@ impl Learner {
         Self {
             rng: Rng::new(seed.rotate_left(16)),
             mutator: Mutator::new(seed.rotate_left(32), None),
-            pool: Pool::default(),
+            valid: ByPattern::new(),
             limits: Limits::default(),
             donors: Vec::new(),
             near_miss: None,
@@ -124,32 +122,39 @@ impl Learner {
             return Some((tokens, small, Kind::Probe));
         }
         self.is_wasteful().then_some(())?;
-        let Some(parent) = self.pool.pick(3, &mut self.rng) else {
+        let Some(parent) = self.valid.archive.pick_rare(3, &mut self.rng) else {
             return self.rng.one_in(2).then(|| (Vec::new(), small, Kind::Styled));
         };
-        let same_style = parent.plan.variant(self.rng.next());
+        let same_style = self.valid.archive.get(parent).plan.variant(self.rng.next());
         match self.rng.below(16) {
             0 | 1 => None,
             2 => Some((Vec::new(), small, Kind::Styled)),
             3 => Some((Vec::new(), same_style, Kind::Styled)),
             // The plan draws whatever an edit leaves open.
-            4..=6 => Some((self.edit(&parent.tree)?, same_style, Kind::Edited)),
-            _ => Some((self.edit(&parent.tree)?, small, Kind::Edited)),
+            4..=6 => Some((self.edit(parent)?, same_style, Kind::Edited)),
+            _ => Some((self.edit(parent)?, small, Kind::Edited)),
         }
     }
 
-    fn edit(&mut self, parent: &SpanTree) -> Option<Vec<Token>> {
-        let donor = match self.donors.get(self.rng.index(self.donors.len())) {
-            Some(rejected) if self.rng.one_in(3) => Rc::clone(rejected),
-            _ => self.pool.pick(1, &mut self.rng)?,
+    fn edit(&mut self, parent: Id) -> Option<Vec<Token>> {
+        let Self { rng, mutator, valid: ByPattern { archive, .. }, .. } = self;
+        let donor = match self.donors.get(rng.index(self.donors.len())) {
+            Some(rejected) if rng.one_in(3) => rejected,
+            _ => archive.pick_rare(1, rng).map(|id| archive.get(id))?,
         };
-        Some(match self.near_miss.take().filter(|_| self.rng.one_in(8)) {
-            Some(miss) => self.mutator.mutate(&miss.tree, &donor.tree, REPAIRING, 1),
+        Some(match self.near_miss.take().filter(|_| rng.one_in(8)) {
+            Some(miss) => mutator.mutate(miss.tree(), donor.tree(), REPAIRING, 1),
             None => {
-                let count = 1 + usize::from(self.rng.one_in(4));
-                self.mutator.mutate(parent, &donor.tree, GROWING, count)
+                let count = 1 + usize::from(rng.one_in(4));
+                mutator.mutate(archive.get(parent).tree(), donor.tree(), GROWING, count)
             }
         })
+    }
+
+    /// Takes an example that is known to be valid, but is not one of this run's.
+    pub(super) fn start_from(&mut self, record: Record) {
+        let plan = Plan { seed: self.rng.next(), index: 0 }.small();
+        self.valid.add(record, plan, &mut self.rng);
     }
 
     /// Learns from an example of `plan`.
@@ -170,18 +175,16 @@ impl Learner {
         if !is_kept {
             return;
         }
-        let entry = Entry { tree: SpanTree::new(outcome.record), plan };
-        self.limits.learn(&entry.tree, is_valid);
+        self.limits.learn(&outcome.record, is_valid);
         if is_valid {
-            let features = features(&entry.tree);
-            self.pool.add(entry, &features, &mut self.rng);
+            self.valid.add(outcome.record, plan, &mut self.rng);
         } else if kind == Kind::Edited {
-            self.near_miss = Some(entry);
+            self.near_miss = Some(Parent::new(outcome.record, plan));
         } else {
             if self.donors.len() == DONORS {
                 self.donors.swap_remove(self.rng.index(DONORS));
             }
-            self.donors.push(Rc::new(entry));
+            self.donors.push(Parent::new(outcome.record, plan));
         }
     }
 }

@@ -3,11 +3,11 @@
 //! A range that `assume` states is a boundary like one that a strategy states, and as likely to hide
 //! a bug. But the sampler cannot know it, so it is found by doubling and then bisection.
 
-use crate::choice::{Choice, Constraint, SpanKind, SpanTree, Token};
+use crate::choice::{Choice, Constraint, Record, SpanKind, Token};
 
-/// How many integers of an example are looked at, and among how many choices.
+/// How many integers of an example are looked at, and among how many tokens.
 const INTEGERS: usize = 8;
-const CHOICES: usize = 64;
+const TOKENS: usize = 256;
 
 /// Limits further from 0 take too many steps, and are mostly powers of two, which are tried anyway.
 const FURTHEST: i128 = 1 << 24;
@@ -64,40 +64,50 @@ impl Limits {
     }
 
     /// Learns from any recorded example.
-    pub(super) fn learn(&mut self, tree: &SpanTree, is_valid: bool) {
+    pub(super) fn learn(&mut self, record: &Record, is_valid: bool) {
         self.examples += 1;
         if !is_valid {
             return;
         }
         // Only an integer outside all lists and branches has the same role in every example.
-        let is_fixed = |span: usize| {
-            !tree.nodes[span].is(SpanKind::List) && !tree.nodes[span].is(SpanKind::Branch)
-        };
-        let integers = tree.values.iter().take(CHOICES).filter_map(|&slot| {
-            let (Choice::Int(value), Constraint::Int(range)) =
-                (tree.choice(slot), tree.constraint(slot))
-            else {
-                return None;
-            };
-            let span = tree.slots[slot].span;
-            (is_fixed(span) && tree.ancestors(span).all(is_fixed))
-                .then(|| (tree.slots[slot].token, value, range))
-        });
-        let sides = integers.take(INTEGERS).flat_map(|(token, value, range)| {
-            [(token, value, range.hi), (token, value.saturating_neg(), range.lo.saturating_neg())]
-        });
-        for (index, (token, valid, end)) in sides.enumerate() {
-            let known = self.limits.get(index);
-            if known.is_some_and(|known| known.valid >= valid) {
-                continue;
+        let (mut index, mut slot, mut varying_spans) = (0, 0, 0);
+        for (at, token) in record.tokens.iter().enumerate().take(TOKENS) {
+            match *token {
+                Token::Open(label) if matches!(label.kind, SpanKind::List | SpanKind::Branch) => {
+                    varying_spans += 1;
+                }
+                Token::Open(_) if varying_spans > 0 => varying_spans += 1,
+                Token::Close if varying_spans > 0 => varying_spans -= 1,
+                Token::Choice(choice) => {
+                    if varying_spans == 0
+                        && index < 2 * INTEGERS
+                        && let (Choice::Int(value), Constraint::Int(range)) =
+                            (choice, &record.constraints[slot])
+                    {
+                        let (negated, end) = (value.saturating_neg(), range.lo.saturating_neg());
+                        self.raise(index, value, range.hi, (&record.tokens, at));
+                        self.raise(index + 1, negated, end, (&record.tokens, at));
+                        index += 2;
+                    }
+                    slot += 1;
+                }
+                _ => {}
             }
-            let refused = known.map(|known| known.refused).filter(|&refused| refused > valid);
-            let refused = refused.unwrap_or(end.saturating_add(1));
-            let limit = Limit { valid, tokens: tree.record.tokens.clone(), token, refused };
-            match self.limits.get_mut(index) {
-                Some(known) => *known = limit,
-                None => self.limits.push(limit),
-            }
+        }
+    }
+
+    /// Notes that the limit at `index`, whose range stops at `end`, lets the value `valid` through.
+    fn raise(&mut self, index: usize, valid: i128, end: i128, (tokens, token): (&[Token], usize)) {
+        let known = self.limits.get(index);
+        if known.is_some_and(|known| known.valid >= valid) {
+            return;
+        }
+        let refused = known.map(|known| known.refused).filter(|&refused| refused > valid);
+        let refused = refused.unwrap_or(end.saturating_add(1));
+        let limit = Limit { valid, tokens: tokens.to_vec(), token, refused };
+        match self.limits.get_mut(index) {
+            Some(known) => *known = limit,
+            None => self.limits.push(limit),
         }
     }
 }

@@ -6,12 +6,10 @@
 mod burst;
 mod cover;
 mod domain;
-mod features;
 mod frontier;
 mod health;
 mod learn;
 mod limits;
-mod pool;
 mod rules;
 mod steps;
 
@@ -25,10 +23,12 @@ use health::{Health, TIMED_EXAMPLES};
 use learn::Learner;
 use steps::Proposal;
 
+use crate::choice::Token;
 use crate::config::Shape;
 use crate::config::settings::Phase;
 use crate::draw::rules::{RuleCount, add_counts};
 use crate::exec::{Body, Input, Keep, Outcome, RunOptions, Verdict};
+use crate::phases::kept::KeptInputs;
 use crate::phases::search::{Search, SearchError};
 use crate::phases::target::Climbers;
 use crate::sample::Plan;
@@ -50,7 +50,10 @@ const SECOND_LOOK: Duration = Duration::from_secs(1);
 const SLOW_LOOK: Duration = Duration::from_secs(30);
 
 /// Runs the phase. `Ok(Some(_))` is a warning that it ended with fewer examples than were asked.
-pub(crate) fn generate(search: &mut Search<'_>) -> Result<Option<String>, SearchError> {
+pub(crate) fn generate(
+    search: &mut Search<'_>,
+    kept: &KeptInputs,
+) -> Result<Option<String>, SearchError> {
     let started = Instant::now();
     let config = search.config;
     let mut phase = Generation {
@@ -67,7 +70,8 @@ pub(crate) fn generate(search: &mut Search<'_>) -> Result<Option<String>, Search
         repeats: 0,
         failed: false,
         gave_up: false,
-        health: Health::default(),
+        health: Health::new(kept.passed() > 0),
+        unlearned: &kept.inputs,
         rules: Vec::new(),
         frontier: Frontier::new(search.seed, search.shape, config.max_steps),
         domain: Some(Domain::default()),
@@ -90,12 +94,14 @@ pub(crate) fn generate(search: &mut Search<'_>) -> Result<Option<String>, Search
     phase.search.expect(&[], 1);
     phase.search.listener.generated();
     let Generation { search, health, rules, gave_up, .. } = phase;
-    if search.valid == 0 {
+    if search.valid == 0 && kept.passed() == 0 {
         return Err(health.unsatisfiable(search));
     }
     let valid = search.valid;
     Ok(match config.time_limit {
         _ if !search.findings.is_empty() => None,
+        // The kept inputs have made up for the examples that are missing.
+        _ if gave_up && valid + kept.passed() as u64 >= config.max_examples => None,
         _ if gave_up => {
             Some(format!("gave up after {valid} valid examples{}.", health.blame(search)))
         }
@@ -141,6 +147,8 @@ struct Generation<'s, 'a> {
     rules: Vec<RuleCount>,
     frontier: Frontier,
     learner: Learner,
+    /// The kept inputs that the learner has not been given yet.
+    unlearned: &'s [Vec<Token>],
     climbers: Climbers,
 }
 

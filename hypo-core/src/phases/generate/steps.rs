@@ -5,7 +5,8 @@
 
 use super::{Generation, Origin, REMEMBERED, STALL, TIMED_EXAMPLES, learn};
 use crate::choice::Token;
-use crate::exec::{AHEAD, Input, RunOptions};
+use crate::config::Shape;
+use crate::exec::{AHEAD, Input, RunOptions, Verdict};
 use crate::phases::search::SearchError;
 use crate::sample::Plan;
 
@@ -63,6 +64,7 @@ impl Generation<'_, '_> {
             self.repeats = 0;
             return Ok(());
         }
+        self.learn_from_kept();
         let learns =
             self.climbers.has_scores() || self.learner.is_active() || self.frontier.listens();
         let is_shared = self.search.executor.jobs() > 1;
@@ -93,6 +95,21 @@ impl Generation<'_, '_> {
             Source::Frontier { .. } | Source::Climber(_) => {}
         }
         Ok(())
+    }
+
+    /// Gives an active learner the next kept input. One at each step spreads the cost.
+    fn learn_from_kept(&mut self) {
+        if let Some((tokens, rest)) = self.unlearned.split_first()
+            && self.learner.is_active()
+        {
+            let is_plain = self.search.shape == Shape::Plain;
+            let options = if is_plain { RunOptions::PREVIEW } else { RunOptions::RECORD };
+            let outcome = self.search.executor.run(Input::replay(tokens), options);
+            if matches!(outcome.verdict, Verdict::Passed | Verdict::Skipped) {
+                self.learner.start_from(outcome.record);
+            }
+            self.unlearned = rest;
+        }
     }
 
     fn propose(&mut self) -> Proposal {

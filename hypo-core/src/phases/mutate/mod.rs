@@ -64,6 +64,15 @@ pub(crate) const GROWING: &Mix = &[
     (6, |mutation| mutation.edit(EXPLORING)),
 ];
 
+/// The smallest edits, which find the near misses of an input that reaches deep.
+pub(crate) const NUDGING: &Mix = &[
+    (4, words::insert_letter),
+    (4, values::change),
+    (2, grow::set_integer),
+    (1, spans::delete_elements),
+    (1, spans::repeat_elements),
+];
+
 /// For an edited example that was rejected, and may be one more edit from valid.
 pub(crate) const REPAIRING: &Mix =
     &[(4, grow::sort), (2, grow::set_integer), (2, |mutation| mutation.edit(GROWING))];
@@ -82,6 +91,8 @@ pub(crate) struct Mutator {
 pub(crate) struct Dictionary {
     pub(crate) numbers: Vec<i64>,
     pub(crate) words: Vec<Vec<u8>>,
+    /// The words that the user gave with `--dict`.
+    pub(crate) given: Vec<Vec<u8>>,
 }
 
 /// One input in the making.

@@ -77,7 +77,7 @@ pub(super) fn shifted(tree: &SpanTree, slot: usize, by: f64) -> Choice {
 }
 
 impl Mutation<'_> {
-    fn other_choice(&mut self, slot: usize) -> Option<Choice> {
+    pub(super) fn other_choice(&mut self, slot: usize) -> Option<Choice> {
         let (old, constraint) = (self.tree.choice(slot), self.tree.constraint(slot));
         let new = match (old, constraint) {
             _ if constraint.count() < 2 => return None,

@@ -45,8 +45,26 @@ pub(super) fn insert(m: &mut Mutation<'_>) -> Option<()> {
     Some(())
 }
 
+/// Puts one letter into text or bytes: a letter of another example, or a new one.
+pub(super) fn insert_letter(m: &mut Mutation<'_>) -> Option<()> {
+    let (tree, list, source) = (m.tree, m.list()?, m.source());
+    let &first = tree.values_in(&tree.nodes[list.node].slots).first()?;
+    tree.element_of(first)?;
+    let known =
+        m.any(&source.values).filter(|&&slot| source.constraint(slot) == tree.constraint(first));
+    let letter = match known {
+        Some(&slot) if m.rng.one_in(2) => source.choice(slot),
+        _ => m.other_choice(first)?,
+    };
+    let gap = m.gap(&list);
+    m.put(gap, &element(Token::Choice(letter)))
+}
+
 /// A word of the dictionary, some random text, or a number in digits or in binary.
 fn word(m: &mut Mutation<'_>, is_binary: bool) -> Option<Vec<u8>> {
+    if !m.dictionary.given.is_empty() && m.rng.one_in(2) {
+        return m.any(&m.dictionary.given).cloned();
+    }
     let number = match m.rng.below(8) {
         0..=3 => return m.any(&m.dictionary.words).cloned(),
         4 | 5 => {
