@@ -43,7 +43,7 @@ impl Strategy for Addresses {
     hypo_core::built_in!();
 
     fn generate(&self, data: &mut Data) -> String {
-        draw::group(data, self.label, self.make)
+        draw::group(data, self.label, self.make).into_boxed_str().into()
     }
 
     fn __invert(&self, value: &String, out: &mut Choices) -> Inverted {

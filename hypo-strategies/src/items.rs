@@ -202,7 +202,7 @@ impl<T: Clone> Strategy for Subsequences<T> {
             }
         }
         let chosen = self.items.iter().zip(taken).filter(|&(_, taken)| taken);
-        chosen.map(|(item, _)| item.clone()).collect()
+        chosen.map(|(item, _)| item.clone()).collect::<Box<[T]>>().into()
     }
 
     fn __invert(&self, _: &Vec<T>, out: &mut Choices) -> Inverted {

@@ -134,6 +134,7 @@ impl<S: Strategy<Value = char>> Letters for Drawn<S> {
         while list.more(data) {
             text.push(self.0.__draw(data));
         }
+        text.shrink_to_fit();
         text
     }
 

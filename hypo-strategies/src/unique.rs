@@ -70,6 +70,7 @@ impl<E: IntoStrategy, R: Rules<E::Value>> Strategy for UniqueVecs<E, R> {
                 list.discard(data, self.site);
             }
         }
+        kept.shrink_to_fit();
         kept
     }
 

@@ -98,6 +98,8 @@ impl<E: IntoStrategy> Strategy for Vecs<E> {
         while list.more(data) {
             elements.push(self.element.draw_from(data));
         }
+        // A replay and a pin must give the same capacity as the example that was found.
+        elements.shrink_to_fit();
         elements
     }
 

@@ -76,3 +76,10 @@ fn nesting_does_not_multiply_sizes() {
     let bytes = values.iter().flatten().flatten().flatten().flatten().count();
     assert!((20_000..400_000).contains(&bytes), "{bytes}");
 }
+
+#[test]
+fn a_third_of_the_examples_are_uniform() {
+    // Uniform numbers reach 162 entries of a table of 256 in 256 tries.
+    let entries = values(3 * 256, st::any::<u64>()).into_iter().map(|x| x >> 56);
+    assert!(entries.collect::<std::collections::BTreeSet<_>>().len() >= 162);
+}

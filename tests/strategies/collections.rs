@@ -92,3 +92,28 @@ fn arrays_of_any_length() {
     assert_eq!(simplest(st::arrays::<_, 0>(0..1)), [0; 0]);
     always(st::arrays::<_, 100>(1..=6), |dice| dice.iter().all(|die| (1..=6).contains(die)));
 }
+
+/// A pin has none either, so it fails as the example did.
+#[test]
+fn strings_and_vectors_have_no_spare_capacity() {
+    fn is_tight<S: Strategy>(strategy: S, spare: impl Fn(&S::Value) -> usize) -> bool {
+        // Every tenth value counts as a failure, so that the shrinker's replays are seen too.
+        let (mut count, mut is_tight) = (0, true);
+        hypo::find(&seeded(0), strategy, |value| {
+            (count, is_tight) = (count + 1, is_tight && spare(value) == 0);
+            count % 10 == 0
+        });
+        is_tight
+    }
+    let of_text = |text: &String| text.capacity() - text.len();
+    assert!(is_tight(st::text(), of_text));
+    assert!(is_tight(st::text().alphabet(st::chars()), of_text));
+    assert!(is_tight(st::from_regex("(é|bc)+"), of_text));
+    assert!(is_tight(st::urls(), of_text));
+    let of_list = |list: &Vec<u8>| list.capacity() - list.len();
+    assert!(is_tight(st::binary(), of_list));
+    assert!(is_tight(st::binary().unique(), of_list));
+    assert!(is_tight(st::subsequences(0..=20), of_list));
+    let of_path = |path: &std::path::PathBuf| path.capacity() - path.as_os_str().len();
+    assert!(is_tight(st::any(), of_path));
+}

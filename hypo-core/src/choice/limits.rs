@@ -19,6 +19,12 @@ impl Size {
     pub const fn exactly(len: usize) -> Self {
         Self { min: len, max: len }
     }
+
+    /// Whether it states a greatest length that an example could reach.
+    #[inline(always)]
+    pub(crate) fn is_bounded(self) -> bool {
+        self.max < MAX_CHOICES / 2
+    }
 }
 
 /// The most choices that one example may take.

@@ -125,6 +125,15 @@ impl List {
         self.plain = data.is_fast();
     }
 
+    /// Before the first element: the elements are any bytes, so the list may be text or long.
+    pub(super) fn hold_bytes(&mut self, data: &mut Data) {
+        if data.is_random()
+            && let Some(len) = data.sampler.begin_bytes(self.size, self.outer_budget)
+        {
+            (self.goal, self.repetition, self.plain) = (len, None, data.is_fast());
+        }
+    }
+
     /// Allows no further element.
     pub(super) fn end_here(&mut self) {
         (self.size.max, self.goal) = (self.len, self.len);

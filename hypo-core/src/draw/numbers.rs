@@ -92,6 +92,12 @@ pub fn integer_elements<T: Integer>(
     range: &impl RangeBounds<T>,
     elements: &mut Vec<T>,
 ) {
+    if const { size_of::<T>() == 1 && !T::SIGNED }
+        && range.contains(&T::LEAST)
+        && range.contains(&T::GREATEST)
+    {
+        list.hold_bytes(data);
+    }
     if const { size_of::<T>() > 8 } || list.expected() < 8 || !takes_words(data) {
         return;
     }

@@ -37,6 +37,7 @@ pub fn text(data: &mut Data, set: &CharSet, size: Size) -> String {
         while list.more(data) {
             text.push(character(data, set));
         }
+        text.shrink_to_fit();
         return text;
     }
     let len = data.sampler.compose_text(set, size);
@@ -49,7 +50,8 @@ pub fn text(data: &mut Data, set: &CharSet, size: Size) -> String {
     text
 }
 
-/// Collects the characters into a string, and mixes them into `hash`.
+/// Collects the characters into a string with no spare capacity, as a pin gives, and mixes them into
+/// `hash`.
 fn encode(chars: &[char], hash: &mut u64) -> String {
     let (mut chained, mut all_bits, mut i) = (*hash, 0, 0);
     while i < chars.len() {
@@ -61,11 +63,13 @@ fn encode(chars: &[char], hash: &mut u64) -> String {
     if !cfg!(debug_assertions) && all_bits < 0x80 {
         return String::from_utf8(chars.iter().map(|&c| c as u8).collect()).expect("it is ASCII");
     }
-    let widest = 1
-        + (all_bits >= 0x80) as usize
-        + (all_bits >= 0x800) as usize
-        + (all_bits > 0xffff) as usize;
-    let (mut text, mut i) = (String::with_capacity(widest * chars.len()), 0);
+    let (mut bytes, mut i) = (chars.len(), 0);
+    while all_bits >= 0x80 && i < chars.len() {
+        let code = chars[i] as u32;
+        bytes += (code >= 0x80) as usize + (code >= 0x800) as usize + (code > 0xffff) as usize;
+        i += 1;
+    }
+    let (mut text, mut i) = (String::with_capacity(bytes), 0);
     while i < chars.len() {
         text.push(chars[i]);
         i += 1;

@@ -26,7 +26,7 @@ impl Default for Alphabet {
 }
 
 #[inline(always)]
-fn member(class: Class, bits: u64) -> char {
+pub(super) fn member(class: Class, bits: u64) -> char {
     let (first, last) = class[scale(bits << 24, class.len() as u64) as usize];
     let code = first as u32 + scale(bits, (last as u32 - first as u32 + 1) as u64) as u32;
     // The short cut spares a debug build two calls, but is a branch that is hard to predict.
@@ -73,11 +73,15 @@ impl Sampler {
     #[inline(always)]
     pub(super) fn letter(&mut self) -> char {
         let bits = self.rng.next();
-        if self.alphabet.palette_len > 0 && !self.style.is_uniform {
+        if self.alphabet.palette_len > 0 && !self.style.seeks_distinct {
             self.alphabet.palette[scale(bits, self.alphabet.palette_len as u64) as usize]
         } else {
             member(
-                if self.style.is_uniform { ANY } else { self.alphabet.classes[bits as usize & 3] },
+                if self.style.seeks_distinct {
+                    ANY
+                } else {
+                    self.alphabet.classes[bits as usize & 3]
+                },
                 bits,
             )
         }
@@ -87,13 +91,13 @@ impl Sampler {
     pub(super) fn push_any_letters(&mut self, count: usize) {
         let (slots, mut rng, mut i) = (self.text.lengthen(count), self.rng, 0);
         let Alphabet { classes, palette, palette_len, .. } = &self.alphabet;
-        if *palette_len > 0 && !self.style.is_uniform {
+        if *palette_len > 0 && !self.style.seeks_distinct {
             while i < count {
                 slots[i] = palette[rng.index(*palette_len) & 7];
                 i += 1;
             }
         } else {
-            let classes = if self.style.is_uniform { &[ANY; 4] } else { classes };
+            let classes = if self.style.seeks_distinct { &[ANY; 4] } else { classes };
             while i < count {
                 let bits = rng.next();
                 slots[i] = member(classes[bits as usize & 3], bits);
@@ -125,7 +129,8 @@ impl Sampler {
     /// A character of `set`, from the example's alphabet if the set is large enough to have one.
     pub(super) fn letter_of(&mut self, set: &CharSet) -> char {
         let count = set.count();
-        if count > 64 && (count > 1024 || !self.style.ignores_alphabet()) {
+        if count > 64 && (count > 1024 || !(self.style.is_uniform || self.style.ignores_alphabet()))
+        {
             let c = self.letter();
             if set.contains(c) {
                 return c;

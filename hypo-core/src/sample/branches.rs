@@ -8,8 +8,9 @@
 use super::Sampler;
 use crate::util::rng::scale;
 
-/// How many fixed numbers each kind of choice has, where 0 means a new number each time.
-const FIXED_NUMBERS: [u64; 16] = [0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 2, 2, 3, 3, 4, 6];
+/// How many fixed numbers each kind of choice has, where 0 means a new number each time, as in
+/// every uniform example.
+const FIXED_NUMBERS: [u64; 16] = [0, 0, 0, 0, 1, 2, 3, 5, 1, 1, 2, 2, 3, 3, 4, 6];
 
 /// A program takes no choice among so few from its pool of arguments.
 const FEW_BRANCHES: usize = 3;
@@ -28,6 +29,7 @@ impl Sampler {
         let count = FIXED_NUMBERS[self.style.branches(16)];
         let is_fresh = (count == 0)
             | self.style.is_uniform
+            | self.style.seeks_distinct
             | self.style.is_small
             | ((bits & 15 == 0) & self.style.has_outliers());
         let fixed = self.style.bits_for(choice_key << 8 | scale(bits, count));

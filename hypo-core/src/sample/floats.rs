@@ -105,11 +105,11 @@ impl Sampler {
             return value;
         }
         let mut kinds = MIXES[self.style.floats(MIXES.len())];
-        if self.style.is_uniform {
+        if self.style.seeks_distinct {
             kinds = &[Uniform, Bits];
-        } else if self.style.bounded_is_uniform() && range.lo > f64::MIN && range.hi < f64::MAX {
-            // A range with two stated bounds should be covered between them.
-            kinds = &[Uniform, Uniform, Uniform, Edge];
+        } else if self.style.is_uniform && range.lo > f64::MIN && range.hi < f64::MAX {
+            // Only a range with two stated bounds has a uniform distribution.
+            kinds = &[Uniform];
         }
         let mut tries = 0;
         while tries < 3 {

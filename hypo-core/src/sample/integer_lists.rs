@@ -3,7 +3,7 @@
 //! They are the values that one draw after another gives. But what holds for the whole list is
 //! decided once, outside the loop.
 
-use super::integers::{LAST_UNIFORM_MIX, NARROW, uniform};
+use super::integers::{NARROW, UNIFORM_MIX, uniform};
 use super::{Repetition, Sampler};
 use crate::util::rng::chain;
 
@@ -30,7 +30,7 @@ impl Sampler {
                 words[i] = self.word(lo, span, origin);
                 (hash, i) = (chain(hash, words[i]), i + 1);
             }
-        } else if self.mix_index(span) <= LAST_UNIFORM_MIX {
+        } else if self.mix_index(span) == UNIFORM_MIX {
             let mut rng = self.rng;
             while i < count {
                 // These bits would pick the kind.

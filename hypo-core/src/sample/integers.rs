@@ -67,14 +67,13 @@ const BROAD: Mix = [
 
 /// Indices into [`MIXES`].
 pub(super) const UNIFORM_MIX: u64 = 0;
-pub(super) const LAST_UNIFORM_MIX: u64 = 2;
 pub(super) const TINY_MIX: u64 = 7;
 
 static MIXES: [Mix; 32] = [
     // Spread out.
     cycle(&[Uniform]),
-    cycle(&[Uniform]),
-    cycle(&[Uniform]),
+    cycle(&[Uniform, Edge]),
+    cycle(&[Uniform, Small]),
     cycle(&[Uniform, Uniform, Uniform, Edge]),
     cycle(&[Uniform, Uniform, Same, Near]),
     cycle(&[Width]),
@@ -140,7 +139,9 @@ impl Sampler {
 
     #[inline(always)]
     pub(super) fn may_take_literal(&self, span: u64) -> bool {
-        self.literals.kinds & if span == 255 { literals::IN_BYTES } else { literals::INTEGERS } != 0
+        self.literals.kinds
+            & if span == 255 { literals::IN_BYTES | literals::QUEUED } else { literals::INTEGERS }
+            != 0
     }
 
     #[inline(always)]

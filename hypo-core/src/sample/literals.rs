@@ -20,9 +20,11 @@ pub(super) const STRINGS: u8 = 4;
 const BYTES: u8 = 8;
 /// The types of literal that a list of bytes may hold.
 pub(super) const IN_BYTES: u8 = INTEGERS | STRINGS | BYTES;
+/// The bytes of the current list are in [`Sweep::queue`].
+pub(super) const QUEUED: u8 = 16;
 
 /// After this many examples, a second quarter of them features literals, if their list is long.
-const SHORT_RUN: u64 = 100;
+pub(super) const SHORT_RUN: u64 = 100;
 
 /// The rank at which that second quarter starts: about where the first is after 1,000 examples.
 const SECOND_START: u64 = 240;
@@ -40,6 +42,10 @@ pub(super) struct Sweep {
     /// The last answer of `featured`, and the example, style and type that it was for. It takes
     /// three divisions, which is too much for each element of a list.
     memo: Option<(u64, u64, u8, Featured)>,
+    /// How many of the tests' strings this example has taken as they are.
+    pub(super) tested_draws: u64,
+    /// The rest of a list of bytes that was made whole, with the next byte last.
+    pub(super) queue: Vec<u8>,
     root: Option<PathBuf>,
     found: Option<&'static Literals>,
 }
@@ -47,11 +53,20 @@ pub(super) struct Sweep {
 impl Sweep {
     pub(super) fn new(root: Option<PathBuf>) -> Self {
         let available = if root.is_some() { IN_BYTES | FLOATS } else { 0 };
-        Self { kinds: 0, available, swept: u64::MAX, memo: None, root, found: None }
+        Self {
+            kinds: 0,
+            available,
+            swept: u64::MAX,
+            memo: None,
+            tested_draws: 0,
+            queue: Vec::new(),
+            root,
+            found: None,
+        }
     }
 
     #[inline(always)]
-    fn found(&mut self) -> &'static Literals {
+    pub(super) fn found(&mut self) -> &'static Literals {
         match self.found {
             Some(found) => found,
             None => self.scan(),
@@ -162,6 +177,13 @@ impl Sampler {
     }
 
     pub(super) fn word_near_literals(&mut self, lo: u64, span: u64, origin: u64) -> u64 {
+        if self.literals.kinds == QUEUED
+            && lo == 0
+            && let Some(byte) = self.literals.queue.pop()
+        {
+            self.literals.kinds = if self.literals.queue.is_empty() { 0 } else { QUEUED };
+            return byte.into();
+        }
         if span == 255 && lo == 0 && self.holds_literal() {
             return self.next_text_byte() as u64;
         }

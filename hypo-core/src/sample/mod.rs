@@ -3,7 +3,7 @@
 //! Most bugs need a boundary, or two things that coincide, and uniform sampling gives neither. So
 //! each example first gets a [`Style`]: which kinds of number it uses, from which few characters its
 //! text is made, which branches it favours, how long its collections are. One example is then all
-//! boundaries, the next all neighbours of one value, and the next plainly uniform.
+//! boundaries, the next all neighbours of one value. A third are uniform, as a plain generator's are.
 //!
 //! Users run this code unoptimised, where every helper of the standard library is a real call. The
 //! paths that run for each draw therefore keep to plain loops, slices and arithmetic.
@@ -13,7 +13,9 @@ mod branches;
 mod floats;
 mod integer_lists;
 mod integers;
+mod large;
 mod literals;
+mod plan;
 mod programs;
 mod recent;
 mod recursion;
@@ -21,6 +23,7 @@ mod repeats;
 mod sizes;
 pub(crate) mod source;
 mod style;
+mod tested;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -31,36 +34,12 @@ mod wyrand;
 
 use std::path::PathBuf;
 
+pub(crate) use plan::{LAST_SIZE_STEP, Plan};
 pub(crate) use recursion::Growth;
 pub(crate) use repeats::Repetition;
 use style::Style;
 pub(crate) use words::PAIRS;
 use wyrand::Wyrand;
-
-/// Names one random example, which is a pure function of its plan and the package's literals.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Plan {
-    /// The seed of the whole run.
-    pub(crate) seed: u64,
-    /// The example's place in the run, in the bits of [`Plan::PLACE`]. The others are 0 unless
-    /// [`small`](Plan::small) or [`variant`](Plan::variant) has set them.
-    pub(crate) index: u64,
-}
-
-impl Plan {
-    const PLACE: u64 = (1 << 44) - 1;
-    const SMALL: u64 = 1 << 63;
-
-    /// An example in which everything is very small.
-    pub(crate) fn small(self) -> Self {
-        Self { index: self.index | Self::SMALL, ..self }
-    }
-
-    /// An example of the same style, with other values for each `random`.
-    pub(crate) fn variant(self, random: u64) -> Self {
-        Self { index: self.index ^ random & !(Self::PLACE | Self::SMALL), ..self }
-    }
-}
 
 /// The source of one example's random values.
 pub(crate) struct Sampler {
@@ -74,6 +53,7 @@ pub(crate) struct Sampler {
     /// The example's place in the run.
     index: u64,
     style: Style,
+    allowance: large::Allowance,
     recent: recent::Recent,
     alphabet: alphabet::Alphabet,
     text_bytes: text::TextBytes,
@@ -93,6 +73,7 @@ impl Sampler {
             plan: Plan { seed: 0, index: 0 },
             index: 0,
             style: Style::default(),
+            allowance: large::Allowance::NONE,
             recent: recent::Recent::default(),
             alphabet: alphabet::Alphabet::default(),
             text_bytes: text::TextBytes::default(),
@@ -107,18 +88,26 @@ impl Sampler {
     pub(crate) fn start(&mut self, plan: Plan) {
         (self.plan, self.index) = (plan, plan.index & Plan::PLACE);
         self.style.reset(plan.seed.wrapping_mul(0xd134_2543_de82_ef95).wrapping_add(self.index));
-        self.rng.state = self.style.bits ^ plan.index;
+        self.rng.state = self.style.bits ^ plan.index & !Plan::CEILING;
         self.growth = Growth::Free;
         self.budget = sizes::FULL_BUDGET;
         self.recent.visible = recent::Visible::NONE;
         self.recursion.reset();
         self.program.stop_pooling();
         self.literals.kinds = self.literal_kinds();
+        self.literals.tested_draws = 0;
+        self.allowance = large::Allowance::NONE;
         if plan.index & Plan::SMALL != 0 {
             // It is as short as the first example of a run.
             (self.index, self.literals.kinds) = (0, 0);
             (self.style.is_small, self.style.goes_deep) = (true, false);
             self.style.set_mix(integers::TINY_MIX);
+        } else if plan::is_uniform(self.index) {
+            self.style.is_uniform = true;
+            self.style.set_mix(integers::UNIFORM_MIX);
+        }
+        if plan.index & Plan::CEILING != 0 && self.style.is_uniform {
+            self.enlarge();
         }
     }
 
@@ -130,8 +119,9 @@ impl Sampler {
             self.style.reset(self.rng.next());
             self.style.goes_deep = false;
             self.literals.kinds = 0;
+            self.allowance = large::Allowance::NONE;
             if refusals.is_multiple_of(4) || refusals > 16 {
-                self.style.is_uniform = true;
+                self.style.seeks_distinct = true;
                 self.style.set_mix(integers::UNIFORM_MIX);
             }
         }

@@ -139,12 +139,13 @@ impl Sampler {
         }
     }
 
-    /// Notes an outermost list that has just begun. If it holds branches, those may be operations.
+    /// Notes an outermost list that has just begun. If it holds branches, those may be operations,
+    /// unless its elements already repeat or must be independent.
     #[inline(always)]
-    pub(super) fn begin_outermost_list(&mut self, repeats_elements: bool) {
+    pub(super) fn begin_outermost_list(&mut self, is_decided: bool) {
         let style = &self.style;
         let pools =
-            !(repeats_elements | style.is_uniform | style.is_small) && style.pools_operations();
+            !(is_decided | style.seeks_distinct | style.is_small) && style.pools_operations();
         self.program.scope.list_budget = if pools { self.budget } else { NONE };
         self.program.has_begun = false;
     }

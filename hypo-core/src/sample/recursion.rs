@@ -77,6 +77,8 @@ impl Sampler {
     /// A strategy is entered inside `height` of its own kind, as its parent's `child`th child,
     /// counting from one. The caller restores the growth and the budget when it is left.
     pub(crate) fn recurse(&mut self, height: usize, child: usize) {
+        // A recursive value has its own budget of nodes.
+        self.allowance.elements = 0;
         if height == 1 && child == 1 {
             self.recursion.nodes = 0;
             self.recursion.max_nodes = self.budget.min(4 + 2 * self.typical_length()).clamp(4, 200);

@@ -52,7 +52,7 @@ impl Sampler {
     /// Perhaps a pattern for a collection, which may change its `len`.
     pub(super) fn repetition(&mut self, size: Size, len: &mut usize) -> Option<Box<Repetition>> {
         let is_copy = self.recent.visible.list && !self.rng.one_in(4);
-        if self.style.is_uniform || (*len == 0 && !is_copy) {
+        if self.style.seeks_distinct || (*len == 0 && !is_copy) {
             return None;
         }
         let (mut place, mut stride) = (0, 1);

@@ -4,8 +4,9 @@
 //! so nesting does not multiply the work.
 
 use super::integers::nudge;
+use super::large::LIST_LENGTH;
 use super::{Growth, Repetition, Sampler, literals};
-use crate::choice::{MAX_CHOICES, Size};
+use crate::choice::Size;
 use crate::util::rng::scale;
 
 /// The budget outside any collection. Inside one it is always less.
@@ -29,8 +30,13 @@ impl Sampler {
     /// The length of a collection, and how its elements repeat. The caller restores the budget.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn begin_list(&mut self, size: Size) -> (usize, Option<Box<Repetition>>) {
+        let mut is_plain = false;
         let mut len = match self.growth {
             Growth::Free if size.min == size.max => size.min,
+            Growth::Free if self.has_uniform_length(size) => {
+                is_plain = true;
+                self.uniform_length(size, LIST_LENGTH)
+            }
             Growth::Free => match self.stated_length(size) {
                 Some(len) => len,
                 None => self.length(size, self.budget),
@@ -46,6 +52,7 @@ impl Sampler {
         if len >= LONG && self.style.long_is_uniform() {
             self.style.set_mix(super::integers::UNIFORM_MIX);
         } else if self.style.repeats(4) == 0
+            && !is_plain
             && matches!(self.growth, Growth::Free)
             && self.featured_bytes().is_none()
         {
@@ -56,7 +63,7 @@ impl Sampler {
         let is_outermost = self.budget == FULL_BUDGET;
         self.budget = if share < 2 && self.budget >= 2 { 2 } else { share };
         if is_outermost {
-            self.begin_outermost_list(repetition.is_some());
+            self.begin_outermost_list(is_plain || repetition.is_some());
         }
         (len, repetition)
     }
@@ -68,7 +75,7 @@ impl Sampler {
     #[inline(always)]
     pub(super) fn stated_length(&mut self, size: Size) -> Option<usize> {
         let span = size.max - size.min;
-        if span <= 12 || size.max >= MAX_CHOICES / 2 || self.budget <= 2 || self.index < WARM_UP {
+        if span <= 12 || !size.is_bounded() || self.budget <= 2 || self.index < WARM_UP {
             return None;
         }
         const PLACES: usize = 1 << 24;

@@ -17,8 +17,10 @@ pub(super) struct Style {
     pub(super) mix_per_span: u64,
     /// Whether the example follows one path of a recursion far down.
     pub(super) goes_deep: bool,
-    /// Whether values are as evenly spread as they can be, to fill a collection of unique ones.
+    /// Whether each value of a range, and each branch, is as likely as a plain generator makes it.
     pub(super) is_uniform: bool,
+    /// Whether values differ as much as they can, to fill a collection of unique ones.
+    pub(super) seeks_distinct: bool,
     /// Whether numbers, collections and recursive values are all very small.
     pub(super) is_small: bool,
 }
@@ -35,10 +37,12 @@ impl Style {
         self.mix_per_span = if self.bits & 1 == 1 { self.bits } else { 0 };
         self.goes_deep = counter.wrapping_mul(0xcbbb_9d5d_c105_9ed9) >> 60 == 0; // √23
         self.is_uniform = false;
+        self.seeks_distinct = false;
         self.is_small = false;
     }
 
     /// Gives every integer the mix at this index, of 32.
+    #[inline(always)]
     pub(super) fn set_mix(&mut self, index: u64) {
         (self.first_mix, self.mix_per_span) = (index << 59, 0);
     }
@@ -64,7 +68,7 @@ macro_rules! rotating_fields {
     };
 }
 
-// The steps are the fractions of the square roots of 2, 3, 7, 11, 13, 19, 29 and 31.
+// The steps are the fractions of the square roots of 2, 3, 7, 11, 13, 19, 29, 31 and 37.
 rotating_fields! {
     /// How long collections are.
     lengths = 0x6a09_e667_f3bc_c909;
@@ -82,6 +86,8 @@ rotating_fields! {
     stated_size = 0x629a_292a_367c_d507;
     /// How many values the arguments of a program share.
     pool_size = 0x9159_015a_3070_dd17;
+    /// Whether strings are edits of those in the package's tests.
+    tested_strings = 0x152f_ecd8_f70e_5939;
 }
 
 /// Declares fields that take one of the listed values at random. Each scrambles the style's bits
@@ -143,8 +149,6 @@ random_fields! {
 
     /// How far from 0 an unbounded uniform float goes.
     float_scale: f64 = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6];
-    /// Whether the floats of a bounded range are mostly uniform.
-    bounded_is_uniform: bool = one_in::<4>();
 
     /// How many runs in eight of a string of mixed classes are ASCII.
     plain_eighths: u64 = [2, 4, 4, 7];

@@ -18,6 +18,15 @@ fn list(data: &mut Data, mut element: impl FnMut(&mut Data) -> String) -> String
     format!("[{shown}]")
 }
 
+fn bytes(data: &mut Data) -> Vec<u8> {
+    let (mut list, mut bytes) = (List::begin(data, Size::ANY), Vec::new());
+    draw::integer_elements(data, &mut list, &(..), &mut bytes);
+    while list.more(data) {
+        bytes.push(data.draw(0..=u8::MAX));
+    }
+    bytes
+}
+
 fn tree(data: &mut Data) -> String {
     draw::nest(data, "tree", |data| {
         let branches = Branches { label: "tree", count: 3, weights: Some(&[2, 1, 1]), exit: 0 };
@@ -40,7 +49,7 @@ fn program(data: &mut Data) -> String {
 /// One value of some kind, as text.
 fn anything(data: &mut Data) -> String {
     let letters = CharSet::of(&('A'..='z'), Location::caller());
-    match draw::index(data, 13) {
+    match draw::index(data, 14) {
         0 => format!("{},", data.draw(i64::MIN..)),
         1 => format!("{},", data.draw(0_u128..)),
         2 => format!("{},", draw::integer_hinted(data, -50, 5000, 0, &[7, 4000])),
@@ -52,6 +61,7 @@ fn anything(data: &mut Data) -> String {
         8 => list(data, |data| draw::character(data, &CharSet::all()).to_string()),
         9 => list(data, |data| list(data, |data| format!("{},", data.draw(0_i32..)))),
         10 => tree(data),
+        12 => format!("{:?}", bytes(data)),
         11 => {
             let leaf = from_fn(|data| data.draw(0..5).to_string());
             let extend = |inner| from_fn(move |data| list(data, |data| data.draw(&inner)));
@@ -70,7 +80,8 @@ fn an_example_depends_on_its_plan_alone() {
     };
     let literals = (!cfg!(miri)).then(|| env!("CARGO_MANIFEST_DIR").into());
     let mut executor = Local::new(&mut example, Shape::Plain, literals, 10);
-    let plans = (0..3000).map(|index| Plan { seed: 1, index });
+    // The first large examples are enough, and the later ones would be slow.
+    let plans = (0..3000).map(|index| Plan { seed: 1, index }.up_to(u32::from(index < 300)));
     let mut fast = Vec::new();
     for plan in plans.clone() {
         executor.run(Input::random(plan), RunOptions::default());
@@ -175,4 +186,39 @@ fn recursion_is_noticed_by_the_text_of_a_label() {
     };
     let (label, copy): (&str, &str) = ("tree", String::from("tree").leak());
     assert_eq!(sizes([label, copy]), sizes([label, label]));
+}
+
+#[test]
+fn the_strings_of_tests_are_tried_as_they_are_and_edited() {
+    let package = tempfile::tempdir().unwrap();
+    fs::create_dir(package.path().join("tests")).unwrap();
+    let test =
+        r#"#[test] fn t() { f("GET /index?page=12 HTTP/1.1"); g(b"\x89PNG\r\n\x1a\n\0\0IHDR"); }"#;
+    fs::write(package.path().join("tests/t.rs"), test).unwrap();
+    let (mut texts, mut lists) = (Vec::new(), Vec::new());
+    let mut example = |data: &mut Data| {
+        texts.push(draw::text(data, &CharSet::all(), Size::ANY));
+        lists.push(bytes(data));
+    };
+    let mut executor = Local::new(&mut example, Shape::Plain, Some(package.path().into()), 0);
+    for index in 1..1000 {
+        executor.run(Input::random(Plan { seed: 1, index }), RunOptions::default());
+    }
+    drop(executor);
+    let (request, header) = ("GET /index?page=12 HTTP/1.1", b"\x89PNG\r\n\x1a\n\0\0IHDR");
+    assert!(texts[..20].iter().any(|text| text == request));
+    assert!(lists[..20].iter().any(|list| list == header));
+    let near = texts.iter().filter(|text| *text != request && text.contains("page=")).count();
+    assert!((20..200).contains(&near), "{near}");
+    assert!(lists.iter().any(|list| list != header && list.starts_with(&header[..8])));
+}
+
+#[test]
+fn no_burst_runs_past_a_new_size() {
+    let plan = |index| Plan { seed: 1, index }.up_to(super::LAST_SIZE_STEP);
+    for index in 0..5000 {
+        let safe = plan(index).examples_before_growth();
+        assert!((index..index + safe).all(|place| super::plan::rung(place) == 0), "{index}");
+        assert!(index < 40 || super::plan::rung(index + safe) > 0, "{index}");
+    }
 }

@@ -1,10 +1,12 @@
 //! Whole strings: letters of the example's alphabet, words, repeats, and copies of earlier strings.
 
 use super::alphabet::other_case;
+use super::large::TEXT_LENGTH;
 use super::sizes::FULL_BUDGET;
 use super::words::{GAPS, PAIRS};
 use super::{Growth, Sampler, literals};
 use crate::choice::{CharSet, Size};
+use crate::util::rng::mix;
 
 /// A growing string. Indexing a `Vec` is several calls in the debug profile, and a slice none.
 #[derive(Default)]
@@ -86,17 +88,8 @@ enum Form {
 }
 use Form::*;
 
-const FORMS: [Form; 32] = [
-    Letters,
-    Letters,
-    Letters,
-    Letters,
-    Letters,
-    Letters,
-    Letters,
-    Letters,
-    Letters,
-    Letters,
+/// The forms of the examples that are not uniform. Those that are have only letters.
+const FORMS: [Form; 22] = [
     Letters,
     MixedClasses,
     MixedClasses,
@@ -130,16 +123,33 @@ impl Sampler {
         self.prepare_alphabet();
         self.recent.remember_text(&mut self.text);
         self.text.len = 0;
-        let mut budget = LEAST_BUDGET;
+        let (mut budget, mut plain_len) = (LEAST_BUDGET, None);
+        // The draws after a long string get the same random numbers whatever its length is.
+        let mut after_long = None;
         if matches!(self.growth, Growth::Free) && size.min != size.max {
-            if let Some(len) = self.stated_length(size) {
+            if self.allowance.long_strings > 0
+                && let Some(len) = self.long_length(size, self.budget)
+            {
+                size = Size::exactly(len);
+                after_long = Some(self.rng);
+                self.rng.state = mix(self.rng.state);
+            } else if self.has_uniform_length(size) {
+                plain_len = Some(self.uniform_length(size, TEXT_LENGTH));
+            } else if let Some(len) = self.stated_length(size) {
                 size = Size::exactly(len);
             }
             let share = if self.style.long_inner_text() { 4 * self.budget } else { self.budget };
             budget = share.clamp(LEAST_BUDGET, FULL_BUDGET);
         }
-        let len = if size.min == size.max { size.min } else { self.length(size, budget) };
-        if !(self.literal_text(set, len) || self.reused_text(set) || len == 0) {
+        let len = match plain_len {
+            Some(len) => len,
+            None if size.min == size.max => size.min,
+            None => self.length(size, budget),
+        };
+        let is_made = self.literal_text(set, len)
+            || self.reused_text(set)
+            || (self.tested_text(size, self.budget, false) && self.keep_if_of(set));
+        if !is_made && len > 0 {
             self.formed_text(set, len);
         }
         if self.text.len > size.max {
@@ -147,12 +157,15 @@ impl Sampler {
         } else if self.text.len < size.min {
             self.push_letters(set, size.min - self.text.len);
         }
+        if let Some(rng) = after_long {
+            self.rng = rng;
+        }
         self.recent.visible.texts = self.recent.visible.texts.wrapping_add(1);
         self.recent.visible.length = self.text.len as u32 + 1;
         self.text.len
     }
 
-    fn push_letters(&mut self, set: &CharSet, count: usize) {
+    pub(super) fn push_letters(&mut self, set: &CharSet, count: usize) {
         if set.is_all() {
             return self.push_any_letters(count);
         }
@@ -211,7 +224,9 @@ impl Sampler {
     /// An earlier string, as it is or slightly changed.
     fn reused_text(&mut self, set: &CharSet) -> bool {
         let quarters = self.style.reused_text_quarters();
-        if self.recent.visible.texts == 0 || self.style.is_uniform || self.rng.below(4) >= quarters
+        if self.recent.visible.texts == 0
+            || self.style.seeks_distinct
+            || self.rng.below(4) >= quarters
         {
             return false;
         }
@@ -236,12 +251,14 @@ impl Sampler {
     fn formed_text(&mut self, set: &CharSet, len: usize) {
         // The strings of an example mostly share a form.
         let form = if self.recent.visible.texts > 0 && self.rng.one_in(3) {
-            self.rng.pick(&FORMS)
+            if self.rng.one_in(3) { Letters } else { self.rng.pick(&FORMS) }
+        } else if self.style.is_uniform {
+            Letters
         } else {
             FORMS[self.style.text_form(FORMS.len())]
         };
         match form {
-            _ if self.style.is_uniform => return self.push_letters(set, len),
+            _ if self.style.seeks_distinct => return self.push_letters(set, len),
             Letters => return self.push_letters(set, len),
             MixedClasses => self.push_mixed_classes(len),
             Prose => self.push_prose(set, len),

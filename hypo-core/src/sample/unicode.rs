@@ -21,10 +21,10 @@ const QUOTES: Class = class!['"', '"', '\'', '\\', '\\', '`'];
 const BRACKETS: Class = class!['(', ')', '[', ']', '{', '}', '<', '>'];
 const SEPARATORS: Class = class![',', ';', ':', '=', '/', '.', '-', '|', '&', ' ', '\n'];
 const SIGILS: Class = class!['#', '$', '%', '&', '*', '?', '@', '!', '^', '~', '+', '\\'];
-const SPACES: Class = class![' ', ' ', '\t', '\n', '\n', '\r'];
+pub(super) const SPACES: Class = class![' ', ' ', '\t', '\n', '\n', '\r'];
 const CONTROLS: Class =
     class!['\0', '\0'..='\x1f', '\0'..='\x1f', '\x1b', '\x7f', '\u{80}'..='\u{9f}'];
-const ODD_SPACES: Class = class![
+pub(super) const ODD_SPACES: Class = class![
     '\x0b'..='\x0c',
     '\u{85}',
     '\u{a0}',

@@ -28,7 +28,7 @@ impl Sampler {
     }
 
     fn hint(&mut self, hints: &[i128]) -> Option<i128> {
-        if hints.is_empty() || self.style.is_uniform {
+        if hints.is_empty() || self.style.is_uniform || self.style.seeks_distinct {
             return None;
         }
         (self.rng.below(8) < self.style.hint_eighths())

@@ -18,7 +18,7 @@ const ESCAPES: &[&str] = &[
     "xn--",
 ];
 
-const DELIMITERS: &[&str] = &[
+pub(super) const DELIMITERS: &[&str] = &[
     "\r\n", "\n", "\n\n", "\r", " ", "  ", "\t", "\0", "\u{feff}", "\"", "\"\"", "'", "''",
     "\"\"\"", "```", "()", "[]", "{}", "(", ")", "[", "]", "{", "}", "{{", "}}", "<", ">", "</",
     "/>", "<a>", "<!--", "-->", "]]>", "<?", "/*", "*/", "//", "#", "# ", "--", "---", "- ", "-",
@@ -135,7 +135,7 @@ impl Sampler {
         }
     }
 
-    fn push_digits(&mut self) {
+    pub(super) fn push_digits(&mut self) {
         if self.literals.kinds & literals::INTEGERS != 0
             && let Some(value) = self.integer_literal()
         {

@@ -49,7 +49,9 @@ fn os_strings(separator_weight: u32) -> impl Strategy<Value = OsString> {
         1 + separator_weight => of('.'..='.').map(piece),
         1 => of(0x80..=0xff).map(not_unicode),
     ];
-    vecs(pieces).convert_with(OsString::from_iter, |_, text, out| split(text, out))
+    let join =
+        |pieces: Vec<OsString>| OsString::from_iter(pieces).into_boxed_os_str().into_os_string();
+    vecs(pieces).convert_with(join, |_, text, out| split(text, out))
 }
 
 /// Takes a character from the first arm, and a byte that is not Unicode from the last.

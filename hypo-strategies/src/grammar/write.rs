@@ -20,7 +20,8 @@ impl Grammar {
     pub(crate) fn draw(&self, data: &mut Data, length: Size) -> Option<Vec<u8>> {
         let mut writer = Writer { grammar: self, text: Vec::new(), assertions: Vec::new() };
         writer.write(data, self.root, length);
-        let Writer { text, assertions, .. } = writer;
+        let Writer { mut text, assertions, .. } = writer;
+        text.shrink_to_fit();
         assertions.iter().all(|&(holds, at)| holds(&text, at)).then_some(text)
     }
 }

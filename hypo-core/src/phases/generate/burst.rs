@@ -19,16 +19,21 @@ pub(super) const SLOW: Duration = Duration::from_millis(1);
 
 impl Generation<'_, '_> {
     pub(super) fn burst(&mut self) -> Result<(), SearchError> {
-        let (first, count) = (self.next, self.stride.min(self.goal - self.search.valid));
+        let (first, wanted) = (self.next, self.stride.min(self.goal - self.search.valid));
+        let count = wanted.min(first.examples_before_growth());
         let body = self.body(Origin::Random);
         let options = RunOptions { body, burst: count - 1, ..RunOptions::default() };
-        let last = self.search.executor.run(Input::random(first), options);
+        let mut last = self.search.executor.run(Input::random(first), options);
         let Passes { passed, skipped } = last.passes;
         let now = Instant::now();
         let time = now - std::mem::replace(&mut self.now, now);
         // Workers would waste the rest of a burst that is far longer than the last one got.
         let longer = (2 * count).min(4 * (passed + skipped + 1));
-        self.stride = if time < self.burst_time() { longer } else { count.div_ceil(2) };
+        self.stride = match time < self.burst_time() {
+            true if count < wanted => wanted,
+            true => longer,
+            false => count.div_ceil(2),
+        };
         self.is_slow = count == 1 && time > SLOW;
         self.search.valid += passed;
         self.learner.count_valid(passed);
@@ -39,6 +44,7 @@ impl Generation<'_, '_> {
         let is_fatal = last.verdict.failure().is_some_and(|failure| failure.is_fatal());
         let plan = self.take_plan();
         self.search.print(&last.remarks.panics);
+        self.forgive_too_large(plan, &mut last);
         self.account(Origin::Random, Input::random(plan), &last, false)?;
         self.learner.learn(last, plan, learn::Kind::Random);
         if let Some(deadline) = self.search.deadline_in(Phase::Generate)
@@ -59,10 +65,13 @@ impl Generation<'_, '_> {
 
     /// Looks for the example that made a burst slow.
     fn find_slow(&mut self, deadline: Deadline, first: Plan) {
-        for index in first.index..self.next.index {
-            let input = Input::random(Plan { index, ..first });
-            if let Some(failure) = deadline.too_slow(self.search.executor, input) {
-                self.search.record_and_keep(Phase::Generate, input, failure);
+        for index in first.index..self.next.up_to(first.ceiling()).index {
+            let plan = self.capped(Plan { index, ..first });
+            let step = plan.size_step();
+            if step > 0 && deadline.too_slow(self.search.executor, Input::random(plan)).is_some() {
+                self.end_growth(step - 1);
+            }
+            if self.hold_to_deadline(deadline, plan) {
                 break;
             }
         }

@@ -8,6 +8,7 @@ mod cover;
 mod domain;
 mod frontier;
 mod health;
+mod large;
 mod learn;
 mod limits;
 mod rules;
@@ -31,7 +32,7 @@ use crate::exec::{Body, Input, Keep, Outcome, RunOptions, Verdict};
 use crate::phases::kept::KeptInputs;
 use crate::phases::search::{Search, SearchError};
 use crate::phases::target::Climbers;
-use crate::sample::Plan;
+use crate::sample::{LAST_SIZE_STEP, Plan};
 use crate::util::clock::Instant;
 
 /// Repeats are skipped for this many examples. Remembering more would cost unbounded memory.
@@ -85,7 +86,7 @@ pub(crate) fn generate(
     }
     phase.cover_domain(domain::TINY)?;
     // Prefixes overruled the plans so far, and the first of them features the best literals.
-    phase.next.index = 1;
+    phase.next = Plan { index: 1, ..phase.next }.up_to(LAST_SIZE_STEP);
     while phase.goes_on() {
         phase.step()?;
     }
@@ -237,11 +238,17 @@ impl Generation<'_, '_> {
         record: bool,
     ) -> Result<Outcome, SearchError> {
         let options = self.options(origin, record);
-        let outcome = self.search.run(origin.phase(), input, options);
+        let input = Input { random: input.random.map(|plan| self.capped(plan)), ..input };
+        let large = input.random.filter(|plan| plan.size_step() > 0);
+        let outcome = match large {
+            Some(plan) => self.run_large(plan, input, options),
+            None => self.search.run(origin.phase(), input, options),
+        };
         self.is_slow = outcome.body_time > burst::SLOW;
         self.now = Instant::now();
         self.account(origin, input, &outcome, record)?;
-        if self.search.valid <= TIMED_EXAMPLES && self.search.findings.is_empty() {
+        if self.search.valid <= TIMED_EXAMPLES && self.search.findings.is_empty() && large.is_none()
+        {
             self.health.time(self.search, outcome.draw_time)?;
         }
         Ok(outcome)

@@ -73,7 +73,8 @@ impl Generation<'_, '_> {
             self.waiting.push_back(proposal);
         }
         if self.waiting.is_empty() {
-            if valid >= TIMED_EXAMPLES && !self.is_slow && !is_shared && self.search.allows_bursts()
+            let needs_clock = self.is_slow || self.next.examples_before_growth() == 0;
+            if valid >= TIMED_EXAMPLES && !needs_clock && !is_shared && self.search.allows_bursts()
             {
                 return self.burst();
             }
@@ -152,6 +153,8 @@ impl Generation<'_, '_> {
             runs.push((Input::random(plan), self.options(Origin::Random, false)));
             plan.index += 1;
         }
+        // An example that is larger than those before it must wait until they have been quick.
+        runs.retain(|(input, _)| input.random.is_none_or(|plan| plan.examples_before_growth() > 0));
         self.search.expect(&runs, 1);
     }
 }
