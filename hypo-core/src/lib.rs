@@ -52,6 +52,7 @@ pub mod cli {
     pub use crate::output::database;
     pub use crate::output::sizes::ExampleSizes;
     pub use crate::process::watchdog::Stopwatch;
+    pub use crate::race::SCHEDULES_VARIABLE;
     pub use crate::run::protocol;
 
     /// The files through which `cargo hypo fuzz` talks to its workers.
@@ -74,7 +75,9 @@ pub mod property {
     pub use crate::draw::remarks::{note, note_once, noting};
     pub use crate::draw::strategy::invert::{invert_argument, inverting};
     pub use crate::process::before_main as supervise_property;
-    pub use crate::race::{Answer, Job, Race, Task, Trial};
+    pub use crate::race::{
+        Answer, ConcurrentRule, EnterRuntime, Execution, Job, Race, Reply, SendJob, Task,
+    };
     pub use crate::run::run;
     pub use crate::util::panics::ignoring_panics;
 }

@@ -30,9 +30,10 @@ pub use hypo_core::draw::ending;
 pub use hypo_core::property::supervise_property;
 pub use hypo_core::property::{Fields, begin_fields, end_field, show_digest};
 pub use hypo_core::property::{
-    Identity, Machine, Pin, PinInput, Property, Race, ReturnedError, Rule, Shape, Take, argument,
-    in_fixture, invert_argument, inverting, note, note_text, noting, pinned, retract_line,
-    returned_error, run, run_program, show_argument, showing, start_body, step_argument,
+    ConcurrentRule, Identity, Machine, Pin, PinInput, Property, Race, ReturnedError, Rule, Shape,
+    Take, argument, in_fixture, invert_argument, inverting, note, note_text, noting, pinned,
+    retract_line, returned_error, run, run_program, show_argument, showing, start_body,
+    step_argument,
 };
 pub use hypo_core::settings::{Profile, inventory};
 pub use hypo_core::strategy::{Choices, Inverted, Of};
@@ -48,7 +49,9 @@ pub use pins::{
 };
 pub use probe::Probe;
 pub use products::Product;
-pub use races::{job, task};
+pub use races::{
+    NotSend, SendProbe, any_value, async_job, in_runtime, job, on_threads, task, type_of,
+};
 pub use rstest::Case;
 pub use strings::strings;
 pub use via::{made, same_literals, unless_panic, until_made};

@@ -8,3 +8,4 @@
 mod support;
 mod tasks;
 mod threads;
+mod waiting;

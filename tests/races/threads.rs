@@ -1,9 +1,11 @@
 //! Free threads. The races here are made wide, so that a busy machine finds them too.
 
-use std::sync::Mutex;
+use std::collections::HashMap;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::SeqCst;
-use std::thread::sleep;
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{LazyLock, Mutex};
+use std::thread::{ThreadId, current, sleep, spawn};
 use std::time::Duration;
 
 use hypo::prelude::*;
@@ -123,4 +125,89 @@ impl<T: PartialEq + Clone> Queue<T> {
     fn close(self) {
         assert!(self.0.into_inner().is_ok());
     }
+}
+
+#[derive(Default)]
+struct CountForEachThread(Mutex<HashMap<ThreadId, u32>>);
+
+#[hypo::concurrent]
+#[settings(max_examples = 20)]
+impl CountForEachThread {
+    #[rule]
+    fn next(&self) -> u32 {
+        sleep(PAUSE / 4);
+        *self.0.lock().unwrap().entry(current().id()).and_modify(|count| *count += 1).or_default()
+    }
+
+    #[rule]
+    fn mean_of_nothing(&self) -> (f64, Vec<f32>) {
+        (f64::NAN, vec![1.0, f32::NAN])
+    }
+}
+
+#[test]
+fn a_nan_does_not_hide_a_race() {
+    #[derive(Default)]
+    struct Counter(AtomicU32);
+
+    #[hypo::concurrent]
+    #[settings(database = None, max_examples = 1000, phases = [Phase::Generate])]
+    impl Counter {
+        #[rule]
+        fn next(&self) -> (f64, u32) {
+            let old = self.0.load(SeqCst);
+            sleep(PAUSE);
+            self.0.store(old + 1, SeqCst);
+            (f64::NAN, old)
+        }
+    }
+    assert_has(&report(counter), &["No order of these calls"]);
+}
+
+/// Its calls wait for a pool that was there before, and that is busy for more than a second at first.
+#[derive(Default)]
+struct BehindAPool(AtomicU32);
+
+#[hypo::concurrent]
+#[settings(max_examples = 5)]
+impl BehindAPool {
+    #[rule]
+    fn next(&self) -> u32 {
+        static POOL: LazyLock<Sender<Sender<()>>> = LazyLock::new(|| {
+            let (jobs, queue) = channel::<Sender<()>>();
+            spawn(move || {
+                sleep(Duration::from_millis(1_500));
+                queue.iter().for_each(|done| done.send(()).unwrap());
+            });
+            jobs
+        });
+        let (done, ended) = channel();
+        POOL.send(done).unwrap();
+        ended.recv().unwrap();
+        self.0.fetch_add(1, SeqCst)
+    }
+}
+
+#[test]
+fn a_failure_that_never_comes_again_shows_the_results_that_failed() {
+    static CALLS: AtomicU32 = AtomicU32::new(0);
+
+    #[derive(Default)]
+    struct Once;
+
+    #[hypo::concurrent]
+    #[settings(database = None, phases = [Phase::Generate])]
+    impl Once {
+        #[rule]
+        #[thread(only)]
+        fn is_wrong(&self) -> bool {
+            CALLS.fetch_add(1, SeqCst) == 0
+        }
+
+        #[init]
+        fn new() -> Self {
+            Self
+        }
+    }
+    assert_has(&report(once), &["Flaky", "-> true"]);
 }

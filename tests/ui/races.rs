@@ -42,4 +42,49 @@ impl Opaque {
     }
 }
 
+#[derive(Default)]
+struct Marked;
+
+#[hypo::concurrent(one_thread)]
+impl Marked {
+    #[rule]
+    #[cancellable]
+    fn is_plain(&self) {}
+
+    #[rule]
+    #[blocking]
+    fn has_no_thread(&self) {}
+
+    #[rule]
+    #[blocking(always)]
+    #[spurious]
+    #[thread(1)]
+    fn is_miswritten(&self) {}
+
+    #[invariant]
+    #[blocking]
+    fn is_no_rule(&self) {}
+}
+
+#[derive(Default)]
+struct Sequential;
+
+#[state_machine]
+impl Sequential {
+    #[rule]
+    #[blocking]
+    fn waits(&self) {}
+}
+
+#[derive(Default)]
+struct Handles(std::cell::Cell<u8>, Option<std::sync::mpsc::Receiver<u8>>, std::rc::Rc<u8>);
+
+#[hypo::concurrent]
+impl Handles {
+    #[rule]
+    fn get(&self) -> u8 {
+        self.0.get()
+    }
+}
+
 fn main() {}

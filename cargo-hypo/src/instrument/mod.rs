@@ -51,6 +51,8 @@ pub fn build(
         }
         // With `--target`, build scripts and macros are compiled apart, and not instrumented.
         cargo.args(["--profile", profile, "--target", &host, "--target-dir", folder.as_str()]);
+        // The engine refuses to build for `race` unless this is its own release.
+        cargo.env("HYPO_INTERNAL_RELEASE", env!("CARGO_PKG_VERSION"));
         cargo.env(wrapper::NEXT, cargo_config::rustc_wrapper().unwrap_or_default());
         cargo
             .env("RUSTC_WRAPPER", &tool)
@@ -67,6 +69,18 @@ fn settings(
     extra: &[String],
 ) -> Result<Vec<String>> {
     let packages = packages(workspace, host, extra)?;
+    // The engine and the runtime each declare the struct through which they call one another.
+    let own = env!("CARGO_PKG_VERSION");
+    let mut engines = packages.iter().filter(|package| package.name == "hypo-core");
+    if let Some(other) =
+        engines.find(|engine| purpose == Purpose::Race && engine.version.to_string() != own)
+    {
+        bail!(
+            "this is cargo-hypo {own}, and `race` needs the same release as hypo-test, which is {0}; \
+             run `cargo install cargo-hypo --version {0}`, or update hypo-test",
+            other.version
+        );
+    }
     let for_each_version = |name: &str, setting: &str| -> Vec<String> {
         let named = packages.iter().filter(|package| is_named(package, name));
         named.map(|p| format!("package.'{}@{}'.{setting}", p.name, p.version)).collect()

@@ -1,12 +1,13 @@
 //! One object file that is linked into every program of a `cargo hypo race` build. It defines the
 //! atomics that LLVM's ThreadSanitizer pass calls, and the system functions that the linker
-//! reroutes. Each tells hypo's scheduler first, whose `hooks` module declares the same struct.
+//! reroutes. Each calls hypo's scheduler, whose `hooks` module declares the same struct.
 
 #![no_std]
 
+use core::cell::UnsafeCell;
 use core::ffi::{c_int, c_long, c_void};
 use core::ptr::null_mut;
-use core::sync::atomic::Ordering::{Relaxed, SeqCst};
+use core::sync::atomic::Ordering::{self, Relaxed, SeqCst};
 use core::sync::atomic::{AtomicPtr, AtomicU8, AtomicU16, AtomicU32, AtomicU64, fence};
 
 /// What a hook gives in order to leave the call to the system.
@@ -19,7 +20,8 @@ type Pointer = *mut c_void;
 
 #[repr(C)]
 pub struct Hooks {
-    atomic: extern "C" fn(usize),
+    before_atomic: extern "C" fn(usize),
+    after_atomic: extern "C" fn(bool),
     give_way: extern "C" fn() -> c_long,
     futex: unsafe extern "C" fn(usize, c_int, u32, usize) -> c_long,
     sleep: unsafe extern "C" fn(c_int, c_int, Pointer) -> c_long,
@@ -63,10 +65,11 @@ macro_rules! atomics {
         const _: () = {
             #[unsafe(export_name = concat!("__tsan_atomic", $bits, "_", $name))]
             pub extern "C" fn operation($own: &$atomic $(, $argument: $number)*) -> $number {
-                if let Some(hooks) = hooks() {
-                    (hooks.atomic)(core::ptr::from_ref($own).addr());
-                }
-                $body
+                let Some(hooks) = hooks() else { return $body };
+                (hooks.before_atomic)(core::ptr::from_ref($own).addr());
+                let (old, result) = ($own.load(Relaxed), $body);
+                (hooks.after_atomic)($own.load(Relaxed) != old);
+                result
             }
         };
     )*};
@@ -77,6 +80,92 @@ atomics! {
     16 AtomicU16, u16;
     32 AtomicU32, u32;
     64 AtomicU64, u64;
+    128 AtomicU128, u128;
+}
+
+/// Stable Rust has no such type, but crates reach the instructions through intrinsics.
+#[repr(C, align(16))]
+pub struct AtomicU128(UnsafeCell<u128>);
+
+/// Defines methods that replace the value by a function of the `old` one and an argument.
+macro_rules! updates {
+    ($($name:ident |$old:pat_param, $other:ident| $new:expr;)*) => {$(
+        fn $name(&self, $other: u128, _: Ordering) -> u128 {
+            let mut seen = self.load(SeqCst);
+            while let Err(found) = self.compare_exchange(seen, { let $old = seen; $new }, SeqCst, SeqCst) {
+                seen = found;
+            }
+            seen
+        }
+    )*};
+}
+
+impl AtomicU128 {
+    #[cfg(target_arch = "x86_64")]
+    fn compare_exchange(
+        &self,
+        old: u128,
+        new: u128,
+        _: Ordering,
+        _: Ordering,
+    ) -> Result<u128, u128> {
+        let (mut low, mut high) = (old as u64, (old >> 64) as u64);
+        // SAFETY: this call stands for that very instruction, on that address. The compiler reserves
+        // `rbx`, so it is put back.
+        unsafe {
+            core::arch::asm!(
+                "xchg rsi, rbx",
+                "lock cmpxchg16b [rdi]",
+                "mov rbx, rsi",
+                in("rdi") self.0.get(),
+                inout("rsi") new as u64 => _,
+                in("rcx") (new >> 64) as u64,
+                inout("rax") low,
+                inout("rdx") high,
+            );
+        }
+        let found = u128::from(high) << 64 | u128::from(low);
+        if found == old { Ok(found) } else { Err(found) }
+    }
+
+    /// Every access that calls this runtime takes the lock, so they are atomic among themselves.
+    #[cfg(not(target_arch = "x86_64"))]
+    fn compare_exchange(
+        &self,
+        old: u128,
+        new: u128,
+        _: Ordering,
+        _: Ordering,
+    ) -> Result<u128, u128> {
+        static LOCK: AtomicU8 = AtomicU8::new(0);
+        while LOCK.swap(1, SeqCst) == 1 {}
+        // SAFETY: the address is that of an atomic operation, and the lock is held.
+        let found = unsafe { *self.0.get() };
+        if found == old && new != old {
+            // SAFETY: as above.
+            unsafe { *self.0.get() = new };
+        }
+        LOCK.store(0, SeqCst);
+        if found == old { Ok(found) } else { Err(found) }
+    }
+
+    fn load(&self, _: Ordering) -> u128 {
+        self.compare_exchange(0, 0, SeqCst, SeqCst).unwrap_or_else(|found| found)
+    }
+
+    fn store(&self, new: u128, _: Ordering) {
+        self.swap(new, SeqCst);
+    }
+
+    updates! {
+        swap |_, new| new;
+        fetch_add |old, other| old.wrapping_add(other);
+        fetch_sub |old, other| old.wrapping_sub(other);
+        fetch_and |old, other| old & other;
+        fetch_or |old, other| old | other;
+        fetch_xor |old, other| old ^ other;
+        fetch_nand |old, other| !(old & other);
+    }
 }
 
 #[unsafe(no_mangle)]

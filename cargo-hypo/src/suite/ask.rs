@@ -44,7 +44,16 @@ impl Answer {
 }
 
 /// Sends `request` to each property that `command` runs.
-pub fn ask(mut command: Command, request: &Request, limit: Option<Duration>) -> Result<Answer> {
+pub fn ask(command: Command, request: &Request, limit: Option<Duration>) -> Result<Answer> {
+    ask_and_wait(command, request, &|child| child.wait(limit))
+}
+
+/// As [`ask`]. The binary is killed when `wait` returns, with its status or without one.
+pub fn ask_and_wait(
+    mut command: Command,
+    request: &Request,
+    wait: &dyn Fn(&Child) -> io::Result<Option<ExitStatus>>,
+) -> Result<Answer> {
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
     fs::write(folder.path().join(protocol::REQUEST_FILE), request.to_text())?;
     // A pipe would have to be drained, and a process that the test leaves behind would hold it.
@@ -53,7 +62,7 @@ pub fn ask(mut command: Command, request: &Request, limit: Option<Duration>) -> 
     command.env(protocol::VARIABLE, folder.path()).stdout(output.try_clone()?).stderr(output);
     let name = command.get_program().display().to_string();
     let child = Child::spawn(&mut command).with_context(|| format!("cannot run {name}"))?;
-    let status = child.wait(limit)?;
+    let status = wait(&child)?;
     drop(child);
 
     let text = fs::read(folder.path().join(protocol::REPLY_FILE)).unwrap_or_default();

@@ -17,13 +17,25 @@ pub fn in_parallel<T: Sync, R: Send>(
     label: impl Fn(&T) -> String + Sync,
     work: impl Fn(&T) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
-    let (bar, next) = (progress::bar(verb, items.len()), AtomicUsize::new(0));
+    let bar = progress::bar(verb, items.len());
+    in_parallel_under(&bar, items, |item| {
+        bar.set_message(label(item));
+        work(item)
+    })
+}
+
+/// As [`in_parallel`], for a caller that writes the message of the `bar` itself.
+pub fn in_parallel_under<T: Sync, R: Send>(
+    bar: &indicatif::ProgressBar,
+    items: &[T],
+    work: impl Fn(&T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    let next = AtomicUsize::new(0);
     let worker = || {
         let mut done = Vec::new();
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(item) = items.get(index) else { return done };
-            bar.set_message(label(item));
             done.push((index, work(item)));
             bar.inc(1);
         }

@@ -38,7 +38,7 @@ pub(crate) struct Remarks {
 impl Remarks {
     /// Whether generation has nothing to learn from them.
     pub(crate) fn are_silent(&self) -> bool {
-        self.scores.is_empty() && self.covers.is_empty()
+        self.scores.is_empty() && self.covers.is_empty() && self.overlapped.is_none()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use platform::{is_blocked, thread_id};
+use platform::{is_blocked, is_futex, thread_id};
 
 /// What a thread is doing. Each is busier than the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,6 +81,20 @@ impl Thread {
         of_call(&self.read("syscall")).unwrap_or(Activity::Sleeping)
     }
 
+    /// Whether it waits for a lock or a condition, which only a thread of its process can provide.
+    pub(crate) fn waits_for_a_thread(self) -> bool {
+        self.read("syscall")
+            .split(' ')
+            .next()
+            .and_then(|call| call.parse().ok())
+            .is_some_and(is_futex)
+    }
+
+    /// Whether it is libtest's main thread or one of hypo's helpers, which never wake the tested code.
+    pub(crate) fn is_of_the_harness(self) -> bool {
+        self.id == std::process::id() || self.read("comm").starts_with("hypo ")
+    }
+
     /// One of its files in /proc, or nothing if it has ended.
     fn read(self, file: &str) -> String {
         let path = format!("{}/{}/{file}", tasks(self.process), self.id);
@@ -106,6 +120,10 @@ mod platform {
         u32::try_from(unsafe { libc::syscall(libc::SYS_gettid) }).ok()
     }
 
+    pub(super) fn is_futex(call: c_long) -> bool {
+        call == libc::SYS_futex
+    }
+
     /// Whether a system call, whose fourth argument is `limit`, waits for someone else to act.
     pub(super) fn is_blocked(call: c_long, limit: u64) -> bool {
         match call {
@@ -122,6 +140,10 @@ mod platform {
 mod platform {
     pub(super) fn thread_id() -> Option<u32> {
         None
+    }
+
+    pub(super) fn is_futex(_: i64) -> bool {
+        false
     }
 
     pub(super) fn is_blocked(_: i64, _: u64) -> bool {

@@ -1,7 +1,13 @@
-//! What the calls of one run gave, and when.
+//! What the calls of one execution gave, and when.
 
 use std::any::Any;
 use std::fmt::Debug;
+use std::mem::take;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::SeqCst;
+
+use super::lock;
 
 /// The result of a rule. It is hidden, or rustdoc would list it for every type.
 #[doc(hidden)]
@@ -11,87 +17,159 @@ use std::fmt::Debug;
 )]
 pub trait Answer: Any + Debug {
     /// Whether `other` is an equal value of the same type.
-    fn is_same(&self, other: &dyn Answer) -> bool;
+    fn equals(&self, other: &dyn Answer) -> bool;
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: PartialEq + Debug + 'static> Answer for T {
-    fn is_same(&self, other: &dyn Answer) -> bool {
+    fn equals(&self, other: &dyn Answer) -> bool {
         (other as &dyn Any).downcast_ref() == Some(self)
     }
 }
 
-/// A call that returned. Its times count the starts and ends of all calls.
-pub(super) struct Returned<A: ?Sized = dyn Answer> {
-    pub(super) start: u64,
-    pub(super) end: u64,
-    pub(super) answer: Box<A>,
+impl dyn Answer {
+    /// A result that holds a NaN is not equal to itself, so two of those are compared as text.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        self.equals(other)
+            || !self.equals(self)
+                && !other.equals(other)
+                && format!("{self:?}") == format!("{other:?}")
+    }
 }
 
-/// The calls that one thread makes, in order, each with its place in the program.
-pub(super) type Lane<C> = Vec<(usize, C)>;
+/// What a call returned.
+pub struct Reply {
+    pub(super) answer: Box<dyn Answer>,
+    pub(super) is_spurious: bool,
+}
+
+impl Reply {
+    /// `is_spurious` tells the results that the rule's `#[spurious]` names.
+    pub fn new<R: Answer>(answer: R, is_spurious: fn(&R) -> bool) -> Self {
+        Self { is_spurious: is_spurious(&answer), answer: Box::new(answer) }
+    }
+
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        self.answer.is_same(&*other.answer)
+    }
+}
+
+#[derive(Default)]
+pub(super) enum CallState {
+    #[default]
+    NotMade,
+    Unfinished,
+    Returned(Reply),
+    /// hypo dropped its future.
+    Cancelled,
+}
+
+/// One call. Its times count the starts and ends of all calls.
+#[derive(Default)]
+pub(super) struct Operation {
+    pub(super) state: CallState,
+    pub(super) start: u64,
+    /// `u64::MAX` if it has begun and not ended.
+    pub(super) end: u64,
+}
+
+impl Operation {
+    pub(super) fn reply(&self) -> Option<&Reply> {
+        if let CallState::Returned(reply) = &self.state { Some(reply) } else { None }
+    }
+
+    pub(super) fn was_made(&self) -> bool {
+        !matches!(self.state, CallState::NotMade)
+    }
+
+    pub(super) fn is_unfinished(&self) -> bool {
+        matches!(self.state, CallState::Unfinished)
+    }
+
+    pub(super) fn was_cancelled(&self) -> bool {
+        matches!(self.state, CallState::Cancelled)
+    }
+}
+
+/// Where the threads write the [`History`] of an execution that is under way.
+pub(super) struct Log {
+    clock: AtomicU64,
+    /// Each has a lock of its own, so that threads never wait for one another here.
+    pub(super) calls: Vec<Mutex<Operation>>,
+    pub(super) panic: Mutex<Option<Box<dyn Any + Send>>>,
+}
+
+impl Log {
+    pub(super) fn new(calls: usize) -> Self {
+        let calls = (0..calls).map(|_| Mutex::default()).collect();
+        Self { clock: AtomicU64::new(0), calls, panic: Mutex::new(None) }
+    }
+
+    /// How many times a call has begun or ended.
+    pub(super) fn time(&self) -> u64 {
+        self.clock.load(SeqCst)
+    }
+
+    pub(super) fn begin(&self, call: usize) {
+        let mut operation = lock(&self.calls[call]);
+        (operation.state, operation.end) = (CallState::Unfinished, u64::MAX);
+        operation.start = self.clock.fetch_add(1, SeqCst);
+    }
+
+    pub(super) fn end(&self, call: usize, state: CallState) {
+        let mut operation = lock(&self.calls[call]);
+        (operation.end, operation.state) = (self.clock.fetch_add(1, SeqCst), state);
+    }
+
+    pub(super) fn has_panicked(&self) -> bool {
+        lock(&self.panic).is_some()
+    }
+
+    pub(super) fn unfinished(&self) -> impl Iterator<Item = usize> {
+        (0..self.calls.len()).filter(|&call| lock(&self.calls[call]).is_unfinished())
+    }
+
+    /// Moves all that has happened into `history`.
+    pub(super) fn close(&self, history: &mut History) {
+        // With every lock held, a thread that is still at work cannot write half of its next step.
+        let mut calls: Vec<_> = self.calls.iter().map(lock).collect();
+        history.calls = calls.iter_mut().map(|operation| take(&mut **operation)).collect();
+        history.panic = lock(&self.panic).take();
+    }
+}
 
 #[derive(Default)]
 pub(super) struct History {
-    /// For each call of the program, its thread. 0 is the sequential start.
-    pub(super) threads: Vec<usize>,
-    pub(super) returned: Vec<Option<Returned>>,
+    /// One for each call of the program.
+    pub(super) calls: Vec<Operation>,
+    /// The calls that were made one at a time, before any others.
+    pub(super) sequence: Vec<usize>,
     /// The payload of the first panic.
     pub(super) panic: Option<Box<dyn Any + Send>>,
-    pub(super) deadlocked: bool,
-    /// Sentences on where the threads were stopped.
-    pub(super) pauses: Vec<String>,
+    /// Whether a call that is not `#[blocking]` never returned.
+    pub(super) is_deadlocked: bool,
+    /// Whether a call was taken to wait only because it had not returned for some time.
+    pub(super) rests_on_time: bool,
 }
 
 impl History {
-    /// The calls of `thread`, in order.
-    pub(super) fn calls_of(&self, thread: usize) -> impl Iterator<Item = usize> {
-        (0..self.threads.len()).filter(move |&call| self.threads[call] == thread)
-    }
-
-    /// Whether `earlier` had returned when `later` began.
+    /// Whether `earlier` had returned when `later` began. A cancelled call precedes none, since it
+    /// may have handed its work to a task that does it afterwards.
     pub(super) fn precedes(&self, earlier: usize, later: usize) -> bool {
-        matches!((&self.returned[earlier], &self.returned[later]), (Some(a), Some(b)) if a.end < b.start)
+        let (earlier, later) = (&self.calls[earlier], &self.calls[later]);
+        earlier.reply().is_some() && later.was_made() && earlier.end < later.start
     }
 
-    /// A line for each call, thread by thread. `texts` has the calls as Rust.
-    pub(super) fn lines(&self, texts: &[String]) -> Vec<String> {
-        let mut lines = Vec::new();
-        let has_started = self.calls_of(0).all(|call| self.returned[call].is_some());
-        for thread in 0..=self.threads.iter().copied().max().filter(|_| has_started).unwrap_or(0) {
-            for call in self.calls_of(thread) {
-                let text = &texts[call];
-                lines.push(match (thread, &self.returned[call]) {
-                    (0, _) => format!("{text};"),
-                    (_, Some(returned)) => {
-                        format!("thread {thread}: {text} -> {:?}", returned.answer)
-                    }
-                    (_, None) => format!("thread {thread}: {text} did not return"),
-                });
-                if self.returned[call].is_none() {
-                    break;
-                }
-            }
-        }
-        lines
+    /// Whether another call was under way at some moment of `call`.
+    pub(super) fn overlaps_another(&self, call: usize) -> bool {
+        let own = &self.calls[call];
+        let overlaps = |(at, other): (usize, &Operation)| {
+            at != call && other.was_made() && other.start < own.end && own.start < other.end
+        };
+        own.was_made() && self.calls.iter().enumerate().any(overlaps)
     }
 
-    /// Sentences on which calls did not overlap, since an order must keep to that.
-    pub(super) fn timing(&self) -> Vec<String> {
-        let count = self.threads.len();
-        let name = |call: usize| {
-            let thread = self.threads[call];
-            let number = self.calls_of(thread).take_while(|&other| other <= call).count();
-            format!("{number} of thread {thread}")
-        };
-        let is_next = |a: usize, b: usize| {
-            self.precedes(a, b)
-                && !(0..count).any(|between| self.precedes(a, between) && self.precedes(between, b))
-        };
-        let pairs = (0..count).flat_map(|a| (0..count).map(move |b| (a, b)));
-        pairs
-            .filter(|&(a, b)| ![0, self.threads[b]].contains(&self.threads[a]) && is_next(a, b))
-            .map(|(a, b)| format!("Call {} had returned before call {} began.", name(a), name(b)))
-            .collect()
+    pub(super) fn has_unfinished(&self) -> bool {
+        self.calls.iter().any(Operation::is_unfinished)
     }
 }

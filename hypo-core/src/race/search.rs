@@ -1,18 +1,21 @@
-//! Runs one program again and again, until a run goes wrong or the schedules are used up.
+//! Executes one program again and again, until an execution goes wrong or the schedules are used up.
 
-use std::mem::take;
-use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
+use std::panic::{Location, resume_unwind};
 use std::time::Duration;
 
-use super::history::History;
+use super::execution::{Manner, replace_lines};
+use super::lines::{self, Line};
 use super::orders::Orders;
-use super::trial::{Rules, Trial, replace_lines};
+use super::plan::ConcurrentRule;
+use super::program::{Example, Executed, ProgramRunner};
+use super::stall::{Care, Patience};
+use super::tally;
 use crate::choice::Token;
-use crate::draw::data::{Body, Clock, Data, Ending, Input, Keep};
+use crate::draw::data::{Data, Ending};
 use crate::draw::{context, invalid};
-use crate::sample::Sampler;
-use crate::scheduler::{self, IS_SCHEDULED, Schedules};
+use crate::scheduler::{IS_SCHEDULED, Schedules};
 use crate::util::clock::Instant;
+use crate::util::terminal;
 
 /// How long a program is repeated on free threads: a new one, one that is being shrunk, and a pinned
 /// or stored one.
@@ -24,212 +27,217 @@ const KNOWN_TIME: Duration = Duration::from_millis(500);
 const NEW_SCHEDULES_TIME: Duration = Duration::from_secs(2);
 const SCHEDULES_TIME: Duration = Duration::from_secs(20);
 
-/// Threads that cannot go on may be waiting for one that the example did not start, so a deadlock
-/// has to last. While one is being shrunk, the shorter time is enough.
-const DEADLOCK_TIME: Duration = Duration::from_secs(1);
-const SHORT_DEADLOCK_TIME: Duration = Duration::from_millis(15);
+/// What tokio and actix panic with on a thread that is not their runtime's.
+const NO_RUNTIME: [&str; 3] =
+    ["context of a Tokio", "`spawn_local` called", "System is not running"];
 
-const NO_ORDER: &str = "No order of these calls, one at a time, gives these results.";
-const DEADLOCK: &str = "These calls deadlock: some never return.";
-const UNSTEADY: &str = "This type gives different results with no threads at all, so hypo cannot tell \
-                        what is a race.";
+/// The rules of a type, and how many threads call them.
+pub(super) struct Rules {
+    pub(super) names: &'static [&'static str],
+    pub(super) rules: Vec<ConcurrentRule>,
+    pub(super) weights: Vec<u32>,
+    pub(super) threads: usize,
+}
 
-/// Makes a value, draws the calls and makes them through its [`Trial`], and checks the value.
-type Example<'a> = dyn FnMut(&mut Data, &mut Trial<'_>) + 'a;
+impl Rules {
+    pub(super) fn any(&self, test: fn(&ConcurrentRule) -> bool) -> bool {
+        self.rules.iter().any(test)
+    }
+}
 
 /// One concurrent test.
 pub struct Race {
     rules: Rules,
-    /// Whether hypo decides the schedule.
-    is_exact: bool,
-    is_async: bool,
-    has_failed: bool,
-    has_deadlocked: bool,
-    /// Whether a failure needed more than one preemption.
-    needs_depth: bool,
+    patience: Patience,
+    learnt: Learnt,
+    /// The calls and results of each program that has failed. If its failure comes and goes, the
+    /// execution that is shown may pass, and its results would only mislead.
+    failures: Vec<(Vec<Token>, Vec<Line>)>,
 }
 
-/// A run, and what it showed.
-struct Run {
-    history: History,
-    lines: Vec<String>,
-    /// How many of the lines are the constructor's and the calls'.
-    calls_end: usize,
-    notes: Vec<String>,
-    /// How its constructor, an invariant or the teardown ended.
-    ending: Ending,
+/// What the failures so far say about where to look for more.
+#[derive(Default)]
+struct Learnt {
+    has_failed: bool,
+    has_failed_on_threads: bool,
+    has_stalled: bool,
+    /// Whether a failure needed more than one preemption.
+    needs_depth: bool,
+    has_missed_the_runtime: bool,
 }
 
 impl Race {
-    /// For the rules with these `names` and `weights`.
+    /// For the `rules` with these `names`.
     #[track_caller]
-    pub fn new(
-        names: &'static [&'static str],
-        weights: &[u32],
-        threads: usize,
-        is_async: bool,
-    ) -> Self {
+    pub fn new(names: &'static [&'static str], rules: &[ConcurrentRule], threads: usize) -> Self {
+        let weights: Vec<_> = rules.iter().map(|rule| rule.weight).collect();
         if weights.iter().all(|&weight| weight == 0) {
             invalid(Location::caller(), "the concurrent test has no rule whose weight is above 0");
         }
-        let (rules, is_exact) =
-            (Rules { names, weights: weights.to_vec(), threads }, is_async || IS_SCHEDULED);
+        let rules = Rules { names, rules: rules.to_vec(), weights, threads };
         Self {
             rules,
-            is_exact,
-            is_async,
-            has_failed: false,
-            has_deadlocked: false,
-            needs_depth: false,
+            patience: Patience::default(),
+            learnt: Learnt::default(),
+            failures: Vec::new(),
         }
     }
 
     /// Runs one example.
     pub fn run(&mut self, data: &mut Data, example: &mut Example<'_>) {
         data.start_recording();
-        let Err(run) = self.search(data, example).map_err(|run| *run) else { return };
-        self.has_deadlocked |= run.history.deadlocked;
-        replace_lines(data, 0, run.lines);
-        context::remark(|example| example.remarks.notes = run.notes);
+        self.patience.is_shrinking = self.learnt.has_stalled && !data.is_showing();
+        let is_new = data.is_random();
+        let mut runner = ProgramRunner::new(&self.rules, &mut self.patience, data, example);
+        let result = self.learnt.search(&mut runner, is_new);
         let mut is_stopped = false;
         context::remark(|example| is_stopped = example.stop.is_some());
-        self.has_failed |= !is_stopped;
-        match run.history.panic {
+        tally::add(&runner.tally, &self.rules, result.is_err() && !is_stopped);
+        let mut executed = match result {
+            Ok(passed) => return self.show_pass(data, &passed),
+            Err(executed) => *executed,
+        };
+        let history = &mut executed.trace.history;
+        context::remark(|example| {
+            example.remarks.notes = executed.notes;
+            example.remarks.needs_solitude |= executed.rests_on_time;
+        });
+        replace_lines(data, 0, executed.lines);
+        let panic = history.panic.take();
+        if !is_stopped {
+            self.learnt.has_failed = true;
+            self.learnt.has_stalled |= history.has_unfinished() && panic.is_none();
+            if !history.calls.is_empty() {
+                let lines = lines::made(&executed.trace.plan, history);
+                self.failures.push((data.record.tokens.clone(), lines));
+            }
+        }
+        match panic {
             Some(payload) => resume_unwind(payload),
-            None => data.stage.ending = run.ending,
+            None => data.stage.ending = executed.ending,
         }
     }
 
-    /// The error is the run that went wrong.
-    fn search(&mut self, data: &mut Data, example: &mut Example<'_>) -> Result<(), Box<Run>> {
-        let (started, is_new) = (Instant::now(), data.is_random());
-        let time = match (is_new, self.has_failed) {
-            (true, _) if self.is_exact => NEW_SCHEDULES_TIME,
-            (false, _) if self.is_exact => SCHEDULES_TIME,
+    /// Shows the program of an example that has passed, with the results of an earlier failure or none.
+    fn show_pass(&self, data: &mut Data, passed: &Executed) {
+        let trace = &passed.trace;
+        if let Ending::Skipped = passed.ending {
+            data.stage.ending = Ending::Skipped;
+        } else if data.is_showing() {
+            let failure = self.failures.iter().rfind(|failure| failure.0 == data.record.tokens);
+            let planned = lines::planned(&trace.plan, &trace.plan.in_order().0);
+            let lines = failure.map_or(&planned, |failure| &failure.1).iter();
+            replace_lines(
+                data,
+                trace.lines.start,
+                lines.map(|line| line.text(&trace.texts)).collect(),
+            );
+        }
+    }
+}
+
+/// The error is the execution that went wrong. Otherwise it is any one that passed.
+type Searched = Result<Box<Executed>, Box<Executed>>;
+
+impl Learnt {
+    /// `async` rules are polled on one thread first, since a failure there always repeats.
+    fn search(&mut self, runner: &mut ProgramRunner<'_, '_>, is_new: bool) -> Searched {
+        let rules = runner.rules;
+        if rules.any(|rule| rule.is_async) && !rules.any(|rule| rule.is_blocking && !rule.is_async)
+        {
+            let passed = self.explore(runner, is_new, false)?;
+            let is_shrinking_without = !is_new && self.has_failed && !self.has_failed_on_threads;
+            if !passed.trace.is_sendable
+                || !passed.trace.plan.is_concurrent()
+                || is_shrinking_without
+            {
+                return Ok(passed);
+            }
+            return match self.explore(runner, is_new, true) {
+                Err(failed) if self.excuses(&failed) => Ok(passed),
+                result => result.inspect_err(|_| self.has_failed_on_threads = true),
+            };
+        }
+        self.explore(runner, is_new, true)
+    }
+
+    /// Whether a call `failed` only because hypo cannot bring its runtime to another thread.
+    fn excuses(&mut self, failed: &Executed) -> bool {
+        let message = failed
+            .trace
+            .history
+            .panic
+            .as_deref()
+            .map(|payload| crate::util::panics::message(payload));
+        let Some(message) =
+            message.filter(|text| NO_RUNTIME.iter().any(|words| text.contains(words)))
+        else {
+            return false;
+        };
+        context::remark(|example| example.remarks.panics.clear());
+        if !std::mem::replace(&mut self.has_missed_the_runtime, true) {
+            terminal::warn(format_args!(
+                "some programs of a concurrent test stay on one thread, because on others a call \
+                 panics: {message}\nWrite `#[hypo::concurrent(one_thread)]` to keep them all there."
+            ));
+        }
+        true
+    }
+
+    fn explore(
+        &mut self,
+        runner: &mut ProgramRunner<'_, '_>,
+        is_new: bool,
+        on_threads: bool,
+    ) -> Searched {
+        let (started, is_exact) = (Instant::now(), IS_SCHEDULED || !on_threads);
+        let mut time = match (is_new, self.has_failed) {
+            (true, _) if is_exact => NEW_SCHEDULES_TIME,
+            (false, _) if is_exact => SCHEDULES_TIME,
             (true, _) => NEW_TIME,
             (false, true) => SHRINKING_TIME,
             (false, false) => KNOWN_TIME,
         };
         let mut schedules = Schedules::new(!is_new && (self.needs_depth || !self.has_failed));
-        let mut run = self.once(data, example, None, &mut schedules, 0);
-        if let Ending::Skipped = run.ending {
-            data.stage.ending = Ending::Skipped;
-            return Ok(());
-        }
-        let (mut replay, mut orders) = (Replay::of(data), Orders::default());
-        for round in 1.. {
-            let is_concurrent = run.history.threads.contains(&2);
-            let judged = self.judge(run, &mut orders, &mut replay, example);
-            self.needs_depth |= judged.is_err() && schedules.is_deep();
-            judged?;
-            if !is_concurrent
-                || started.elapsed() >= time
-                || (self.is_exact && !schedules.advance())
-            {
-                break;
+        let mut manner = Manner { on_threads, order: None, care: Care::Guess, round: 0 };
+        let (mut orders, mut care_of_orders) = (Orders::default(), Care::Guess);
+        loop {
+            let mut executed = runner.execute(manner, &mut schedules);
+            if let Ending::Skipped = executed.ending {
+                return Ok(executed);
             }
-            run = self.once(replay.restart(), example, None, &mut schedules, round);
+            let for_orders = Manner { care: care_of_orders, ..manner };
+            let mut flaw = runner.judge(&executed, &mut orders, for_orders);
+            if flaw.is_some() && orders.rests_on_time && care_of_orders == Care::Guess {
+                (orders, care_of_orders) = (Orders::default(), Care::Careful);
+                flaw =
+                    runner.judge(&executed, &mut orders, Manner { care: care_of_orders, ..manner });
+            }
+            let history = &executed.trace.history;
+            let is_guess =
+                history.rests_on_time && history.has_unfinished() && manner.care == Care::Guess;
+            match flaw {
+                // The calls that seem to wait may only be slow, so the execution is made again.
+                Some(flaw) if is_guess && flaw.is_of_the_results() => {
+                    (manner.care, time) = (Care::Sure, time.max(started.elapsed() + KNOWN_TIME));
+                    schedules.rewind();
+                    continue;
+                }
+                Some(flaw) => {
+                    self.needs_depth |= schedules.is_deep();
+                    executed = flaw.blame(executed);
+                    executed.rests_on_time |= orders.rests_on_time;
+                    return Err(executed);
+                }
+                None if is_exact => manner.care = Care::Guess,
+                None => {}
+            }
+            let has_more =
+                if is_exact { schedules.advance() } else { executed.trace.plan.is_concurrent() };
+            if !has_more || started.elapsed() >= time || runner.tally.has_left_enough() {
+                return Ok(executed);
+            }
+            manner.round += 1;
         }
-        Ok(())
-    }
-
-    fn judge(
-        &self,
-        mut run: Box<Run>,
-        orders: &mut Orders,
-        replay: &mut Replay,
-        example: &mut Example<'_>,
-    ) -> Result<(), Box<Run>> {
-        let pauses = take(&mut run.history.pauses);
-        if run.history.panic.is_some() || !matches!(run.ending, Ending::Passed) {
-            run.notes.extend(pauses);
-            return Err(run);
-        }
-        if run.history.deadlocked {
-            return Err(run.failing(DEADLOCK, pauses));
-        }
-        let mut sequentially = |order: &[usize]| {
-            self.once(replay.restart(), example, Some(order), &mut Schedules::default(), 0)
-        };
-        let mut results = |order: &[usize]| {
-            let run = sequentially(order);
-            if run.history.panic.is_some() { Err(run) } else { Ok(run.history) }
-        };
-        if orders.explain(&run.history, &mut Vec::new(), &mut results)? {
-            return Ok(());
-        }
-        if let Some((order, answers)) = orders.find_unsteady(&mut results)? {
-            return Err(sequentially(&order)
-                .failing(UNSTEADY, vec![format!("The last call gave {answers}.")]));
-        }
-        let details = [run.history.timing(), pauses].concat();
-        Err(run.failing(NO_ORDER, details))
-    }
-
-    fn once(
-        &self,
-        data: &mut Data,
-        example: &mut Example<'_>,
-        order: Option<&[usize]>,
-        schedules: &mut Schedules,
-        round: u64,
-    ) -> Box<Run> {
-        let is_scheduled = IS_SCHEDULED && !self.is_async;
-        let is_sure = self.has_deadlocked && !data.is_showing();
-        let patience = if is_sure { SHORT_DEADLOCK_TIME } else { DEADLOCK_TIME };
-        if is_scheduled {
-            scheduler::begin(take(schedules), data.is_showing());
-        }
-        let (history, texts) = Default::default();
-        let mut trial = Trial {
-            rules: &self.rules,
-            order,
-            schedules,
-            patience,
-            round,
-            history,
-            texts,
-            first_line: 0,
-        };
-        let result = catch_unwind(AssertUnwindSafe(|| example(data, &mut trial)));
-        let Trial { mut history, texts, first_line, .. } = trial;
-        if is_scheduled {
-            (*schedules, history.pauses) = scheduler::end();
-        }
-        history.panic = history.panic.take().or(result.err());
-        let mut notes = Vec::new();
-        context::remark(|example| notes = take(&mut example.remarks.notes));
-        let (lines, ending) = (data.stage.shown.program.clone(), take(&mut data.stage.ending));
-        Box::new(Run { history, lines, calls_end: first_line + texts.len(), notes, ending })
-    }
-}
-
-impl Run {
-    fn failing(mut self: Box<Self>, verdict: &str, details: Vec<String>) -> Box<Self> {
-        self.lines.truncate(self.calls_end);
-        self.ending = Ending::Race([vec![verdict.to_owned()], details].concat().join("\n"));
-        self
-    }
-}
-
-/// Draws an example once more from its choices.
-struct Replay {
-    tokens: Vec<Token>,
-    keep: Keep,
-    data: Data,
-}
-
-impl Replay {
-    fn of(original: &Data) -> Self {
-        let mut data = Data::new(Sampler::new(None), 0);
-        data.stage.body_draws = true;
-        let keep = if original.is_showing() { Keep::Text } else { Keep::Verdict };
-        Self { tokens: original.record.tokens.clone(), keep, data }
-    }
-
-    fn restart(&mut self) -> &mut Data {
-        (self.data.record, self.data.stage.shown) = Default::default();
-        self.data.begin(Input::replay(&self.tokens), Body::Run, self.keep, Some(Clock::default()));
-        &mut self.data
     }
 }

@@ -1,26 +1,19 @@
-//! Makes the calls of one run as futures, which it polls on one thread in the order of a schedule.
+//! Makes the calls of one execution on the test's own thread, by polling them as a schedule says.
 
-use std::collections::VecDeque;
-use std::future::poll_fn;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::pin::Pin;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::task::{Context, Poll, Wake, Waker};
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
+use std::task::{Poll, Wake, Waker};
 
-use super::history::{Answer, Lane, Returned};
-use super::trial::Trial;
-use crate::util::clock::Instant;
-use crate::util::spawn::spawn_or_panic;
+use super::execution::{Callers, Observer};
+use super::lane::{Lane, Polled};
+use super::lock;
 
-/// How often idle tasks are checked for a deadlock.
-const TICK: Duration = Duration::from_millis(5);
+/// A task that keeps yielding may be waiting for another, which gets a turn after this many polls.
+const POLLS_IN_A_ROW: u64 = 64;
 
-/// A call of an `async` rule that has not been polled yet.
-pub type Task<'a> = Pin<Box<dyn Future<Output = Box<dyn Answer>> + 'a>>;
+/// This many polls, in which no call begins or ends, are a long stretch of spinning.
+const POLLS_OF_A_SPIN: u64 = 300;
 
 /// Whether a lane can go on, and the runtime's waker for the whole program.
 struct Signal {
@@ -31,100 +24,95 @@ struct Signal {
 impl Wake for Signal {
     fn wake(self: Arc<Self>) {
         self.is_woken.store(true, SeqCst);
-        self.outer.lock().unwrap_or_else(PoisonError::into_inner).wake_by_ref();
+        lock(&self.outer).wake_by_ref();
     }
 }
 
 /// What stands for a thread.
-struct Running<'a> {
-    calls: VecDeque<(usize, Task<'a>)>,
-    /// When its current call began.
-    start: Option<u64>,
+struct Caller<'a> {
+    lane: Lane<'a>,
+    /// How many more calls it may end.
+    allowed: usize,
     signal: Arc<Signal>,
 }
 
-pub(super) async fn run(mut lanes: Vec<Lane<Task<'_>>>, trial: &mut Trial<'_>) {
-    let (threads, mut clock) = (lanes.split_off(1), 0);
-    if interleave(lanes, &mut clock, trial).await {
-        interleave(threads, &mut clock, trial).await;
-    }
+pub(super) struct Tasks<'a> {
+    callers: Vec<Caller<'a>>,
+    /// The caller that was polled last, and how often in a row its call has been `Pending`.
+    last: Option<(usize, u64)>,
+    polls: u64,
+    /// The polls since a call ended.
+    fruitless: u64,
 }
 
-/// Tells whether all the calls returned.
-async fn interleave(lanes: Vec<Lane<Task<'_>>>, clock: &mut u64, trial: &mut Trial<'_>) -> bool {
-    let running = |calls: Lane<_>| {
-        let signal =
-            Signal { is_woken: AtomicBool::new(true), outer: Mutex::new(Waker::noop().clone()) };
-        Running { calls: calls.into(), start: None, signal: Arc::new(signal) }
-    };
-    let mut lanes: Vec<_> = lanes.into_iter().map(running).collect();
-    let (mut last, mut idle_since, mut ticker) = (None, None, None);
-    // Each step returns to the runtime, which then runs its timers and the tasks that were spawned.
-    poll_fn(|outer| {
-        for lane in &lanes {
-            lane.signal
-                .outer
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .clone_from(outer.waker());
-        }
-        if lanes.iter().all(|lane| lane.calls.is_empty()) {
-            return Poll::Ready(true);
-        }
-        let is_ready =
-            |&at: &usize| !lanes[at].calls.is_empty() && lanes[at].signal.is_woken.load(SeqCst);
-        let current = last.filter(is_ready);
-        let others = (0..lanes.len()).filter(|&at| is_ready(&at) && Some(at) != current);
-        let ready: Vec<usize> = current.into_iter().chain(others).collect();
-        if ready.is_empty() {
-            ticker.get_or_insert_with(|| tick(outer.waker().clone()));
-            trial.history.deadlocked =
-                idle_since.get_or_insert_with(Instant::now).elapsed() >= trial.patience;
-            return if trial.history.deadlocked { Poll::Ready(false) } else { Poll::Pending };
-        }
-        // A task that keeps yielding may be waiting for another.
-        let streak =
-            last.filter(|_| current.is_some()).and_then(|at| Some(*clock - lanes[at].start?));
-        let at = match streak {
-            Some(steps) if steps > 0 && steps.is_multiple_of(64) => ready[ready.len().min(2) - 1],
-            _ => ready[trial.schedules.choose(ready.len(), current.is_some())],
+impl<'a> Tasks<'a> {
+    pub(super) fn new(lanes: Vec<Lane<'a>>) -> Self {
+        let caller = |lane| {
+            let (is_woken, outer) = (AtomicBool::new(true), Mutex::new(Waker::noop().clone()));
+            Caller { lane, allowed: 0, signal: Arc::new(Signal { is_woken, outer }) }
         };
-        (last, idle_since) = (Some(at), None);
-        if !step(&mut lanes[at], clock, trial) {
-            return Poll::Ready(false);
+        Self {
+            callers: lanes.into_iter().map(caller).collect(),
+            last: None,
+            polls: 0,
+            fruitless: 0,
         }
-        outer.waker().wake_by_ref();
-        Poll::Pending
-    })
-    .await
-}
-
-/// Polls the current call of `lane` once. False if it panicked.
-fn step(lane: &mut Running<'_>, clock: &mut u64, trial: &mut Trial<'_>) -> bool {
-    *clock += 1;
-    let start = *lane.start.get_or_insert(*clock);
-    let ((call, task), waker) = (&mut lane.calls[0], Waker::from(Arc::clone(&lane.signal)));
-    lane.signal.is_woken.store(false, SeqCst);
-    match catch_unwind(AssertUnwindSafe(|| task.as_mut().poll(&mut Context::from_waker(&waker)))) {
-        Ok(Poll::Pending) => {}
-        Ok(Poll::Ready(answer)) => {
-            trial.history.returned[*call] = Some(Returned { start, end: *clock, answer });
-            lane.calls.pop_front();
-            lane.start = None;
-            lane.signal.is_woken.store(true, SeqCst);
-        }
-        Err(payload) => trial.history.panic = Some(payload),
     }
-    trial.history.panic.is_none()
+
+    /// The caller to poll next, if any can go on.
+    fn choose(&self, observer: &mut Observer<'_, '_>) -> Option<usize> {
+        let is_ready = |&at: &usize| {
+            self.callers[at].allowed > 0 && self.callers[at].signal.is_woken.load(SeqCst)
+        };
+        let current = self.last.map(|(at, _)| at).filter(is_ready);
+        let mut ready: Vec<_> = current.into_iter().collect();
+        ready.extend((0..self.callers.len()).filter(|&at| is_ready(&at) && Some(at) != current));
+        match (current, self.last) {
+            (Some(current), Some((_, POLLS_IN_A_ROW..))) => {
+                ready.into_iter().min_by_key(|&at| (at <= current, at))
+            }
+            _ => ready.get(observer.schedules.choose(ready.len(), current.is_some())).copied(),
+        }
+    }
 }
 
-/// Wakes the program now and then, by the real clock, until the result is dropped.
-fn tick(waker: Waker) -> Sender<()> {
-    let (alive, dropped) = channel();
-    spawn_or_panic(Box::new(move || {
-        while dropped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-            waker.wake_by_ref();
+impl Callers for Tasks<'_> {
+    fn allow(&mut self, threads: &[usize], _: bool) {
+        threads.iter().for_each(|thread| self.callers[thread - 1].allowed += 1);
+        (self.last, self.fruitless) = (None, 0);
+    }
+
+    /// Each step returns to the runtime, which then runs its timers and the tasks that were spawned.
+    fn poll_rest(&mut self, outer: &Waker, observer: &mut Observer<'_, '_>) -> Poll<()> {
+        self.callers.iter().for_each(|caller| lock(&caller.signal.outer).clone_from(outer));
+        observer.update_stall();
+        if self.callers.iter().all(|caller| caller.allowed == 0) {
+            return Poll::Ready(());
         }
-    }));
-    alive
+        let Some(at) = self.choose(observer) else {
+            return observer.stall.poll_over(outer, &[], self.polls);
+        };
+        let Caller { lane, allowed, signal } = &mut self.callers[at];
+        signal.is_woken.store(false, SeqCst);
+        let streak = self.last.filter(|last| last.0 == at).map_or(0, |last| last.1);
+        (self.polls, self.fruitless, self.last) =
+            (self.polls + 1, self.fruitless + 1, Some((at, streak + 1)));
+        let choose = &mut |options| observer.schedules.choose(options, true);
+        match lane.poll(&observer.log, &Waker::from(Arc::clone(signal)), choose) {
+            Polled::Pending => {}
+            Polled::Ended => {
+                (*allowed, self.fruitless, self.last) = (*allowed - 1, 0, Some((at, 0)));
+                signal.is_woken.store(true, SeqCst);
+            }
+            Polled::Panicked => return Poll::Ready(()),
+        }
+        if self.fruitless == POLLS_OF_A_SPIN {
+            self.fruitless = 0;
+            if observer.stall.may_wait() && observer.stall.has_spun_out() {
+                return Poll::Ready(());
+            }
+        }
+        outer.wake_by_ref();
+        Poll::Pending
+    }
 }

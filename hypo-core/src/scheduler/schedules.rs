@@ -1,7 +1,12 @@
 //! The schedules of one program. They are the same each time, so a stored program needs none.
 //!
 //! A *preemption* stops a thread that could go on. Most races need only one, so every schedule with
-//! at most one comes first, then random ones with more, and last, if wanted, those with two.
+//! at most one comes first, then random ones with more, and last, if wanted, those with two. This is
+//! iterative preemption bounding.
+//!
+//! A thread is stopped before an atomic operation, or after it. Stopping after one differs from
+//! stopping before the next only if unsafe code uses plain memory in between. So those schedules have
+//! a stage of their own, and do not crowd out the others.
 
 use crate::util::rng::Rng;
 
@@ -15,6 +20,7 @@ const RANDOM: (usize, usize) = (20, 300);
 enum Stage {
     #[default]
     OnePreemption,
+    OneAfterAnAtomic,
     Random {
         left: usize,
     },
@@ -39,6 +45,10 @@ pub(crate) struct Schedules {
     longest: usize,
     /// The schedules of this stage so far.
     count: usize,
+    /// How many schedules the random stage has.
+    random: usize,
+    /// Whether the program has used an atomic while the schedule could have stopped it.
+    has_atomics: bool,
     rng: Rng,
 }
 
@@ -49,7 +59,27 @@ impl Schedules {
 
     /// Whether the current schedule may have more than one preemption.
     pub(crate) fn is_deep(&self) -> bool {
-        !matches!(self.stage, Stage::OnePreemption)
+        matches!(self.stage, Stage::Random { .. } | Stage::TwoPreemptions)
+    }
+
+    /// Whether the current schedule may stop a thread before an atomic, or else `after` one.
+    #[cfg(all(target_os = "linux", any(feature = "fuzz", hypo_race)))]
+    pub(super) fn may_stop(&mut self, after: bool) -> bool {
+        self.has_atomics = true;
+        let stops_after = match self.stage {
+            Stage::OnePreemption | Stage::TwoPreemptions => false,
+            Stage::OneAfterAnAtomic => true,
+            Stage::Random { left } => left.is_multiple_of(4),
+        };
+        after == stops_after
+    }
+
+    /// Makes the current schedule begin again.
+    pub(crate) fn rewind(&mut self) {
+        self.made = 0;
+        if let Stage::Random { left } = self.stage {
+            self.rng = Rng::new(left as u64);
+        }
     }
 
     /// Picks one of `options` threads. If this `preempts`, 0 is the one that is running.
@@ -85,7 +115,16 @@ impl Schedules {
         self.stage = match stage {
             Stage::OnePreemption if self.backtrack(1) => return true,
             Stage::OnePreemption if self.longest == 0 => return false,
-            Stage::OnePreemption => Stage::Random { left: self.count.clamp(RANDOM.0, RANDOM.1) },
+            Stage::OnePreemption => {
+                self.random = self.count.clamp(RANDOM.0, RANDOM.1);
+                if self.has_atomics {
+                    Stage::OneAfterAnAtomic
+                } else {
+                    Stage::Random { left: self.random }
+                }
+            }
+            Stage::OneAfterAnAtomic if self.backtrack(1) => return true,
+            Stage::OneAfterAnAtomic => Stage::Random { left: self.random },
             Stage::Random { left: left @ 2.. } => Stage::Random { left: left - 1 },
             Stage::Random { .. } if self.is_thorough => Stage::TwoPreemptions,
             Stage::Random { .. } => return false,
@@ -93,6 +132,7 @@ impl Schedules {
         };
         self.trail.clear();
         self.count = 0;
+        self.rewind();
         true
     }
 

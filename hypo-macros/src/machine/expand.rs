@@ -144,7 +144,7 @@ fn run(
     let Draws { once: mut strategies, each: fill } = expand::draws(parameters, "argument");
     let construct = calls::construct(machine);
     let steps = match machine.kind {
-        Kind::Concurrent(_) => concurrent::steps(machine, &mut strategies),
+        Kind::Concurrent(concurrency) => concurrent::steps(machine, concurrency, &mut strategies),
         _ => steps(machine, &mut strategies, additions),
     };
     let first = &additions.before_program;

@@ -7,6 +7,7 @@ use syn::{Attribute, Expr, ImplItemFn, ReceiverKind, Signature};
 
 use super::Kind;
 use super::bundles::{self, Bundles};
+use super::marks::{self, Marks};
 use crate::errors::Errors;
 use crate::mentions::replace_self;
 use crate::names::local;
@@ -20,6 +21,7 @@ pub struct Method {
     pub preconditions: Vec<TokenStream>,
     pub weight: Option<Expr>,
     pub bundles: Bundles,
+    pub marks: Marks,
     /// The conditions of a rule's `#[cfg]`, which the compiler has not looked at yet.
     pub cfgs: Vec<TokenStream>,
 }
@@ -66,8 +68,10 @@ pub(super) fn parse(
     }
     let role = roles.into_iter().next();
     let name = role.as_ref().map(attributes::name).unwrap_or_default();
+    let of_threads = if role.is_some() { marks::take(&mut function.attrs) } else { Vec::new() };
     let guard = guards.first().filter(|_| name != "invariant");
-    let misplaced = guard.or(of_rules.first()).or(marks.iter().flatten().next());
+    let misplaced =
+        guard.or(of_rules.first()).or(of_threads.first()).or(marks.iter().flatten().next());
     let misplaced = misplaced.filter(|_| name != "rule");
     if let Some(attribute) = misplaced {
         errors.at(attribute, place_of(&attributes::name(attribute)));
@@ -105,8 +109,8 @@ pub(super) fn parse(
     let cfgs = cfgs.filter_map(|cfg| Some(cfg.meta.require_list().ok()?.tokens.clone())).collect();
     parameters::quiet((&mut function.attrs, &mut function.sig, &mut function.block), &parameters);
     bundles.lend_consumed(&mut parameters);
-    let signature = function.sig.clone();
-    Some((role, Method { signature, parameters, preconditions, weight, bundles, cfgs }))
+    let (signature, marks) = (function.sig.clone(), Marks::parse(of_threads, errors));
+    Some((role, Method { signature, parameters, preconditions, weight, bundles, marks, cfgs }))
 }
 
 /// The error for an attribute on a method of the wrong role.

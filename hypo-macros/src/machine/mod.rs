@@ -8,6 +8,7 @@ mod concurrent;
 mod durable;
 mod expand;
 mod generic;
+mod marks;
 mod method;
 mod parse;
 mod show;

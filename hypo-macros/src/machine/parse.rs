@@ -132,9 +132,16 @@ pub(super) fn parse(
     };
     match &machine.kind {
         Kind::Sequential => {}
-        Kind::Concurrent(_) => super::concurrent::validate(&machine, &mut errors),
+        Kind::Concurrent(concurrency) => {
+            super::concurrent::validate(&machine, *concurrency, &mut errors)
+        }
         #[cfg(feature = "durable")]
         Kind::Durable(promises) => super::durable::validate(&machine, promises, &mut errors),
+    }
+    let mark = machine.rules.iter().find_map(|rule| rule.marks.written.first());
+    if let Some(mark) = mark.filter(|_| !matches!(machine.kind, Kind::Concurrent(_))) {
+        let name = attributes::name(mark);
+        errors.at(mark, format!("`#[{name}]` belongs on a rule of `#[hypo::concurrent]`"));
     }
     errors.or(machine)
 }

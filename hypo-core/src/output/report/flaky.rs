@@ -2,11 +2,16 @@
 
 use crate::exec::{Cause, ExampleFailure};
 use crate::phases::search::Flaky;
+use crate::scheduler::IS_SCHEDULED;
 
 const CAUSES: &str = "Likely causes are hash order (that of a `HashMap` or `HashSet`), threads, \
                       clocks, other randomness, and state that outlives an example.";
 
 const SCHEDULES: &str = "Threads meet by chance here. `cargo hypo race` controls them.";
+
+const UNSCHEDULED: &str = "hypo chose the schedule, so the tested code itself varies. Likely causes \
+                           are state that outlives a program, as an epoch collector's does, \
+                           randomness, and threads that began before the program.";
 
 /// `example` is empty, or lines that show the input.
 pub(crate) fn flaky(
@@ -17,6 +22,7 @@ pub(crate) fn flaky(
 ) -> String {
     let Flaky { other, failures, runs, state_outlived } = flaky;
     let (verb, causes) = match first.cause {
+        Cause::Race(_) if IS_SCHEDULED => ("failed: ", UNSCHEDULED),
         Cause::Race(_) => ("failed: ", SCHEDULES),
         _ => ("", CAUSES),
     };

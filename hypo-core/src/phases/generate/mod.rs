@@ -74,6 +74,7 @@ pub(crate) fn generate(
         health: Health::new(kept.passed() > 0),
         unlearned: &kept.inputs,
         rules: Vec::new(),
+        overlapped: None,
         frontier: Frontier::new(search.seed, search.shape, config.max_steps),
         domain: Some(Domain::default()),
         is_slow: false,
@@ -94,7 +95,7 @@ pub(crate) fn generate(
     let doubt = phase.settle_covers()?;
     phase.search.expect(&[], 1);
     phase.search.listener.generated();
-    let Generation { search, health, rules, gave_up, .. } = phase;
+    let Generation { search, health, rules, overlapped, gave_up, .. } = phase;
     if search.valid == 0 && kept.passed() == 0 {
         return Err(health.unsatisfiable(search));
     }
@@ -111,6 +112,7 @@ pub(crate) fn generate(
             let doubt = doubt.unwrap_or_default();
             Some(format!("ran {valid} valid examples in its `time_limit` of {limit:?}{doubt}."))
         }
+        _ if overlapped == Some(false) => Some(rules::NO_OVERLAP.to_owned()),
         _ if doubt.is_none() => rules::never_ran(&rules, search)?,
         _ => doubt.map(|label| {
             format!("is still in doubt after {valid} examples whether it covers {label:?}.")
@@ -146,6 +148,8 @@ struct Generation<'s, 'a> {
     health: Health,
     /// The counts of a state machine's rules.
     rules: Vec<RuleCount>,
+    /// Whether any two calls of a concurrent test have overlapped, if that is left to chance.
+    overlapped: Option<bool>,
     frontier: Frontier,
     learner: Learner,
     /// The kept inputs that the learner has not been given yet.
@@ -263,6 +267,7 @@ impl Generation<'_, '_> {
     ) -> Result<(), SearchError> {
         let (phase, random) = (origin.phase(), origin == Origin::Random);
         add_counts(&mut self.rules, &outcome.remarks.rules);
+        self.overlapped = self.overlapped.max(outcome.remarks.overlapped);
         match &outcome.verdict {
             Verdict::Skipped if random => self.repeats += 1,
             Verdict::Skipped => self.wasted += 1,

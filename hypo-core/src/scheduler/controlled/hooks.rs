@@ -19,7 +19,8 @@ type Start = extern "C" fn(*mut c_void) -> *mut c_void;
 
 #[repr(C)]
 struct Hooks {
-    atomic: extern "C" fn(usize),
+    before_atomic: extern "C" fn(usize),
+    after_atomic: extern "C" fn(bool),
     give_way: extern "C" fn() -> c_long,
     futex: unsafe extern "C" fn(*const AtomicU32, c_int, u32, *const timespec) -> c_long,
     sleep: unsafe extern "C" fn(libc::clockid_t, c_int, *const timespec) -> c_long,
@@ -28,6 +29,17 @@ struct Hooks {
         unsafe extern "C" fn(*mut pthread_t, *const pthread_attr_t, Start, *mut c_void) -> c_long,
     join: extern "C" fn(pthread_t),
 }
+
+/// The two declarations of `Hooks` are sure to agree only within one release.
+#[cfg(hypo_race)]
+const _: () = assert!(
+    matches!(option_env!("HYPO_INTERNAL_RELEASE"), Some(tool) if tool.as_bytes().eq_ignore_ascii_case(env!("CARGO_PKG_VERSION").as_bytes())),
+    concat!(
+        "`cargo hypo race` needs the cargo-hypo of the same release as hypo-test: run `cargo install cargo-hypo --version ",
+        env!("CARGO_PKG_VERSION"),
+        "`"
+    )
+);
 
 // SAFETY: the build that sets this cfg also links the runtime, which defines the symbol so.
 #[cfg(hypo_race)]
@@ -41,16 +53,21 @@ unsafe extern "C" {
 static INSTALLED: AtomicPtr<Hooks> = AtomicPtr::new(std::ptr::null_mut());
 
 pub(super) fn install() {
-    static HOOKS: Hooks = Hooks { atomic, give_way, futex, sleep, adjust_clock, create, join };
+    static HOOKS: Hooks =
+        Hooks { before_atomic, after_atomic, give_way, futex, sleep, adjust_clock, create, join };
     INSTALLED.store((&raw const HOOKS).cast_mut(), SeqCst);
 }
 
-extern "C" fn atomic(address: usize) {
-    take_step(|turns, own| turns.step(own, address));
+extern "C" fn before_atomic(address: usize) {
+    take_step(|turns, own| turns.before_atomic(own, address));
+}
+
+extern "C" fn after_atomic(has_changed: bool) {
+    take_step(|turns, own| turns.after_atomic(own, has_changed));
 }
 
 extern "C" fn give_way() -> c_long {
-    take_step(|turns, own| turns.give_way(own)).map_or(PASS, |()| 0)
+    take_step(|turns, own| turns.give_way(own, true)).map_or(PASS, |()| 0)
 }
 
 fn duration(time: &timespec) -> Duration {
@@ -141,7 +158,7 @@ unsafe extern "C" fn sleep(clock: libc::clockid_t, flags: c_int, time: *const ti
 /// `clock_gettime` has just filled `time`.
 unsafe extern "C" fn adjust_clock(clock: libc::clockid_t, time: *mut timespec) {
     if [libc::CLOCK_MONOTONIC, libc::CLOCK_REALTIME].contains(&clock)
-        && let Some(skipped) = scheduled(|_, _| (), |turns, _, ()| turns.skipped)
+        && let Some(skipped) = scheduled(|_, _| (), |turns, _, ()| turns.read_clock())
     {
         // SAFETY: by the caller's promise.
         let time = unsafe { &mut *time };
@@ -188,7 +205,10 @@ unsafe extern "C" fn create(
     start: Start,
     argument: *mut c_void,
 ) -> c_long {
-    let begin = |turns: &mut super::Turns, _| {
+    let begin = |turns: &mut super::Turns, own| {
+        if own != 0 && !turns.adopts_threads {
+            return PASS;
+        }
         let id = Id { run: turns.run, index: turns.next_index() };
         let boxed = Box::into_raw(Box::new((id, start, argument)));
         // SAFETY: the caller's own call, with a start that passes its argument on. The new thread
@@ -200,10 +220,10 @@ unsafe extern "C" fn create(
             } else {
                 drop(Box::from_raw(boxed))
             }
-            error
+            c_long::from(error)
         }
     };
-    scheduled(begin, |_, _, error| c_long::from(error)).unwrap_or(PASS)
+    scheduled(begin, |_, _, result| result).unwrap_or(PASS)
 }
 
 extern "C" fn join(handle: pthread_t) {

@@ -2,20 +2,19 @@
 
 use std::backtrace::Backtrace;
 
-pub(super) struct Pause {
-    /// Its number in the program, or 0 if the tested code started it.
+use crate::scheduler::Pause;
+
+/// A [`Pause`] whose source lines have not been looked up yet, since that is slow.
+pub(super) struct Unlocated {
     pub(super) thread: usize,
     pub(super) verb: &'static str,
     pub(super) trace: Backtrace,
 }
 
-impl Pause {
-    pub(super) fn sentence(&self) -> String {
-        let who = match self.thread {
-            0 => "A thread that the tested code started".to_owned(),
-            number => format!("Thread {number}"),
-        };
-        format!("{who} {} {}.", self.verb, place(&self.trace.to_string()))
+impl Unlocated {
+    pub(super) fn locate(&self) -> Pause {
+        let what = format!("{} {}", self.verb, place(&self.trace.to_string()));
+        Pause { thread: self.thread, what }
     }
 }
 

@@ -6,15 +6,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Condvar};
 use std::time::Duration;
 
-use super::pauses::Pause;
-use crate::scheduler::{Progress, Schedules};
-
-/// A thread is spinning after this many steps on the same few addresses, or this many on any.
-const SHORT_SPIN: u32 = 24;
-const LONG_SPIN: u32 = 2_000;
-
-/// A run of more steps never ends.
-const MOST_STEPS: u64 = 3_000_000;
+use super::pauses::Unlocated;
+use super::spinning::Spinning;
+use crate::scheduler::{Interruption, Schedules};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Wait {
@@ -30,6 +24,8 @@ enum Status {
     Ready,
     /// Until this time of the run's clock, if not for ever.
     Waiting(Wait, Option<Duration>),
+    /// The observer waits for an [`Interruption`].
+    Observing,
     Ended,
 }
 
@@ -41,13 +37,13 @@ pub(super) struct Seat {
 }
 
 impl Seat {
-    /// Whether its run never ended, so that the thread must stay where it is.
+    /// Whether the thread must stay where it is, even after its run has ended.
     pub(super) fn is_abandoned(&self) -> bool {
         self.is_abandoned.load(Relaxed)
     }
 }
 
-struct Thread {
+struct Member {
     status: Status,
     seat: Arc<Seat>,
     handle: libc::pthread_t,
@@ -58,59 +54,64 @@ struct Thread {
     blocked_at: Option<Backtrace>,
 }
 
+/// The threads of one run. The first is the observer.
 pub(super) struct Turns {
     pub(super) run: u64,
     /// The time that waiting threads have been spared. Their clocks run ahead by this much.
     pub(super) skipped: Duration,
-    threads: Vec<Thread>,
+    pub(super) adopts_threads: bool,
+    pub(super) explores: bool,
+    pub(super) is_observer_wanted: bool,
+    /// Why the observer last got the turn.
+    pub(super) interruption: Interruption,
+    pub(super) stops: Vec<Unlocated>,
+    threads: Vec<Member>,
     /// `None` while no thread can go on.
     running: Option<usize>,
+    /// The thread that goes on when the observer gives the turn back.
+    interrupted: Option<usize>,
     schedules: Schedules,
-    explores: bool,
     is_shown: bool,
-    pauses: Vec<Pause>,
-    steps: u64,
-    /// The running thread's steps in this turn, those since it last met a new address, and the
-    /// latest addresses.
-    streak: (u32, u32),
-    addresses: [usize; 4],
+    spinning: Spinning,
 }
 
 impl Turns {
-    pub(super) fn new(schedules: Schedules, is_shown: bool) -> Self {
+    pub(super) fn new(schedules: Schedules, is_shown: bool, adopts_threads: bool) -> Self {
         static RUNS: AtomicU64 = AtomicU64::new(0);
-        let (skipped, threads, pauses, streak, addresses) = Default::default();
-        let (run, running) = (RUNS.fetch_add(1, Relaxed), Some(0));
         let mut turns = Self {
-            run,
-            skipped,
-            threads,
-            running,
-            schedules,
+            run: RUNS.fetch_add(1, Relaxed),
+            skipped: Duration::ZERO,
+            adopts_threads,
             explores: false,
+            is_observer_wanted: false,
+            interruption: Interruption::Recalled,
+            stops: Vec::new(),
+            threads: Vec::new(),
+            running: Some(0),
+            interrupted: None,
+            schedules,
             is_shown,
-            pauses,
-            steps: 0,
-            streak,
-            addresses,
+            spinning: Spinning::default(),
         };
         turns.add(0);
         turns
     }
 
-    /// Threads that are left go on freely, unless the run is stuck.
-    pub(super) fn end(mut self) -> (Schedules, Vec<Pause>) {
-        let is_stuck = !self.is_turn_of(0);
-        for thread in self.threads {
-            thread.seat.is_abandoned.store(is_stuck, Relaxed);
-            thread.seat.called.notify_one();
-            if let (true, Status::Waiting(Wait::Futex(_), _), Some(trace)) =
-                (is_stuck, thread.status, thread.blocked_at)
+    pub(super) fn end(self) -> Schedules {
+        self.threads.iter().for_each(|thread| thread.seat.called.notify_one());
+        self.schedules
+    }
+
+    pub(super) fn abandon(&mut self, number: usize) {
+        self.interrupted = None;
+        for thread in self.threads.iter_mut().filter(|thread| thread.number == number) {
+            thread.seat.is_abandoned.store(true, Relaxed);
+            if let Status::Waiting(..) = std::mem::replace(&mut thread.status, Status::Ended)
+                && let Some(trace) = thread.blocked_at.take()
             {
-                self.pauses.push(Pause { thread: thread.number, verb: "waits", trace });
+                self.stops.push(Unlocated { thread: number, verb: "waits", trace });
             }
         }
-        (self.schedules, self.pauses)
     }
 
     pub(super) fn next_index(&self) -> usize {
@@ -119,7 +120,7 @@ impl Turns {
 
     pub(super) fn add(&mut self, handle: libc::pthread_t) {
         let (status, seat) = (Status::Ready, Arc::default());
-        self.threads.push(Thread {
+        self.threads.push(Member {
             status,
             seat,
             handle,
@@ -152,39 +153,57 @@ impl Turns {
             .position(|thread| thread.handle == handle && thread.status != Status::Ended)
     }
 
-    pub(super) fn progress(&self) -> Progress {
-        match self.running {
-            Some(0) => Progress::Done,
-            Some(_) => Progress::Working,
-            None => Progress::Stuck,
+    /// The observer gives the turn away, until the next interruption.
+    pub(super) fn observe(&mut self) {
+        (self.threads[0].status, self.is_observer_wanted) = (Status::Observing, false);
+        match self.interrupted.take() {
+            Some(next)
+                if self.is_shown && !matches!(self.interruption, Interruption::Resuming(_)) =>
+            {
+                self.announce(next);
+            }
+            Some(next) => self.switch_to(next),
+            None => self.pass_turn(),
         }
     }
 
-    /// When exploring begins, any thread may be the first.
-    pub(super) fn explore(&mut self, explores: bool) {
-        self.explores = explores;
-        if explores {
-            self.pass_turn();
+    pub(super) fn begin_call(&mut self, own: usize) {
+        self.spinning.note_progress();
+        if self.is_shown && self.threads[0].status == Status::Observing {
+            self.announce(own);
         }
+    }
+
+    /// How far the running thread's clock is ahead.
+    pub(super) fn read_clock(&mut self) -> Duration {
+        self.spinning.note_clock();
+        self.skipped
+    }
+
+    pub(super) fn choose(&mut self, options: usize) -> usize {
+        if self.explores { self.schedules.choose(options, true) } else { 0 }
     }
 
     /// The running thread is about to use the atomic at `address`.
-    pub(super) fn step(&mut self, own: usize, address: usize) {
-        let repeats = if self.addresses.contains(&address) { self.streak.1 + 1 } else { 0 };
-        if repeats == 0 {
-            self.addresses.rotate_right(1);
-            self.addresses[0] = address;
+    pub(super) fn before_atomic(&mut self, own: usize, address: usize) {
+        if self.spinning.is_spinning_after(address) {
+            self.give_way(own, false);
+        } else if self.explores && self.schedules.may_stop(false) {
+            self.offer_preemption(own, "was paused");
         }
-        self.streak = (self.streak.0 + 1, repeats);
-        if self.streak.0 >= LONG_SPIN || repeats >= SHORT_SPIN {
-            return self.give_way(own);
+    }
+
+    /// The running thread has used an atomic.
+    pub(super) fn after_atomic(&mut self, own: usize, has_changed: bool) {
+        self.spinning.note_change(has_changed);
+        if self.explores && self.schedules.may_stop(true) {
+            self.offer_preemption(own, "was paused after the atomic operation");
         }
-        self.steps += 1;
-        if !self.explores {
-            return;
-        }
+    }
+
+    fn offer_preemption(&mut self, own: usize, verb: &'static str) {
         // A sleeper may wake at any moment, since the others may be slow.
-        let may_run = |&(at, thread): &(usize, &Thread)| {
+        let may_run = |&(at, thread): &(usize, &Member)| {
             at != own && matches!(thread.status, Status::Ready | Status::Waiting(Wait::Sleep, _))
         };
         let mut others = self.threads.iter().enumerate().filter(may_run);
@@ -192,27 +211,29 @@ impl Turns {
         if let Some((other, _)) = choice.checked_sub(1).and_then(|nth| others.nth(nth)) {
             if self.is_shown {
                 let thread = self.threads[own].number;
-                self.pauses.push(Pause {
-                    thread,
-                    verb: "was paused",
-                    trace: Backtrace::force_capture(),
-                });
+                self.stops.push(Unlocated { thread, verb, trace: Backtrace::force_capture() });
             }
-            self.give_turn(Some(other));
+            self.give_turn(other);
         }
     }
 
-    /// The running thread spins or yields, so the next one that can run does.
-    pub(super) fn give_way(&mut self, own: usize) {
-        let count = self.threads.len();
-        let ready = (1..count)
-            .map(|ahead| (own + ahead) % count)
-            .find(|&at| self.threads[at].status == Status::Ready);
-        let (streak, is_long) = (self.streak.0 + 1, self.streak.0 >= LONG_SPIN);
+    /// The running thread spins, or `has_yielded`, so the next one that can run does.
+    pub(super) fn give_way(&mut self, own: usize, has_yielded: bool) {
+        self.skipped = self.skipped.saturating_add(self.spinning.time_spent(has_yielded));
+        let (count, now) = (self.threads.len(), self.skipped);
+        let ready = (1..count).map(|ahead| (own + ahead) % count).find(|&at| {
+            match self.threads[at].status {
+                Status::Waiting(_, Some(until)) => until < now,
+                status => status == Status::Ready,
+            }
+        });
+        let is_long = self.spinning.is_long();
         let next = ready.or_else(|| self.earliest(|wait| is_long || wait == Wait::Sleep));
-        self.give_turn(next.or(Some(own)));
         if next.is_none() && !is_long {
-            self.streak.0 = streak;
+            self.spinning.keep_turn();
+            self.resume(own);
+        } else {
+            self.give_turn(next.unwrap_or(own));
         }
     }
 
@@ -248,34 +269,79 @@ impl Turns {
         self.pass_turn();
     }
 
-    /// Gives the turn to a thread that is ready. A wait times out only if there is none.
+    /// Ends the wait that is the first to time out, for an observer that has the turn.
+    pub(super) fn time_out(&mut self) {
+        self.spinning.begin_turn();
+        self.interrupted = self.earliest(|_| true);
+    }
+
+    /// Gives the turn to a thread that is ready. A wait times out only if there is none. The observer
+    /// decides that for a futex, since a thread that is not scheduled may be about to wake it.
     fn pass_turn(&mut self) {
+        let is_observed = self.threads[0].status == Status::Observing;
+        if is_observed && self.is_observer_wanted {
+            return self.interrupt(Interruption::Recalled, None);
+        }
         let mut ready =
             (0..self.threads.len()).filter(|&at| self.threads[at].status == Status::Ready);
         let choice =
             if self.explores { self.schedules.choose(ready.clone().count(), false) } else { 0 };
         let next = ready.nth(choice).or_else(|| self.earliest(|_| true));
-        self.give_turn(next);
+        match next.map(|at| (at, self.threads[at].status)) {
+            Some((_, Status::Waiting(Wait::Futex(_), until))) if is_observed => {
+                let timeout = until.map(|until| until.saturating_sub(self.skipped));
+                self.interrupt(Interruption::Stuck { timeout }, None);
+            }
+            Some((at, _)) => self.give_turn(at),
+            None if is_observed => self.interrupt(Interruption::Stuck { timeout: None }, None),
+            None => self.running = None,
+        }
     }
 
     /// The thread whose wait, of a `wanted` kind, is the first to time out.
     fn earliest(&self, wanted: impl Fn(Wait) -> bool) -> Option<usize> {
-        let until = |(at, thread): (usize, &Thread)| match thread.status {
+        let until = |(at, thread): (usize, &Member)| match thread.status {
             Status::Waiting(wait, Some(until)) if wanted(wait) => Some((until, at)),
             _ => None,
         };
         self.threads.iter().enumerate().filter_map(until).min().map(|(_, at)| at)
     }
 
-    fn give_turn(&mut self, next: Option<usize>) {
-        (self.steps, self.streak) = (self.steps + 10, (0, 0));
-        let before = std::mem::replace(&mut self.running, next.filter(|_| self.steps < MOST_STEPS));
-        let Some(thread) = self.running.map(|at| &mut self.threads[at]) else { return };
+    fn give_turn(&mut self, next: usize) {
+        self.spinning.begin_turn();
+        self.resume(next);
+    }
+
+    /// Lets `next` run, unless the observer must have a look first.
+    fn resume(&mut self, next: usize) {
+        if self.threads[0].status != Status::Observing {
+            self.switch_to(next);
+        } else if self.spinning.is_due_for_a_look() {
+            self.interrupt(Interruption::Spinning, Some(next));
+        } else if self.is_shown && self.running != Some(next) {
+            self.announce(next);
+        } else {
+            self.switch_to(next);
+        }
+    }
+
+    fn announce(&mut self, next: usize) {
+        self.interrupt(Interruption::Resuming(self.threads[next].number), Some(next));
+    }
+
+    fn interrupt(&mut self, interruption: Interruption, next: Option<usize>) {
+        (self.interruption, self.interrupted) = (interruption, next);
+        self.threads[0].status = Status::Ready;
+        self.switch_to(0);
+    }
+
+    fn switch_to(&mut self, next: usize) {
+        let thread = &mut self.threads[next];
         if let Status::Waiting(_, Some(until)) = thread.status {
             (thread.status, thread.timed_out) = (Status::Ready, true);
             self.skipped = self.skipped.max(until);
         }
-        if before != self.running {
+        if self.running.replace(next) != Some(next) {
             thread.seat.called.notify_one();
         }
     }

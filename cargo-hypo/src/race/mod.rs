@@ -1,5 +1,8 @@
 //! `cargo hypo race`: builds the tests with scheduling points, and runs the concurrent ones.
 
+#[cfg(target_os = "linux")]
+mod searching;
+
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -33,14 +36,10 @@ pub struct Args {
 
 #[cfg(target_os = "linux")]
 pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
-    use std::io::{self, Write};
-
     use anyhow::ensure;
-    use hypo_core::cli::protocol::Request;
 
     use crate::instrument::{self, Purpose};
-    use crate::suite::{self, Property};
-    use crate::text::{counted, visible};
+    use crate::suite;
 
     ensure!(cfg!(any(target_arch = "x86_64", target_arch = "aarch64")), unsupported());
     ensure!(args.time != Some(Duration::ZERO), "--time must be longer than zero");
@@ -55,29 +54,7 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
 
     let rounds = tests.len().div_ceil(suite::processors()) as u32;
     let share = args.time.map_or(Duration::from_secs(10), |time| time / rounds);
-    let search = |test: &Property| {
-        let mut command = test.command();
-        command.env("HYPO_MAX_TIME", format!("{}ms", share.as_millis().max(1)));
-        command.envs(std::env::var_os("HYPO_REPLAY").map(|text| ("HYPO_REPLAY", text)));
-        let answer = suite::ask(command, &Request::Run, None)?;
-        let warnings = answer.output.lines().filter(|line| line.starts_with("hypo: warning: "));
-        warnings.for_each(|line| eprintln!("{}", visible(line)));
-        Ok(answer.failure())
-    };
-    let failures = suite::in_parallel("Racing", &tests, |test| test.key.path.clone(), search)?;
-    let mut out = io::stdout();
-    for (test, failure) in tests.iter().zip(&failures) {
-        let (name, place) = (&test.key.path, suite::target_label(&test.key));
-        match failure {
-            Some(report) => {
-                writeln!(out, "\n---- {name} ({place}) FAILED ----\n{}\n", visible(report))?
-            }
-            None => writeln!(out, "{name} ({place}): no race found")?,
-        }
-    }
-    let failed = failures.iter().flatten().count();
-    writeln!(out, "{}, {failed} failed", counted(tests.len(), "concurrent test"))?;
-    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    searching::run(&tests, share)
 }
 
 #[cfg(not(target_os = "linux"))]
