@@ -28,13 +28,13 @@ pub use derived::{
 pub use hypo_core::before_main;
 pub use hypo_core::draw::ending;
 pub use hypo_core::property::supervise_property;
-pub use hypo_core::property::{Fields, begin_fields, end_field, show_digest};
 pub use hypo_core::property::{
     ConcurrentRule, Identity, Machine, Pin, PinInput, Property, Race, ReturnedError, Rule, Shape,
     Take, argument, in_fixture, invert_argument, inverting, note, note_text, noting, pinned,
     retract_line, returned_error, run, run_program, show_argument, showing, start_body,
     step_argument,
 };
+pub use hypo_core::property::{Fields, begin_fields, end_field, show_digest};
 pub use hypo_core::settings::{Profile, inventory};
 pub use hypo_core::strategy::{Choices, Inverted, Of};
 pub use hypo_macros::{resume_given, resume_machine, rstest_case};

@@ -125,7 +125,7 @@ fn see(value: Value) {
     let mut hasher = DefaultHasher::new();
     LAST.with_borrow_mut(|last| last.push(value));
     LAST.with_borrow(|last| (SEED.get(), format!("{last:?}")).hash(&mut hasher));
-    assert!(!PIN.get().is_empty() || hasher.finish() % 4 > 0);
+    assert!(!PIN.get().is_empty() || !hasher.finish().is_multiple_of(4));
 }
 
 /// The property of a type and that of a machine, with these attributes.

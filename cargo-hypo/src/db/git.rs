@@ -103,12 +103,13 @@ pub fn values(row: &Row) -> String {
 }
 
 fn choices(section: &Section) -> String {
-    let words = section.choices.iter().map(|choice| match *choice {
-        Choice::Bool(value) => value.to_string(),
-        Choice::Int(value) => value.to_string(),
-        Choice::Float(bits) => format!("{:?}", f64::from_bits(bits)),
-        Choice::Char(value) => format!("{value:?}"),
-        Choice::Name(name) => name.escape_debug().to_string(),
+    let words = section.choices.iter().filter_map(|choice| match *choice {
+        Choice::Bool(value) => Some(value.to_string()),
+        Choice::Int(value) => Some(value.to_string()),
+        Choice::Float(bits) => Some(format!("{:?}", f64::from_bits(bits))),
+        Choice::Char(value) => Some(format!("{value:?}")),
+        Choice::Name(name) => Some(name.escape_debug().to_string()),
+        Choice::Annotation(_) => None,
     });
     let name = if section.name.is_empty() { "draws" } else { &section.name };
     format!("{name}: choices {}", shortened(&words.collect::<Vec<_>>().join(" "), 500))

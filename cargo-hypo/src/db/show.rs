@@ -64,8 +64,9 @@ fn describe(row: &Row, replay: Option<&Replay>) -> String {
         let values = indented(git::values(row).lines());
         return format!("  {date}  orphaned: no such property was built\n{values}");
     };
+    let drift = replay.drift.as_ref().map(|why| format!(", no longer fits the strategies ({why})"));
     let marks = [
-        (!replay.fits, ", no longer fits the strategies"),
+        (drift.is_some(), drift.as_deref().unwrap_or_default()),
         (!row.shrunk, ", not fully shrunk"),
         (replay.is_pinned, ", pinned"),
     ];

@@ -107,7 +107,6 @@ fn property(
         name: text("name"),
         file: workspace.root().join(text("file")),
         line: count("line"),
-        arguments: serde_json::from_value(reply["arguments"].clone())?,
         pinned: count("pinned"),
         ignored,
         is_concurrent: reply["concurrent"] == true,

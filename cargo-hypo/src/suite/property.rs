@@ -20,8 +20,6 @@ pub struct Property {
     pub name: String,
     pub file: PathBuf,
     pub line: usize,
-    /// The names of its generated parameters.
-    pub arguments: Vec<String>,
     pub pinned: usize,
     pub ignored: bool,
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]

@@ -16,7 +16,7 @@ use crate::config::{Pin, PinInput, Property, Shape};
 use crate::exec::{
     Body, ExampleFailure, Executor, Input, Keep, Local, Outcome, RunOptions, Verdict,
 };
-use crate::output::sections;
+use crate::output::{comparison, sections};
 use crate::process::isolate::SavedInput;
 use crate::process::record::InputRecord;
 use crate::sample::Plan;
@@ -343,7 +343,7 @@ impl<'l, 'a> Evaluator<'l, 'a> {
             && (prunes || then.run == now.run || then.behaviour == now.behaviour);
         let on_disk = if is_removable { OnDisk::Removable } else { OnDisk::Lasting };
         // What a narrower strategy makes of the example is another example.
-        let fits = cost.is_some() && sections::fits(self.property, buffer, &outcome);
+        let fits = cost.is_some() && comparison::fits(self.property, buffer, &outcome);
         if prunes && is_removable && !fits {
             self.corpus.discard(name);
         }

@@ -14,7 +14,7 @@ use crate::config::settings::Config;
 use crate::exec::{Input, Verdict};
 use crate::output::database::{KEPT_BYTES, Store, kept_size};
 use crate::output::report::counted;
-use crate::output::sections;
+use crate::output::{comparison, sections};
 
 /// Half of a default run's `max_corpus_examples` is left for edits.
 const MOST_INPUTS: usize = 1000;
@@ -95,7 +95,7 @@ fn measure(evaluator: &mut Evaluator<'_, '_>, bytes: Vec<u8>) -> Result<Measured
         evaluator.pace.tick();
         let (outcome, _) = evaluator.observe(Input::replay(&tokens), Mode::Full)?;
         if outcome.verdict == Verdict::Passed
-            && sections::fits(evaluator.property, &buffer, &outcome)
+            && comparison::fits(evaluator.property, &buffer, &outcome)
         {
             features.extend(&evaluator.features);
         }

@@ -82,6 +82,11 @@ pub(crate) fn compare(property: &Property, buffer: &Buffer, replay: &Outcome) ->
     comparison
 }
 
+/// Whether `replay` took the choices of `buffer` as they are.
+pub(crate) fn fits(property: &Property, buffer: &Buffer, replay: &Outcome) -> bool {
+    compare(property, buffer, replay).misfit.is_none()
+}
+
 /// A section or a field: its entries in the buffer and in the replay.
 struct Part {
     held: Range<usize>,

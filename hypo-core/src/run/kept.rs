@@ -5,7 +5,7 @@ use crate::choice::buffer::Buffer;
 use crate::config::Property;
 use crate::config::settings::Phase;
 use crate::output::database::Store;
-use crate::output::sections;
+use crate::output::{comparison, sections};
 use crate::phases::kept::KeptInputs;
 use crate::phases::mutate::Mutator;
 use crate::phases::search::Search;
@@ -24,7 +24,7 @@ pub(super) fn run<'a>(property: &Property, search: &mut Search<'a, Recorder<'a>>
     let mut inputs = buffers.iter().map(|buffer| sections::to_tokens(property, buffer));
     let mut kept = KeptInputs::new(config, &mut inputs);
     search.listener.is_running_kept = true;
-    kept.replay(search, &|index, outcome| sections::fits(property, &buffers[index], outcome));
+    kept.replay(search, &|index, outcome| comparison::fits(property, &buffers[index], outcome));
     if config.phases.contains(&Phase::Generate) {
         let literals = config.source_literals.then(|| property.identity.package_root());
         let mutator = Mutator::new(!search.seed, literals);
