@@ -17,6 +17,7 @@
 //! | steer and watch the search | [`assume`], [`target`], [`event`], [`note!`] |
 //! | test code that has state | [`#[state_machine]`](macro@state_machine) |
 //! | test code that threads share | [`#[hypo::concurrent]`](macro@concurrent) |
+//! | test what a store loses in a crash | [`#[hypo::durable]`](manual::power_loss) |
 //! | change how tests run | [`#[settings]`](macro@settings), [`register_profile!`], [`Settings`] |
 //! | search without a test | [`find`], [`check`] |
 //! | simplify a value that you have | [`shrink`], [`#[example(.., shrink)]`](macro@example) |
@@ -85,6 +86,9 @@ pub use hypo_macros::composite;
 /// ```
 ///
 pub use hypo_macros::concurrent;
+/// See [Power loss](manual::power_loss).
+#[cfg(feature = "durable")]
+pub use hypo_macros::durable;
 /// Each parameter is generated: by the strategy named for it, else by its type's default one. A
 /// panic or an `Err` fails the test.
 ///

@@ -26,6 +26,18 @@ mod scheduler;
 
 mod race;
 
+#[cfg(feature = "durable")]
+#[cfg_attr(
+    not(all(
+        target_os = "linux",
+        any(target_arch = "x86_64", target_arch = "aarch64"),
+        target_pointer_width = "64",
+        not(miri),
+    )),
+    path = "durable/unsupported.rs"
+)]
+mod durable;
+
 mod phases;
 
 mod output;
@@ -74,6 +86,8 @@ pub mod property {
     pub use crate::draw::program::{Machine, Program, Rule, Take, run_program};
     pub use crate::draw::remarks::{note, note_once, noting};
     pub use crate::draw::strategy::invert::{invert_argument, inverting};
+    #[cfg(feature = "durable")]
+    pub use crate::durable::{DurableTest, EndOfRun, StoreRun, StoreSpec, TestFolder};
     pub use crate::process::before_main as supervise_property;
     pub use crate::race::{
         Answer, ConcurrentRule, EnterRuntime, Execution, Job, Race, Reply, SendJob, Task,

@@ -34,6 +34,8 @@ pub use hypo_core::property::{
     retract_line, returned_error, run, run_program, show_argument, showing, start_body,
     step_argument,
 };
+#[cfg(feature = "durable")]
+pub use hypo_core::property::{DurableTest, EndOfRun, StoreSpec, TestFolder};
 pub use hypo_core::property::{Fields, begin_fields, end_field, show_digest};
 pub use hypo_core::settings::{Profile, inventory};
 pub use hypo_core::strategy::{Choices, Inverted, Of};

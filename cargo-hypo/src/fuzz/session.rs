@@ -56,8 +56,10 @@ pub fn targets(
     filter: &Filter,
 ) -> Result<Vec<Target>> {
     let binaries = instrument::build(workspace, purpose, instrument)?;
-    let properties = suite::properties(workspace, &binaries, filter)?;
+    let mut properties = suite::properties(workspace, &binaries, filter)?;
     filter.require_match(&properties)?;
+    // A durable test runs in a child process, whose coverage the fuzzer cannot see.
+    properties.retain(|property| !property.is_durable);
     ensure!(!properties.is_empty(), "there are no properties to fuzz");
     properties.into_iter().map(Target::new).collect()
 }

@@ -110,6 +110,7 @@ fn property(
         pinned: count("pinned"),
         ignored,
         is_concurrent: reply["concurrent"] == true,
+        is_durable: reply["durable"] == true,
         timeout: reply["timeout"].as_f64().map(Duration::from_secs_f64),
         database: match reply["database"].as_str() {
             Some(file) => PathBuf::from(file),

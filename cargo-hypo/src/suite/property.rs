@@ -24,6 +24,7 @@ pub struct Property {
     pub ignored: bool,
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub is_concurrent: bool,
+    pub is_durable: bool,
     pub timeout: Option<Duration>,
     /// The file that holds its examples, even where this run's settings turn it off.
     pub database: PathBuf,

@@ -27,11 +27,15 @@ impl TestKey {
         hasher.finish()
     }
 
-    /// Where fuzzing keeps the test's corpus: `.hypo/fuzz/NAME-HASH`. `NAME` is the last 50
-    /// characters of the test's path.
+    /// Where fuzzing keeps the test's corpus.
     pub fn fuzz_folder(&self, package_root: &Path) -> PathBuf {
+        self.folder(package_root, "fuzz")
+    }
+
+    /// `.hypo/KIND/NAME-HASH`, where `NAME` is the last 50 characters of the test's path.
+    pub(crate) fn folder(&self, package_root: &Path, kind: &str) -> PathBuf {
         let name = self.path.replace("::", ".");
         let name = &name[name.char_indices().rev().nth(49).map_or(0, |(at, _)| at)..];
-        package_root.join(".hypo").join("fuzz").join(format!("{name}-{:016x}", self.hash()))
+        package_root.join(".hypo").join(kind).join(format!("{name}-{:016x}", self.hash()))
     }
 }

@@ -33,12 +33,14 @@ pub enum Shape {
     Machine,
     /// It is a program whose calls are made on several threads.
     Concurrent,
+    /// It is a program that is cut short by crashes and disk errors.
+    Durable,
 }
 
 impl Shape {
     /// Whether its examples are shown as statements.
     pub(crate) fn is_program(self) -> bool {
-        matches!(self, Self::Machine | Self::Concurrent)
+        matches!(self, Self::Machine | Self::Concurrent | Self::Durable)
     }
 }
 

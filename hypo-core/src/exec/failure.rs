@@ -37,6 +37,8 @@ pub(crate) enum Cause {
     Error(String),
     /// Concurrent calls went wrong, in the way that this sentence says.
     Race(String),
+    /// A store did not survive a crash.
+    PowerLoss,
     /// The body was too slow, again and again.
     Deadline,
     /// A stack overflow.
@@ -105,7 +107,10 @@ impl ExampleFailure {
 
     /// Whether it ended its process, or would not end.
     pub(crate) fn is_fatal(&self) -> bool {
-        !matches!(self.cause, Cause::Panic(_) | Cause::Error(_) | Cause::Race(_) | Cause::Deadline)
+        !matches!(
+            self.cause,
+            Cause::Panic(_) | Cause::Error(_) | Cause::Race(_) | Cause::PowerLoss | Cause::Deadline
+        )
     }
 
     pub(crate) fn is_hang(&self) -> bool {

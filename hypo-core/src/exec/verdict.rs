@@ -86,6 +86,9 @@ pub(super) fn judge(
             let cause = Cause::Race(message.lines().next().unwrap_or_default().to_owned());
             Verdict::Failed(ExampleFailure::new(cause, message))
         }
+        (None, Ok(()), Ending::PowerLoss(story)) => {
+            Verdict::Failed(ExampleFailure::new(Cause::PowerLoss, story))
+        }
         (None, Ok(()), Ending::Skipped) => Verdict::Skipped,
         (None, Ok(()), Ending::Passed) => {
             let fails = |panic: &Panic| {

@@ -8,6 +8,14 @@
 pub(crate) mod binary;
 mod child;
 pub(crate) mod clock;
+#[cfg(feature = "durable")]
+#[cfg(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64"),
+    target_pointer_width = "64",
+    not(miri),
+))]
+pub(crate) mod intercept;
 mod sanitizer;
 pub(crate) mod split;
 pub(crate) mod stack;

@@ -16,6 +16,21 @@ const AT_BOUNDARY: &str = "panic in a function that cannot unwind";
 /// Of an example's panics, most have been caught by the example itself.
 const PANICS_SHOWN: usize = 2;
 
+/// What it would mean if a worker's process ended now. A durable test changes this as it goes.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) enum Death {
+    /// The example fails.
+    #[default]
+    Unexpected,
+    /// The example fails, and this text goes before the words for the crash or hang.
+    Explained(String),
+    /// The code may abort here, so a new worker is given the same example. Only a hang fails, with
+    /// this text before its words.
+    Allowed(String),
+    /// A new worker is given the same example, even after a hang.
+    Irrelevant,
+}
+
 /// The failure of an example that ended by `termination`, after it printed `output` and raised `panics`.
 pub(crate) fn failure(
     termination: Termination,

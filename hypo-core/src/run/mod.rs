@@ -24,8 +24,8 @@ use jobs::Jobs;
 use router::Router;
 pub(crate) use session::Session;
 
-use crate::config::Property;
-use crate::config::settings::Config;
+use crate::config::settings::{Config, HealthCheck};
+use crate::config::{Property, Shape};
 use crate::draw::context;
 use crate::draw::data::Data;
 use crate::exec::{Executor, Local};
@@ -105,6 +105,11 @@ fn configure(property: &Property, root: &std::path::Path) -> Result<Config, Stri
     let mut config = Config::resolve(&property.settings, root)?;
     if property.should_panic.is_some() {
         config.database = None;
+    }
+    // Only a worker's file operations are intercepted, and that makes each step far slower.
+    if property.shape == Shape::Durable {
+        (config.isolate, config.jobs, config.deadline) = (true, 1, None);
+        config.suppress_health_check.push(HealthCheck::TooSlow);
     }
     Ok(config)
 }

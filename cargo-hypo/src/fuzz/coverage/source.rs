@@ -85,7 +85,7 @@ fn has_code(line: &str) -> bool {
 /// Whether an item with these attributes is a test, or is only there for tests.
 fn is_test(attributes: &[Attribute]) -> bool {
     attributes.iter().any(|attribute| match tree::last(attribute.path()).as_str() {
-        "test" | "given" | "state_machine" | "concurrent" | "rstest" => true,
+        "test" | "given" | "state_machine" | "concurrent" | "durable" | "rstest" => true,
         "cfg" => tree::cfg::needs_test(attribute),
         _ => false,
     })

@@ -44,7 +44,7 @@ pub struct Data {
     pub(super) fields: FieldTracker,
     /// The user's line that is drawing.
     pub(super) site: Site,
-    pub(super) max_steps: usize,
+    pub(crate) max_steps: usize,
     pub(crate) stage: Stage,
     /// Called at each change to the record or the text, in case the example ends the process.
     pub(crate) tap: Option<fn(&Data)>,
@@ -213,6 +213,12 @@ impl Data {
     #[inline(always)]
     pub(crate) fn is_showing(&self) -> bool {
         matches!(self.keep, Keep::Text | Keep::Report)
+    }
+
+    /// Whether this is the run whose text is reported.
+    #[cfg(all(feature = "durable", target_os = "linux"))]
+    pub(crate) fn is_reported(&self) -> bool {
+        self.keep == Keep::Report
     }
 
     /// Forgets the last example. Between the examples of a burst, nothing else changes.

@@ -42,6 +42,9 @@ pub(crate) enum Ending {
     Error(ReturnedError),
     /// Concurrent calls went wrong. The first line says how.
     Race(String),
+    /// A store did not survive a crash, as this text tells.
+    #[cfg_attr(not(all(feature = "durable", target_os = "linux")), allow(dead_code))]
+    PowerLoss(String),
 }
 
 #[derive(Default)]

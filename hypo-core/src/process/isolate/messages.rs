@@ -13,6 +13,7 @@ use crate::exec::{
     Body, Cause, ExampleFailure, Input, Keep, Rejector, Remarks, RunOptions, SourceLocation,
     Timing, Verdict,
 };
+use crate::process::death::Death;
 use crate::sample::Plan;
 use crate::util::wire::{Wire, garbled, wire_enum, wire_struct};
 
@@ -53,11 +54,16 @@ pub(super) struct Request {
     pub(super) memory_limit: Option<u64>,
     /// Whether the example ends only once all other threads are idle.
     pub(super) awaits_threads: bool,
+    /// Whether the last worker died in this example, at a point where that was no failure.
+    pub(super) is_resumed: bool,
 }
 
 pub(super) enum Reply {
-    /// The worker has prepared what it needs, such as its fixtures. Timing starts anew.
+    /// The worker has prepared what it needs, such as its fixtures, or begins another run of a
+    /// store. Timing starts anew.
     Ready,
+    /// What it would mean from now on if the worker died in this example.
+    IfItDies(Death),
     Progress(Box<Progress>),
     Noted(String),
     Panicked(Panic),
@@ -98,7 +104,7 @@ pub(super) struct Done {
 
 wire_struct! {
     SavedInput { tokens, random, pinned, strict, max_choices }
-    Request { input, options, is_pooled, memory_limit, awaits_threads }
+    Request { input, options, is_pooled, memory_limit, awaits_threads, is_resumed }
     Progress { tokens, constraints, ranks, arguments, draws, annotations, program, in_fixture, reached_body }
     Done { verdict, remarks, draw_time, body_time, slowest_step, filtered, fingerprint }
     RunOptions { body, keep, timing, events, heading, burst }
@@ -118,7 +124,8 @@ wire_struct! {
 }
 
 wire_enum! {
-    Reply { 0 Ready, 1 Progress(a), 2 Noted(a), 3 Panicked(a), 4 Done(a), 5 Claim(a), 6 Passed(a) }
+    Reply { 0 Ready, 1 Progress(a), 2 Noted(a), 3 Panicked(a), 4 Done(a), 5 Claim(a), 6 Passed(a), 7 IfItDies(a) }
+    Death { 0 Unexpected, 1 Explained(a), 2 Allowed(a), 3 Irrelevant }
     Token { 0 Open(a), 1 Close, 2 Choice(a), 3 Rank(a) }
     Choice { 0 Bool(a), 1 Int(a), 2 Float(a), 3 Char(a), 4 Name(a), 5 Annotation(a) }
     Annotation { 0 Fields(a), 1 EndField, 2 Digest(a) }
@@ -129,7 +136,7 @@ wire_enum! {
     Limit { 0 Choices, 1 Depth }
     Cause {
         0 Panic(a), 1 Error(a), 2 Deadline, 3 Overflow, 4 Abort, 5 Allocation, 6 FatalPanic(a), 7 Exit,
-        8 Signal(a), 9 Hang, 10 Race(a)
+        8 Signal(a), 9 Hang, 10 Race(a), 11 PowerLoss
     }
     PanicThread { 0 Own, 1 Other, 2 Unknown }
     Body { 0 Run, 1 RunIfNew, 2 Skip }

@@ -21,9 +21,9 @@ use progress::PartialOutcome;
 use crate::config::settings::Config;
 use crate::config::{Identity, Property};
 use crate::draw::data::ShownArgument;
-use crate::exec::{Executor, Input, Keep, Outcome, RunOptions, Timing, Verdict};
+use crate::exec::{Executor, Input, Keep, Outcome, Passes, RunOptions, Timing, Verdict};
 use crate::os::Termination;
-use crate::process::death;
+use crate::process::death::{self, Death};
 use crate::util::libtest;
 
 /// The shortest timeout used while shrinking a known hang. [`SLACK`] times the slowest example that
@@ -80,6 +80,8 @@ pub(crate) struct Isolated {
     pub(crate) memory_limit: Option<u64>,
     /// Whether an example ends only once all other threads are idle, since one may be about to crash.
     pub(crate) awaits_threads: bool,
+    /// Whether the next request repeats an example in which a worker was allowed to die.
+    is_resuming: bool,
 }
 
 impl Isolated {
@@ -98,6 +100,7 @@ impl Isolated {
             refused_bytes: None,
             memory_limit: None,
             awaits_threads: false,
+            is_resuming: false,
         }
     }
 
@@ -155,6 +158,7 @@ impl Isolated {
             is_pooled: pool.is_some(),
             memory_limit: refused.map(|_| LITTLE_MEMORY).or(self.memory_limit),
             awaits_threads: self.awaits_threads,
+            is_resumed: std::mem::take(&mut self.is_resuming),
         };
         let mut worker = match self.send(request) {
             Ok(worker) => worker,
@@ -172,9 +176,14 @@ impl Isolated {
         });
         let (mut partial, mut panics, mut passed) =
             (PartialOutcome::default(), Vec::new(), Vec::new());
+        let mut meaning = Death::Unexpected;
         while let Ok(reply) = worker.receive() {
             match reply {
-                Reply::Ready => worker.time(limit),
+                Reply::Ready => {
+                    worker.time(limit);
+                    panics.clear();
+                }
+                Reply::IfItDies(death) => meaning = death,
                 Reply::Claim(fingerprint) => {
                     // If the worker has died, the next reply tells.
                     let _ = worker.send(&claim.as_mut().is_none_or(|claim| claim(fingerprint)));
@@ -204,9 +213,20 @@ impl Isolated {
             }
         }
         let (termination, output) = worker.finish();
-        self.has_hung |= termination == Termination::Hang;
+        let is_hang = termination == Termination::Hang;
+        self.has_hung |= is_hang;
+        let explanation = match meaning {
+            Death::Unexpected => String::new(),
+            Death::Explained(text) => text,
+            Death::Allowed(text) if is_hang => text,
+            Death::Allowed(_) | Death::Irrelevant => {
+                self.is_resuming = true;
+                return Batch { passed, ..Batch::default() };
+            }
+        };
         let mut outcome = partial.cut_short();
-        let failure = death::failure(termination, self.timeout, &output, &panics);
+        let mut failure = death::failure(termination, self.timeout, &output, &panics);
+        failure.message.insert_str(0, &explanation);
         outcome.verdict = match (failure.refused_bytes(), refused) {
             // With all of the machine's memory it might have passed.
             (Some(asked), Some(refused)) if asked < refused => Verdict::Skipped,
@@ -222,7 +242,11 @@ impl Isolated {
         options: RunOptions,
         pool: Option<Membership<'_>>,
     ) -> Batch {
-        let Batch { passed, last } = self.run_once(input, options, pool);
+        let Batch { passed, mut last } = self.run_once(input, options, pool);
+        while self.is_resuming {
+            let input = Passes { passed: passed.len() as u64, skipped: 0 }.last(input);
+            last = self.run_once(input, RunOptions { burst: 0, ..options }, None).last;
+        }
         self.learn(&last);
         Batch { passed, last: self.without_debug(input, options, last) }
     }

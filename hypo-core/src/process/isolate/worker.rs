@@ -20,6 +20,8 @@ use crate::util::wire::Wire;
 struct Parent {
     replies: File,
     sent: Sent,
+    /// See [`Request::is_resumed`].
+    is_resumed: bool,
 }
 
 static PARENT: OnceLock<Mutex<Parent>> = OnceLock::new();
@@ -44,7 +46,9 @@ pub(crate) fn serve(executor: &mut Local<'_>, config: &Config, root: &Path) {
     // A test that calls its property twice has served its parent by the second time.
     let Some(Channel { reader, writer }) = process::parent().take() else { return };
     REQUESTS.get_or_init(|| Mutex::new(BufReader::new(reader)));
-    PARENT.get_or_init(|| Mutex::new(Parent { replies: writer, sent: Sent::default() }));
+    PARENT.get_or_init(|| {
+        Mutex::new(Parent { replies: writer, sent: Sent::default(), is_resumed: false })
+    });
     // Shrinking crashes hundreds of workers.
     os::crash_quietly();
     if config.catch_crashes {
@@ -61,6 +65,7 @@ pub(crate) fn serve(executor: &mut Local<'_>, config: &Config, root: &Path) {
             source::of_package(root);
             parent().send(&[Reply::Ready]);
         }
+        parent().is_resumed = request.is_resumed;
         answer(executor, &request);
     }
 }
@@ -118,6 +123,27 @@ fn send_progress(data: &Data) {
     let reached_body = stage.body_started().is_some();
     let progress = parent.sent.progress(&data.record, &stage.shown, reached_body);
     parent.send(&[Reply::Progress(Box::new(progress))]);
+}
+
+/// What a durable test and the parent tell each other in the middle of an example.
+#[cfg(all(feature = "durable", target_os = "linux"))]
+pub(crate) mod in_example {
+    use super::{Reply, parent};
+    use crate::process::death::Death;
+
+    /// Starts the `timeout` anew.
+    pub(crate) fn heartbeat() {
+        parent().send(&[Reply::Ready]);
+    }
+
+    pub(crate) fn if_it_dies(death: Death) {
+        parent().send(&[Reply::IfItDies(death)]);
+    }
+
+    /// Whether the last worker died in this example, at a point where that was no failure.
+    pub(crate) fn is_resumed() -> bool {
+        parent().is_resumed
+    }
 }
 
 fn mark_output(mark: &str) {

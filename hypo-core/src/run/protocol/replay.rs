@@ -10,6 +10,7 @@ use crate::exec::{Executor, Input, Keep, Local, Outcome, RunOptions, Timing, Ver
 use crate::output::comparison::compare;
 use crate::output::report::{pin, values};
 use crate::output::sections;
+use crate::process::isolate::Isolated;
 use crate::run::drift::{self, Doubt};
 
 const PREVIEW: RunOptions = RunOptions { keep: Keep::Text, ..RunOptions::PREVIEW };
@@ -21,10 +22,13 @@ pub(super) fn run(
     stored: &Buffer,
     replies: &Replies,
 ) {
-    let mut executor = Local::configured(example, property.shape, config, None);
+    let executor: &mut dyn Executor = match property.shape {
+        Shape::Durable => &mut Isolated::new(property, config),
+        _ => &mut Local::configured(example, property.shape, config, None),
+    };
     let tokens = sections::to_tokens(property, stored);
     let input = Input::replay(&tokens);
-    let show = |executor: &mut Local, outcome: &Outcome, is_whole: bool| {
+    let show = |executor: &mut dyn Executor, outcome: &Outcome, is_whole: bool| {
         let test = (property, config);
         let drift = is_whole
             .then(|| drift::reason(test, executor, (stored, outcome), Doubt::Patient))
@@ -55,21 +59,21 @@ pub(super) fn run(
 
     let is_plain = property.shape == Shape::Plain;
     let preview = executor.run(input, PREVIEW);
-    show(&mut executor, &preview, is_plain);
+    show(executor, &preview, is_plain);
     let keep = if is_plain { Keep::Choices } else { Keep::Text };
     let mut outcome = repeat(
-        &mut executor,
+        executor,
         input,
         RunOptions { keep, ..RunOptions::RECORD },
         config.attempts,
         sections::Repeats::wanted(stored),
     );
     if !is_plain {
-        show(&mut executor, &outcome, true);
+        show(executor, &outcome, true);
     }
 
     if let Some(stated) = config.deadline {
-        Deadline::new(stated).enforce(&mut executor, input, Timing::Plain, &mut outcome);
+        Deadline::new(stated).enforce(executor, input, Timing::Plain, &mut outcome);
     }
     let (verdict, text) = match &outcome.verdict {
         Verdict::Failed(failure) => ("failed", failure.to_string()),
@@ -82,7 +86,7 @@ pub(super) fn run(
 /// Compares by value, so it makes no difference how an attribute is written.
 fn is_pinned(
     property: &Property,
-    executor: &mut Local,
+    executor: &mut dyn Executor,
     buffers: [&Buffer; 2],
     replay: &Outcome,
 ) -> bool {

@@ -1,0 +1,182 @@
+//! Picks the crashes and disk errors to try, since opening a real store takes milliseconds.
+//!
+//! Each attempt has a *signature*: its rule, the kinds of the operations around it, and what it
+//! loses. The first attempt with a new signature is always made, so a rare path such as a
+//! compaction is crashed wherever it first appears. The least tried ones share the time that is left.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use super::disk::{FileLog, Loss, OperationKind};
+use crate::os::intercept::files::processor_time;
+use crate::util::clock::Instant;
+use crate::util::rng::{Rng, chain};
+use crate::util::sorting;
+use crate::util::wire::wire_struct;
+
+/// The time for all new programs together starts at this, and each program adds its share.
+const FIRST_CREDIT: Duration = Duration::from_millis(500);
+const SHARE: Duration = Duration::from_millis(20);
+
+/// The time for a program that is being shrunk, and for a pinned or stored one.
+const SHRINKING_TIME: Duration = Duration::from_millis(100);
+const KNOWN_TIME: Duration = Duration::from_secs(10);
+
+/// In `#[init]` and this many steps after it, each file operation has a signature of its own.
+const SHORT_PROGRAM: usize = 2;
+
+pub(super) struct Priorities {
+    /// How often each signature has been tried, in order of signature.
+    tries: Vec<(u64, u32)>,
+    /// The signatures that have failed. They are always tried, first and in this order, so that a
+    /// program that can fail in two ways fails in the same way each time.
+    suspects: Vec<u64>,
+    /// The disk errors on which the store aborts and loses nothing. Each costs a new process.
+    pub(super) harmless_aborts: Vec<u64>,
+    /// Whether a worker has died on an image that it tried only to simplify a finding.
+    pub(super) simplifying_kills: bool,
+    credit: Duration,
+}
+
+wire_struct! { Priorities { tries, suspects, harmless_aborts, simplifying_kills, credit } }
+
+impl Default for Priorities {
+    fn default() -> Self {
+        Self {
+            tries: Vec::new(),
+            suspects: Vec::new(),
+            harmless_aborts: Vec::new(),
+            simplifying_kills: false,
+            credit: FIRST_CREDIT,
+        }
+    }
+}
+
+/// An attempt and its signature.
+pub(super) type Signed<T> = (T, u64);
+
+impl Priorities {
+    /// Puts `attempts` in the order in which to make them.
+    pub(super) fn order<T>(&self, attempts: &mut Vec<Signed<T>>, rng: &mut Rng) {
+        rng.shuffle(attempts);
+        let mut earlier = HashMap::new();
+        let rank = |(at, &(_, signature)): (usize, &Signed<T>)| {
+            let suspect = self.suspects.iter().position(|&suspect| suspect == signature);
+            let tries = earlier
+                .entry(signature)
+                .and_modify(|tries| *tries += 1)
+                .or_insert_with(|| self.tries(signature));
+            (suspect.unwrap_or(usize::MAX), *tries, at)
+        };
+        let mut ranks: Vec<_> = attempts.iter().enumerate().map(rank).collect();
+        sorting::sort(&mut ranks);
+        let mut unordered: Vec<_> = attempts.drain(..).map(Some).collect();
+        attempts.extend(ranks.into_iter().filter_map(|(.., at)| unordered[at].take()));
+    }
+
+    fn tries(&self, signature: u64) -> u32 {
+        self.tries
+            .binary_search_by_key(&signature, |entry| entry.0)
+            .map_or(0, |at| self.tries[at].1)
+    }
+
+    /// Whether to make an attempt. If so, it is counted.
+    pub(super) fn admit(&mut self, signature: u64, has_time: bool) -> bool {
+        match self.tries.binary_search_by_key(&signature, |entry| entry.0) {
+            Err(at) => self.tries.insert(at, (signature, 1)),
+            Ok(at) if has_time || self.is_suspect(signature) => self.tries[at].1 += 1,
+            Ok(_) => return false,
+        }
+        true
+    }
+
+    pub(super) fn is_suspect(&self, signature: u64) -> bool {
+        self.suspects.contains(&signature)
+    }
+
+    pub(super) fn suspect(&mut self, signature: u64) {
+        if !self.is_suspect(signature) {
+            self.suspects.push(signature);
+        }
+    }
+
+    /// The time for one program. What a new one does not use, it must [`refund`](Self::refund).
+    pub(super) fn allowance(&mut self, is_new: bool) -> Allowance {
+        Allowance::of(match (is_new, self.suspects.is_empty()) {
+            (true, _) => std::mem::take(&mut self.credit) + SHARE,
+            (false, true) => KNOWN_TIME,
+            (false, false) => SHRINKING_TIME,
+        })
+    }
+
+    pub(super) fn refund(&mut self, allowance: &Allowance) {
+        self.credit += allowance.left();
+    }
+}
+
+/// An amount of processor time, so that a busy machine tries as much as an idle one. For the sake
+/// of stores that sleep, it also ends after four times as long on the clock.
+pub(super) struct Allowance {
+    time: Duration,
+    started: (Duration, Instant),
+}
+
+impl Allowance {
+    pub(super) fn of(time: Duration) -> Self {
+        Self { time, started: (processor_time(), Instant::now()) }
+    }
+
+    pub(super) fn left(&self) -> Duration {
+        let used = processor_time().saturating_sub(self.started.0);
+        self.time.saturating_sub(used.max(self.started.1.elapsed() / 4))
+    }
+}
+
+/// The signature of each operation of `log`. `rules` has the rule of each step from 1 on, and
+/// `context` tells a program from a recovery and from a run with an error.
+pub(super) fn signatures(log: &FileLog, rules: &[usize], context: u64) -> Vec<Signature> {
+    let kind =
+        |at: usize| log.operations.get(at).map_or(u64::MAX, |operation| operation.kind as u64);
+    let (mut step, mut start, mut syncs) = (0, 0, 0);
+    let each = log.operations.iter().enumerate().map(|(at, operation)| {
+        if operation.step != step {
+            (step, start, syncs) = (operation.step, at, 0);
+        }
+        syncs += u64::from(operation.kind == OperationKind::Sync);
+        let rule =
+            step.checked_sub(1).map_or(0, |at| rules.get(at).map_or(1, |rule| 2 + *rule as u64));
+        let before = if at == start { u64::MAX } else { kind(at - 1) };
+        let after = if operation.kind == OperationKind::Return { u64::MAX } else { kind(at + 1) };
+        let surroundings =
+            [rule, syncs.min(4), before, kind(at), after].into_iter().fold(context, chain);
+        Signature { surroundings, place: (step <= SHORT_PROGRAM).then_some((at - start) as u64) }
+    });
+    each.collect()
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Signature {
+    surroundings: u64,
+    /// In a short program, the operation's place in its step.
+    place: Option<u64>,
+}
+
+impl Signature {
+    pub(super) fn of_crash(self, loss: Loss) -> u64 {
+        let (loss, detail) = match loss {
+            Loss::Nothing => (0, self.place.unwrap_or(u64::MAX)),
+            Loss::Data => (1, 0),
+            Loss::Pages => (2, 0),
+            Loss::Names => (3, 0),
+            Loss::Everything => (4, 0),
+            Loss::EarlierWrites => (5, 0),
+            Loss::Edit(age) => (6, age.min(3) as u64),
+            Loss::Random(_) => (7, 0),
+        };
+        chain(chain(self.surroundings, loss), detail)
+    }
+
+    pub(super) fn of_error(self, is_short: bool) -> u64 {
+        chain(chain(self.surroundings, 8), is_short.into())
+    }
+}
