@@ -89,9 +89,7 @@ pub mod property {
     #[cfg(feature = "durable")]
     pub use crate::durable::{DurableTest, EndOfRun, StoreRun, StoreSpec, TestFolder};
     pub use crate::process::before_main as supervise_property;
-    pub use crate::race::{
-        Answer, ConcurrentRule, EnterRuntime, Execution, Job, Race, Reply, SendJob, Task,
-    };
+    pub use crate::race::*;
     pub use crate::run::run;
     pub use crate::util::panics::ignoring_panics;
 }

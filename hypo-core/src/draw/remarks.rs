@@ -35,6 +35,10 @@ pub(crate) struct Remarks {
     pub(crate) spoils_process: bool,
 }
 
+crate::util::wire::wire_struct! {
+    Remarks { notes, events, scores, covers, rules, milestones, panics, overlapped, needs_solitude, spoils_process }
+}
+
 impl Remarks {
     /// Whether generation has nothing to learn from them.
     pub(crate) fn are_silent(&self) -> bool {

@@ -37,6 +37,10 @@ pub(crate) enum Cause {
     Error(String),
     /// Concurrent calls went wrong, in the way that this sentence says.
     Race(String),
+    /// A tracked value was dropped twice, or used after its drop.
+    DeadValue,
+    /// A tracked value was never dropped.
+    Leak,
     /// A store did not survive a crash.
     PowerLoss,
     /// The body was too slow, again and again.
@@ -47,6 +51,8 @@ pub(crate) enum Cause {
     Abort,
     /// A failed allocation.
     Allocation,
+    /// An allocation past a limit of this many bytes. Only a replay with that limit fails again.
+    MemoryLimit(u64),
     /// A panic that could not unwind, or that led to a second.
     FatalPanic(Option<SourceLocation>),
     /// `exit`, with any status.
@@ -91,6 +97,20 @@ impl ExampleFailure {
         }
     }
 
+    /// This failure, of an example that was allowed `limit` bytes of memory.
+    pub(crate) fn under_limit(mut self, limit: u64) -> Self {
+        if self.cause == Cause::Allocation {
+            self.cause = Cause::MemoryLimit(limit);
+            self.message += &format!(", past the memory limit of {} MB", limit / 1_000_000);
+        }
+        self
+    }
+
+    /// The limit on memory that the example went past, if that is how it failed.
+    pub(crate) fn memory_limit(&self) -> Option<u64> {
+        if let Cause::MemoryLimit(bytes) = self.cause { Some(bytes) } else { None }
+    }
+
     /// Where the panic behind it began, if that is known.
     pub(crate) fn location(&self) -> Option<&SourceLocation> {
         match &self.cause {
@@ -109,7 +129,13 @@ impl ExampleFailure {
     pub(crate) fn is_fatal(&self) -> bool {
         !matches!(
             self.cause,
-            Cause::Panic(_) | Cause::Error(_) | Cause::Race(_) | Cause::PowerLoss | Cause::Deadline
+            Cause::Panic(_)
+                | Cause::Error(_)
+                | Cause::Race(_)
+                | Cause::DeadValue
+                | Cause::Leak
+                | Cause::PowerLoss
+                | Cause::Deadline
         )
     }
 

@@ -76,6 +76,8 @@ pub(crate) struct RunOptions {
     pub(crate) heading: bool,
     /// How many more random examples may follow this one, as a [`burst`].
     pub(crate) burst: u64,
+    /// How many bytes the example may allocate. An example with a limit needs a child process.
+    pub(crate) memory_limit: Option<u64>,
 }
 
 impl RunOptions {
@@ -87,6 +89,7 @@ impl RunOptions {
         events: false,
         heading: false,
         burst: 0,
+        memory_limit: None,
     };
 
     /// Records the arguments and runs no body.

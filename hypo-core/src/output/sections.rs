@@ -20,6 +20,9 @@ pub(super) const CUT: &str = "..";
 /// The name of a last section that holds [`Repeats`].
 const FLAKY: &str = "..flaky";
 
+/// The name of a section after the example that holds the memory limit which the example went past.
+const MEMORY: &str = "..memory";
+
 /// What the buffer of a flaky failure holds beside its example.
 pub(crate) struct Repeats {
     /// How many runs it takes to see the failure with a probability of 99%.
@@ -45,10 +48,22 @@ impl Repeats {
     }
 }
 
-/// The buffer of `finding`. For a flaky failure it also says how often to repeat the example.
+/// The bytes of memory that the example in `buffer` may allocate, if it failed for needing more.
+pub(crate) fn memory_limit(buffer: &Buffer) -> Option<u64> {
+    match buffer.sections.iter().rfind(|section| section.name == MEMORY)?.choices[..] {
+        [Choice::Int(bytes)] => u64::try_from(bytes).ok(),
+        _ => None,
+    }
+}
+
+/// The buffer of `finding`, with the memory limit or the number of repeats that it needs to fail.
 /// Until the finding has been `shown`, its buffer has no annotations.
 pub(crate) fn of_finding(property: &Property, finding: &Finding, shown: &Outcome) -> Buffer {
     let mut buffer = annotated(property, (&finding.record, finding.reached_body), shown);
+    if let Some(bytes) = finding.failure.memory_limit() {
+        let choices = vec![Choice::Int(bytes.into())];
+        buffer.sections.push(Section { name: MEMORY.to_owned(), choices });
+    }
     if let Some(flaky) = &finding.flaky {
         let mut bug = fnv::FnvHasher::default();
         // The file of a panic has backslashes on Windows, and a database may be shared.
@@ -60,9 +75,9 @@ pub(crate) fn of_finding(property: &Property, finding: &Finding, shown: &Outcome
     buffer
 }
 
-/// `buffer`, with the [`Repeats`] of `old` if it has some and `buffer` has none.
+/// `buffer`, with the [`Repeats`] and the memory limit of `old` unless it has either itself.
 pub(crate) fn with_repeats_of(old: &Buffer, mut buffer: Buffer) -> Buffer {
-    if Repeats::of(&buffer).is_none() {
+    if example_of(&buffer).len() == buffer.sections.len() {
         buffer.sections.extend_from_slice(&old.sections[example_of(old).len()..]);
     }
     buffer
@@ -70,7 +85,9 @@ pub(crate) fn with_repeats_of(old: &Buffer, mut buffer: Buffer) -> Buffer {
 
 /// The sections that hold the example itself.
 pub(super) fn example_of(buffer: &Buffer) -> &[Section] {
-    &buffer.sections[..buffer.sections.len() - usize::from(Repeats::of(buffer).is_some())]
+    let others =
+        usize::from(Repeats::of(buffer).is_some()) + usize::from(memory_limit(buffer).is_some());
+    &buffer.sections[..buffer.sections.len().saturating_sub(others)]
 }
 
 /// The buffer of an example of `property`, without annotations.

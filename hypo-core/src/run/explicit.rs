@@ -126,7 +126,8 @@ fn run_buffer(
 fn replay(property: &Property, search: &mut Search<'_>, buffer: &Buffer) -> Outcome {
     let (tokens, wanted) =
         (sections::to_tokens(property, buffer), sections::Repeats::wanted(buffer));
-    search.run_repeatedly(Phase::Explicit, Input::replay(&tokens), RunOptions::REPORT, wanted)
+    let options = RunOptions { memory_limit: sections::memory_limit(buffer), ..RunOptions::REPORT };
+    search.run_repeatedly(Phase::Explicit, Input::replay(&tokens), options, wanted)
 }
 
 /// Runs the one example that `HYPO_REPLAY` or `#[reproduce_failure]` asks for, if either does. It

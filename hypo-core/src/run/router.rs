@@ -81,6 +81,7 @@ impl Executor for Router<'_> {
     fn run(&mut self, input: Input<'_>, options: RunOptions) -> Outcome {
         let wants_worker = self.config.isolate
             || self.expects_crashes
+            || options.memory_limit.is_some()
             || self.needs_solitude
             || self.times_in_worker && options.timing == Timing::Own;
         let outcome = wants_worker.then(|| self.in_worker(input, options)).flatten();

@@ -160,7 +160,9 @@ impl<'a> Session<'a> {
                 || self.search.findings.iter().any(|finding| finding.failure.is_hang());
             let options = if has_hung { RunOptions::TRIAL } else { RunOptions::RECORD };
             let keep = if stored.buffer.has_annotations() { Keep::Text } else { options.keep };
-            let (input, options) = (Input::replay(&tokens), RunOptions { keep, ..options });
+            let memory_limit = sections::memory_limit(&stored.buffer);
+            let (input, options) =
+                (Input::replay(&tokens), RunOptions { keep, memory_limit, ..options });
             let outcome = self.trials().run_repeatedly(Phase::Reuse, input, options, wanted);
             has_warned = has_warned || self.warn_of_drift(&stored, &outcome);
             let hangs = outcome.verdict.failure().is_some_and(|failure| failure.is_hang());

@@ -163,7 +163,7 @@ pub(crate) fn end_with_parent() {
             quit()
         });
         // Without the thread, the child still ends when it finds its channel closed.
-        let _ = std::thread::Builder::new().spawn(watch);
+        let _ = std::thread::Builder::new().name("hypo parent".to_owned()).spawn(watch);
     });
 }
 

@@ -108,7 +108,11 @@ impl Report<'_> {
             Some(known) => flaky(&format!("Input: {example}\n"), &finding.failure, known, site),
             None => falsified("Falsifying example", &example, failure, site),
         };
-        let pin = pin::line(property, &last_run.shown, self.buffer);
+        let limited = finding
+            .failure
+            .memory_limit()
+            .map(|_| sections::of_finding(property, finding, last_run));
+        let pin = pin::line(property, &last_run.shown, limited.as_ref().unwrap_or(self.buffer));
         let attempts =
             finding.flaky.as_ref().and_then(flaky::attempts).map(|line| format!("\n{line}"));
         format!("{failure}\n\nPin it:    {pin}{}", attempts.unwrap_or_default())

@@ -3,6 +3,7 @@
 use crate::choice::buffer::Buffer;
 use crate::config::{Property, Shape};
 use crate::draw::data::Shown;
+use crate::output::sections;
 
 /// Below rustc's default `recursion_limit`, which nested `vec!` calls count against.
 const DEEPEST_LITERAL: usize = 120;
@@ -14,7 +15,8 @@ const LONGEST_COMMENT: usize = 200;
 pub(crate) fn attribute(property: &Property, shown: &Shown, buffer: &Buffer) -> String {
     let types = property.identity.types;
     let comma = if types.is_empty() { "" } else { ", " };
-    match values(property, shown) {
+    // Only a buffer can hold the memory limit that an example needs in order to fail.
+    match values(property, shown).filter(|_| sections::memory_limit(buffer).is_none()) {
         Some(values) => format!("#[example({types}{comma}{values})]"),
         None => format!("#[example_buffer({types}{comma}\"{}\")]", buffer.to_text()),
     }

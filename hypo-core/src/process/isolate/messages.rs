@@ -50,8 +50,6 @@ pub(super) struct Request {
     pub(super) options: RunOptions,
     /// Whether the parent tells repeats from new arguments, since it has other workers too.
     pub(super) is_pooled: bool,
-    /// How many bytes the example may allocate.
-    pub(super) memory_limit: Option<u64>,
     /// Whether the example ends only once all other threads are idle.
     pub(super) awaits_threads: bool,
     /// Whether the last worker died in this example, at a point where that was no failure.
@@ -104,16 +102,15 @@ pub(super) struct Done {
 
 wire_struct! {
     SavedInput { tokens, random, pinned, strict, max_choices }
-    Request { input, options, is_pooled, memory_limit, awaits_threads, is_resumed }
+    Request { input, options, is_pooled, awaits_threads, is_resumed }
     Progress { tokens, constraints, ranks, arguments, draws, annotations, program, in_fixture, reached_body }
     Done { verdict, remarks, draw_time, body_time, slowest_step, filtered, fingerprint }
-    RunOptions { body, keep, timing, events, heading, burst }
+    RunOptions { body, keep, timing, events, heading, burst, memory_limit }
     Plan { seed, index }
     Label { kind, id }
     IntRange { lo, hi, origin }
     FloatRange { lo, hi, nan, infinity, subnormal, single }
     ShownArgument { debug, literal }
-    Remarks { notes, events, scores, covers, rules, milestones, panics, overlapped, needs_solitude, spoils_process }
     Milestone { key, steps, score }
     RuleCount { name, ran, refused, ready, waiting }
     Cover { label, percent, location, is_met }
@@ -136,7 +133,7 @@ wire_enum! {
     Limit { 0 Choices, 1 Depth }
     Cause {
         0 Panic(a), 1 Error(a), 2 Deadline, 3 Overflow, 4 Abort, 5 Allocation, 6 FatalPanic(a), 7 Exit,
-        8 Signal(a), 9 Hang, 10 Race(a), 11 PowerLoss
+        8 Signal(a), 9 Hang, 10 Race(a), 11 PowerLoss, 12 MemoryLimit(a), 13 DeadValue, 14 Leak
     }
     PanicThread { 0 Own, 1 Other, 2 Unknown }
     Body { 0 Run, 1 RunIfNew, 2 Skip }

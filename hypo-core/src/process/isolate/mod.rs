@@ -21,7 +21,9 @@ use progress::PartialOutcome;
 use crate::config::settings::Config;
 use crate::config::{Identity, Property};
 use crate::draw::data::ShownArgument;
-use crate::exec::{Executor, Input, Keep, Outcome, Passes, RunOptions, Timing, Verdict};
+use crate::exec::{
+    ExampleFailure, Executor, Input, Keep, Outcome, Passes, RunOptions, Timing, Verdict,
+};
 use crate::os::Termination;
 use crate::process::death::{self, Death};
 use crate::util::libtest;
@@ -39,6 +41,10 @@ const IMPOSSIBLE_BYTES: u64 = 1 << 47;
 
 /// While a failed allocation is shrunk, an example may allocate this many bytes.
 const LITTLE_MEMORY: u64 = 64 << 20;
+
+/// A variation of an example that went past a memory limit must go past it by one part in this many.
+/// The shrunk example then fails in another build too, which allocates a little less.
+const MARGIN: u64 = 16;
 
 /// What came of one request.
 #[derive(Default)]
@@ -151,12 +157,17 @@ impl Isolated {
         options: RunOptions,
         pool: Option<Membership<'_>>,
     ) -> Batch {
-        let refused = self.refused_bytes.filter(|_| options.timing == Timing::Short);
+        let is_trial = options.timing == Timing::Short;
+        let refused = self.refused_bytes.filter(|_| is_trial);
+        let stated = options.memory_limit.or(self.memory_limit).filter(|_| refused.is_none());
+        let memory_limit = match stated {
+            Some(bytes) if is_trial => Some(bytes.saturating_add(bytes / MARGIN)),
+            _ => stated.or(refused.map(|_| LITTLE_MEMORY)),
+        };
         let request = Request {
             input: input.into(),
-            options,
+            options: RunOptions { memory_limit, ..options },
             is_pooled: pool.is_some(),
-            memory_limit: refused.map(|_| LITTLE_MEMORY).or(self.memory_limit),
             awaits_threads: self.awaits_threads,
             is_resumed: std::mem::take(&mut self.is_resuming),
         };
@@ -225,7 +236,8 @@ impl Isolated {
             }
         };
         let mut outcome = partial.cut_short();
-        let mut failure = death::failure(termination, self.timeout, &output, &panics);
+        let failure = death::failure(termination, self.timeout, &output, &panics);
+        let mut failure = stated.into_iter().fold(failure, ExampleFailure::under_limit);
         failure.message.insert_str(0, &explanation);
         outcome.verdict = match (failure.refused_bytes(), refused) {
             // With all of the machine's memory it might have passed.
@@ -255,6 +267,7 @@ impl Isolated {
     pub(crate) fn learn(&mut self, outcome: &Outcome) {
         let Some(failure) = outcome.verdict.failure() else { return };
         self.has_hung |= failure.is_hang();
+        self.memory_limit = failure.memory_limit().or(self.memory_limit);
         if let Some(bytes) = failure.refused_bytes() {
             self.refused_bytes = Some(self.refused_bytes.unwrap_or(IMPOSSIBLE_BYTES).min(bytes));
         }
@@ -262,7 +275,7 @@ impl Isolated {
 
     /// Whether it has learnt to give the variations of a failure little time or memory.
     pub(crate) fn is_rationing(&self) -> bool {
-        self.has_hung || self.refused_bytes.is_some()
+        self.has_hung || self.refused_bytes.is_some() || self.memory_limit.is_some()
     }
 
     /// Ends the worker, so that the next example has a new process.

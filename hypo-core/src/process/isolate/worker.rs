@@ -72,7 +72,7 @@ pub(crate) fn serve(executor: &mut Local<'_>, config: &Config, root: &Path) {
 
 /// Runs the examples of a burst one by one, so that the parent knows which of them is running.
 fn answer(executor: &mut Local<'_>, request: &Request) {
-    let &Request { options, is_pooled, memory_limit, awaits_threads, .. } = request;
+    let &Request { options, is_pooled, awaits_threads, .. } = request;
     let mut input = request.input.input();
     if is_pooled {
         executor.ask_of_repeats(claim);
@@ -84,7 +84,7 @@ fn answer(executor: &mut Local<'_>, request: &Request) {
     }
     for left in (0..=options.burst).rev() {
         let mut run = || executor.run(input, RunOptions { burst: 0, ..options });
-        let outcome = match memory_limit {
+        let outcome = match options.memory_limit {
             Some(bytes) => os::limit_memory(bytes, run),
             None => run(),
         };

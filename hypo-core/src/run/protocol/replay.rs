@@ -61,13 +61,13 @@ pub(super) fn run(
     let preview = executor.run(input, PREVIEW);
     show(executor, &preview, is_plain);
     let keep = if is_plain { Keep::Choices } else { Keep::Text };
-    let mut outcome = repeat(
-        executor,
-        input,
-        RunOptions { keep, ..RunOptions::RECORD },
-        config.attempts,
-        sections::Repeats::wanted(stored),
-    );
+    let (options, wanted) =
+        (RunOptions { keep, ..RunOptions::RECORD }, sections::Repeats::wanted(stored));
+    let mut run = || repeat(executor, input, options, config.attempts, wanted);
+    let mut outcome = match sections::memory_limit(stored) {
+        Some(bytes) => crate::os::limit_memory(bytes, run),
+        None => run(),
+    };
     if !is_plain {
         show(executor, &outcome, true);
     }
