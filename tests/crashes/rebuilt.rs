@@ -29,7 +29,7 @@ fn children_are_this_binary_or_none() {
         assert!(run(copy.arg(std::env::current_exe().unwrap()).arg(root.path("tests"))).0);
         let mut command = root.command_through(&root.path("tests"), &[], "rebuilt::is_replaced");
         let (passed, output) = run(command.env("HYPO_ISOLATE", isolate));
-        assert!(!passed && !output.contains("--exact"), "{output}");
+        assert!(!passed && !output.contains("--nocapture"), "{output}");
         if cfg!(target_os = "linux") {
             assert_has(&output, &["n = 1000,", "crashed: abort"]);
         } else {

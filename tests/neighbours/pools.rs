@@ -71,6 +71,34 @@ fn what_an_example_says_on_a_pool_counts_for_it_alone() {
     }
 }
 
+mod stalling {
+    use super::*;
+
+    /// It takes longer than other examples wait for their turn.
+    #[given(n = 0..2)]
+    #[settings(deadline = None)]
+    #[ignore = "another test runs it"]
+    fn assumes_late(n: u8) {
+        on_pool(|| {
+            sleep(Duration::from_millis(if n == 0 { 3500 } else { 0 }));
+            assume(n == 1);
+        });
+        assert_eq!(n, 1);
+    }
+
+    #[given]
+    #[settings(strict_panics = true, max_examples = 30)]
+    #[ignore = "another test runs it"]
+    fn takes_exclusive_turns(_n: u32) {
+        sleep(Duration::from_millis(40));
+    }
+}
+
+#[test]
+fn an_example_that_outlasts_its_turn_still_hears_its_threads() {
+    all_pass("pools::stalling", 2, 2);
+}
+
 mod strict {
     use super::*;
 

@@ -13,7 +13,7 @@ use std::thread;
 
 use super::remarks::Remarks;
 use super::stop::{SourceLocation, Stop};
-use super::turns;
+use super::turns::{self, Suspects};
 use crate::util::libtest;
 #[allow(unused_imports, reason = "what is used depends on the features")]
 pub(crate) use crate::util::libtest::is_alone;
@@ -91,6 +91,12 @@ impl Handle {
         let (outer, mut result) = (LISTENING.replace(Some(listening)), Ok(()));
         self.work_for(&mut || result = catch_unwind(AssertUnwindSafe(&mut *work)));
         LISTENING.set(outer);
+        // A stray thread could not tell whose example it stopped, but the unwinding shows it.
+        if let Err(payload) = &result
+            && let Some(stop) = payload.downcast_ref::<Stop>()
+        {
+            self.state().stop.get_or_insert_with(|| stop.clone());
+        }
         result
     }
 
@@ -121,32 +127,29 @@ impl Handle {
 /// Adds to what is known of the calling thread's example, and tells whether it may have one.
 ///
 /// If a stray thread's example is in doubt, each that may be it only learns that a stray was heard.
-/// It then runs again, in a turn of its own.
+/// It then runs again: in a turn of its own, or in a worker if turns could not be kept apart.
 pub(crate) fn remark(add: impl FnOnce(&mut State)) -> bool {
-    let (owner, is_stray) = match Handle::current() {
-        Some(own) => (own, false),
-        None => {
-            let (mut suspects, is_certain) = turns::suspects();
-            if suspects.is_empty() || thread::current().name().is_some_and(libtest::is_test) {
-                return false;
-            }
-            if !is_certain {
-                suspects.retain(|suspect| suspect.remark(|example| example.heard_stray = true));
-                return !suspects.is_empty();
-            }
-            (suspects.remove(0), true)
-        }
-    };
-    owner.remark(|example| {
-        example.heard_stray |= is_stray;
-        add(example);
-    })
+    if let Some(own) = Handle::current() {
+        return own.remark(add);
+    }
+    let Suspects { all, owner } = turns::suspects();
+    if all.is_empty() || thread::current().name().is_some_and(libtest::is_test) {
+        return false;
+    }
+    let (is_contested, mut is_heard) = (owner.is_some() && all.len() > 1, false);
+    for suspect in &all {
+        is_heard |= suspect.remark(|example| {
+            example.heard_stray = true;
+            example.remarks.needs_solitude |= is_contested;
+        });
+    }
+    owner.is_some_and(|owner| owner.remark(add)) || is_heard
 }
 
 /// What is wanted of the calling thread's example, or of any example that may be its own.
 pub(crate) fn listening() -> Option<Listening> {
     LISTENING.get().or_else(|| {
-        let examples = Handle::current().map_or_else(|| turns::suspects().0, |own| vec![own]);
+        let examples = Handle::current().map_or_else(|| turns::suspects().all, |own| vec![own]);
         examples.iter().filter_map(|example| example.state().listening).reduce(|a, b| Listening {
             panics: a.panics || b.panics,
             notes: a.notes || b.notes,

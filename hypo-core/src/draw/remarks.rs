@@ -29,7 +29,7 @@ pub(crate) struct Remarks {
     pub(crate) panics: Vec<Panic>,
     /// From a concurrent test whose calls ran on free threads: whether any two overlapped.
     pub(crate) overlapped: Option<bool>,
-    /// Whether its failure rests on time or on stray threads, so that another test may be the cause.
+    /// Whether its verdict rests on time or on stray threads, so that another test may be the cause.
     pub(crate) needs_solitude: bool,
     /// Whether it has left threads behind that cannot be ended, so that its process is to be replaced.
     pub(crate) spoils_process: bool,

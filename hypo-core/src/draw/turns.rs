@@ -93,15 +93,20 @@ impl Place {
     }
 }
 
-/// The examples that a stray thread may be working for, and whether that is certain of the only one.
-pub(crate) fn suspects() -> (Vec<Handle>, bool) {
+/// The examples that a stray thread may be working for.
+pub(crate) struct Suspects {
+    /// Those that are running.
+    pub(crate) all: Vec<Handle>,
+    /// The one that has an exclusive turn or the whole process. Others run beside it only once they
+    /// have kept it waiting for longer than [`PATIENCE`].
+    pub(crate) owner: Option<Handle>,
+}
+
+pub(crate) fn suspects() -> Suspects {
     let mut running = queue().clone();
     running.retain(|place| place.is_running);
-    match running.iter().rfind(|place| place.is_exclusive) {
-        Some(owner) => (vec![owner.context.clone()], true),
-        None => {
-            let is_certain = running.len() == 1 && libtest::is_alone();
-            (running.into_iter().map(|place| place.context).collect(), is_certain)
-        }
-    }
+    let is_alone = running.len() == 1 && libtest::is_alone();
+    let owner = running.iter().rfind(|place| place.is_exclusive || is_alone);
+    let owner = owner.map(|place| place.context.clone());
+    Suspects { all: running.into_iter().map(|place| place.context).collect(), owner }
 }

@@ -52,7 +52,7 @@ impl Drop for Hook {
     /// `set_hook` drops the old hook once it has released its lock, so another can be set here.
     fn drop(&mut self) {
         LATEST.store(0, SeqCst);
-        if ALIVE.fetch_sub(1, SeqCst) == 1 && !turns::suspects().0.is_empty() {
+        if ALIVE.fetch_sub(1, SeqCst) == 1 && !turns::suspects().all.is_empty() {
             put_on_top();
         }
     }

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use super::{Local, SourceLocation};
 use crate::draw::context::{self, Handle, State};
 use crate::draw::remarks::{Panic, PanicThread, Stray};
-use crate::draw::turns;
+use crate::draw::turns::{self, Suspects};
 use crate::os::threads::Thread;
 use crate::util::libtest;
 use crate::util::panics::{is_ignoring, message};
@@ -49,11 +49,11 @@ pub(super) fn keep(info: &PanicHookInfo<'_>) -> bool {
         return !own.remark(|example| add(example, &panic));
     }
 
-    let (suspects, is_certain) = turns::suspects();
+    let Suspects { all: suspects, owner } = turns::suspects();
     let name = std::thread::current().name().unwrap_or_default().to_owned();
     let may_be_a_test = libtest::is_path(&name);
     panic.stray = Some(Stray { name, id: Thread::current().map(|thread| thread.id) });
-    if !is_certain {
+    if owner.is_none() || suspects.len() > 1 {
         panic.thread = PanicThread::Unknown;
     }
     let (mut is_kept, mut is_new) = (false, false);

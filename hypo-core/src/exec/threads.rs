@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use crate::os::threads::{Activity, Thread};
 use crate::util::clock::Instant;
+use crate::util::libtest;
 use crate::util::spawn::spawn;
 
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(2);
@@ -44,7 +45,8 @@ pub(super) fn await_threads(new: &dyn Fn() -> Vec<Thread>, busy: &[Thread]) {
 /// its threads wait for a processor, or all of them wait for someone else. The result tells the
 /// total so far.
 ///
-/// The example's threads are the calling one, those that start from now on, and their subprocesses.
+/// The example's threads are the calling one, those that start from now on unless their name shows
+/// that another test started them, and their subprocesses.
 pub(super) fn lost_time() -> impl Fn() -> Duration + Send + Sync {
     let meter = Thread::current().map(|own| {
         let (older, threads) = (Vec::new(), Vec::new());
@@ -92,6 +94,9 @@ struct Sample {
 impl Meter {
     fn sample(&mut self) {
         let mut threads = Thread::newer_than(&self.older);
+        let own = self.own.name();
+        let is_another_tests = |name: String| name != own && libtest::is_test_to_linux(&name);
+        threads.retain(|thread| !thread.is_of_the_harness() && !is_another_tests(thread.name()));
         threads.push(self.own);
         let (caller, mut samples) = (Thread::current(), Vec::new());
         while let Some(thread) = threads.pop() {

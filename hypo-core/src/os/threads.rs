@@ -92,7 +92,11 @@ impl Thread {
 
     /// Whether it is libtest's main thread or one of hypo's helpers, which never wake the tested code.
     pub(crate) fn is_of_the_harness(self) -> bool {
-        self.id == std::process::id() || self.read("comm").starts_with("hypo ")
+        self.id == std::process::id() || self.name().starts_with("hypo ")
+    }
+
+    pub(crate) fn name(self) -> String {
+        self.read("comm").trim_end().to_owned()
     }
 
     /// One of its files in /proc, or nothing if it has ended.

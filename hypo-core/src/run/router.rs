@@ -56,7 +56,7 @@ impl<'a> Router<'a> {
     /// Runs an example again with no other test in its process, if they may have swayed `here`.
     fn settle(&mut self, input: Input<'_>, options: RunOptions, here: Outcome) -> Outcome {
         let is_slow = options.timing == Timing::Own && self.is_slow(&here);
-        let is_in_doubt = here.remarks.needs_solitude && here.verdict.failure().is_some();
+        let is_in_doubt = here.remarks.needs_solitude;
         if !(is_slow || is_in_doubt) || libtest::is_alone() {
             return here;
         }

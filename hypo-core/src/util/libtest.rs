@@ -68,10 +68,20 @@ pub(crate) fn is_path(name: &str) -> bool {
 
 /// Whether a thread of this `name` is that of a test.
 pub(crate) fn is_test(name: &str) -> bool {
+    any_test(name, &|test| test == name)
+}
+
+/// As [`is_test`], for the name that Linux has for a thread. That is cut to 15 bytes, and a thread
+/// with no name of its own has that of the thread which started it.
+pub(crate) fn is_test_to_linux(name: &str) -> bool {
+    any_test(name, &|test| test == name || name.len() == 15 && test.starts_with(name))
+}
+
+fn any_test(name: &str, matches: &dyn Fn(&str) -> bool) -> bool {
     static TESTS: OnceLock<Option<Vec<String>>> = OnceLock::new();
     is_path(name)
         && match TESTS.get_or_init(|| list(&[])) {
-            Some(tests) => tests.iter().any(|test| test == name),
+            Some(tests) => tests.iter().any(|test| matches(test)),
             None => name.contains("::"),
         }
 }
