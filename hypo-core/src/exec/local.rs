@@ -181,7 +181,7 @@ impl<'a> Local<'a> {
             fingerprint: data.hash,
             shown: take(&mut data.stage.shown),
             remarks,
-            draw_time: body_started - started,
+            draw_time: (body_started - started).saturating_sub(clock.lost_drawing),
             body_time: stopped - body_started,
             slowest_step: clock.slowest_step,
             output: String::new(),

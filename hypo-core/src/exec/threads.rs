@@ -49,8 +49,9 @@ pub(super) fn await_threads(new: &dyn Fn() -> Vec<Thread>, busy: &[Thread]) {
 /// that another test started them, and their subprocesses.
 pub(super) fn lost_time() -> impl Fn() -> Duration + Send + Sync {
     let meter = Thread::current().map(|own| {
-        let (older, threads) = (Vec::new(), Vec::new());
-        let meter = Meter { own, older, sampled: Instant::now(), threads, lost: 0.0 };
+        let (older, threads, waited_before) = (Vec::new(), Vec::new(), own.times().1);
+        let meter =
+            Meter { own, waited_before, older, sampled: Instant::now(), threads, lost: 0.0 };
         let meter = Arc::new(Mutex::new(meter));
         let (weak, mut locked) = (Arc::downgrade(&meter), meter.lock());
         let _ = spawn(
@@ -71,11 +72,15 @@ pub(super) fn lost_time() -> impl Fn() -> Duration + Send + Sync {
 fn sample(meter: &Mutex<Meter>) -> Duration {
     let mut meter = meter.lock().unwrap_or_else(PoisonError::into_inner);
     meter.sample();
-    Duration::from_secs_f64(meter.lost.max(0.0))
+    // Linux counts a wait for a processor only once it is over, so samples can miss its start.
+    let waited = meter.own.times().1.saturating_sub(meter.waited_before);
+    Duration::from_secs_f64(meter.lost.max(0.0)).max(waited)
 }
 
 struct Meter {
     own: Thread,
+    /// How long `own` had waited for a processor before the example.
+    waited_before: Duration,
     /// The threads that were there before the example, and the meter's own.
     older: Vec<Thread>,
     sampled: Instant,

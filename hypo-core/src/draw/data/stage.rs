@@ -86,6 +86,8 @@ impl Stage {
 #[derive(Default)]
 pub(crate) struct Clock {
     pub(crate) body_started: Option<Instant>,
+    /// The time that a busy machine took while the arguments were drawn.
+    pub(crate) lost_drawing: Duration,
     /// Tells how much time a busy machine has taken from the example so far.
     lost: Option<Box<dyn Fn() -> Duration + Send + Sync>>,
     /// The start of the current step, and the time lost until then.
@@ -108,7 +110,9 @@ impl Clock {
     pub(crate) fn start_step(&mut self) {
         self.end_step();
         let (lost, now) = (self.lost(), Instant::now());
-        self.body_started.get_or_insert(now);
+        if self.body_started.is_none() {
+            (self.body_started, self.lost_drawing) = (Some(now), lost);
+        }
         self.step = Some((now, lost));
     }
 

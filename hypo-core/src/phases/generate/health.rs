@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use crate::choice::Limit;
 use crate::config::settings::HealthCheck;
-use crate::exec::{Rejector, SourceLocation, Verdict};
-use crate::os::threads;
+use crate::exec::{Body, Input, Rejector, RunOptions, SourceLocation, Timing, Verdict};
 use crate::phases::search::{Search, SearchError};
 
 /// Drawing is timed for this many valid examples.
@@ -13,6 +12,9 @@ pub(super) const TIMED_EXAMPLES: u64 = 10;
 
 /// The most that drawing them may take.
 const DRAWING_TIME: Duration = Duration::from_secs(1);
+
+/// A quicker draw does not count.
+const SLOW_DRAW: Duration = Duration::from_millis(20);
 
 /// The ways to give learning a first valid example.
 const STARTING_POINTS: &str = "\nOr give hypo a valid input to start from. `cargo hypo fuzz` can \
@@ -29,9 +31,8 @@ pub(super) struct Health {
     before_learning: u64,
     too_large: u64,
     limit: Option<Limit>,
-    drawing: Duration,
-    /// The thread's waiting time at the first slow draw.
-    waited: Option<Duration>,
+    /// The time of the slow draws. `None` until the first.
+    drawing: Option<Duration>,
     /// Whether kept inputs have passed, so that the property is tested however many are rejected.
     has_kept: bool,
 }
@@ -95,28 +96,27 @@ impl Health {
         Ok(!rejects_past(patience) && !past(self.too_large, (20, 20)))
     }
 
-    /// Adds the time that one of the first examples took to draw.
+    /// Adds the time that `input`, one of the first examples, took to draw.
     pub(super) fn time(
         &mut self,
-        search: &Search<'_>,
+        search: &mut Search<'_>,
+        input: Input<'_>,
         drawing: Duration,
     ) -> Result<(), SearchError> {
-        if drawing < DRAWING_TIME / 50 || !applies(search, HealthCheck::TooSlow) {
+        if drawing < SLOW_DRAW || !applies(search, HealthCheck::TooSlow) {
             return Ok(());
         }
         // The first slow draw does not count: it may have built a table or scanned the source.
-        let Some(before) = self.waited else {
-            self.waited = Some(threads::waited());
-            return Ok(());
-        };
-        self.drawing += drawing;
-        let net = self.drawing.saturating_sub(threads::waited().saturating_sub(before));
-        if net <= DRAWING_TIME {
+        let total = self.drawing.map_or(Duration::ZERO, |before| before + drawing);
+        self.drawing = Some(total);
+        // On a busy machine any draw can take long, so the last one is timed again, by its own time.
+        let again = RunOptions { body: Body::Skip, timing: Timing::Own, ..RunOptions::default() };
+        if total <= DRAWING_TIME || search.executor.run(input, again).draw_time < SLOW_DRAW {
             return Ok(());
         }
         let (file, line) = search.site;
         Err(failed(
-            &format!("generation is too slow: drawing {} examples took {net:.1?}", search.valid),
+            &format!("generation is too slow: drawing {} examples took {total:.1?}", search.valid),
             &format!("\n  at {file}:{line}\nDraw smaller values, or move slow work into the body"),
             HealthCheck::TooSlow,
         ))

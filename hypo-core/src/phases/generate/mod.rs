@@ -253,7 +253,7 @@ impl Generation<'_, '_> {
         self.account(origin, input, &outcome, record)?;
         if self.search.valid <= TIMED_EXAMPLES && self.search.findings.is_empty() && large.is_none()
         {
-            self.health.time(self.search, outcome.draw_time)?;
+            self.health.time(self.search, input, outcome.draw_time)?;
         }
         Ok(outcome)
     }
