@@ -109,12 +109,6 @@ impl Config {
         Self::layered(settings, package_root, &Variables::read(platform::variables())?)
     }
 
-    /// The defaults and the `HYPO_` variables alone, which are the same for every test of a binary.
-    #[cfg(all(windows, not(miri)))]
-    pub(crate) fn of_variables() -> Result<Self, String> {
-        Ok(Self::from_changes(Variables::read(std::env::vars_os())?.changes))
-    }
-
     /// The package's database file, even where the profile or a variable turns it off.
     pub fn database_of(package_root: &Path) -> Result<PathBuf, String> {
         let variables = Variables::read(platform::variables())?;
