@@ -10,10 +10,12 @@ use crate::config::settings::{Config, HealthCheck, Phase, Settings};
 use crate::draw::data::Data;
 use crate::draw::example::{argument_at, pinned, returned_error, showing, start_body};
 use crate::draw::printing::ReturnedError;
+use crate::draw::stop::Site;
 use crate::draw::strategy::IntoStrategy;
 use crate::draw::strategy::invert::{invert_argument_at, inverting};
-use crate::exec::{Body, Cause, ExampleFailure, Input, Keep, Local, RunOptions, Verdict};
-use crate::output::report;
+use crate::exec::{Body, Cause, ExampleFailure, Input, Keep, Local, Outcome, RunOptions, Verdict};
+use crate::output::report::fit::fit;
+use crate::output::report::{self, values};
 use crate::phases::from_value::adopt;
 use crate::phases::generate::generate;
 use crate::phases::kept::KeptInputs;
@@ -59,6 +61,8 @@ impl<T: Debug> std::error::Error for Failure<T> {}
 ///
 /// On an invalid strategy or setting, a failed health check, a missed `cover`, or a failure that
 /// does not always repeat. With `attempts` above 1 such a failure is returned like any other.
+///
+/// If the strategy panics, so does `check`, with what had been drawn and the seed.
 #[track_caller]
 pub fn check<S: IntoStrategy>(
     settings: &Settings,
@@ -68,7 +72,7 @@ pub fn check<S: IntoStrategy>(
     let site = Location::caller();
     let (mut simplest, has_hash_order) = (None, Cell::new(false));
     let failure = simplest_failure(&config(settings), Some(&has_hash_order), &mut |data| {
-        let value = argument_at(data, site, &strategy);
+        let value = draw(data, site, &strategy);
         has_hash_order.set(data.stage.has_hash_order);
         if showing(data) {
             simplest = Some(value);
@@ -78,7 +82,7 @@ pub fn check<S: IntoStrategy>(
     });
     match (failure, simplest) {
         (None, _) => Ok(()),
-        (Some(failure), None) => panic!("the strategy {failure}"),
+        (Some(failure), None) => panic!("the strategy gave no value again, after it {failure}"),
         (Some(failure), Some(value)) if failure.is_slow() => {
             Err(Failure { value, message: format!("Deadline exceeded: the example {failure}") })
         }
@@ -109,8 +113,8 @@ pub fn find<S: IntoStrategy>(
     let config = Config { deadline: None, suppress_health_check, ..config(settings) };
     let site = Location::caller();
     let mut simplest = None;
-    let failure = simplest_failure(&config, None, &mut |data| {
-        let value = argument_at(data, site, &strategy);
+    simplest_failure(&config, None, &mut |data| {
+        let value = draw(data, site, &strategy);
         if start_body(data) && predicate(&value) {
             returned_error(data, ReturnedError::default());
             if showing(data) {
@@ -118,7 +122,6 @@ pub fn find<S: IntoStrategy>(
             }
         }
     })?;
-    assert!(matches!(failure.cause, Cause::Error(_)), "the predicate or the strategy {failure}");
     simplest
 }
 
@@ -201,6 +204,27 @@ fn config(settings: &Settings) -> Config {
     }
 }
 
+/// Draws the value of an example. If the strategy panics, the draws that it made can be shown.
+fn draw<S: IntoStrategy>(data: &mut Data, site: Site, strategy: &S) -> S::Value {
+    data.stage.shows_draws = showing(data);
+    argument_at(data, site, strategy)
+}
+
+/// Panics with the failure of `culprit`, what the `run` had drawn, and the seed that found it.
+#[track_caller]
+fn pass_on(culprit: &str, failure: &ExampleFailure, run: &Outcome, seed: u64) -> ! {
+    let mut text =
+        format!("the {culprit} {failure}\nDrawn so far: {}", values::choices(&run.record));
+    for (label, value) in &run.shown.draws {
+        text += &format!("\n{label}: {value}");
+    }
+    panic!("{}\n{}", fit(&text), repeat_with(seed));
+}
+
+fn repeat_with(seed: u64) -> String {
+    format!("Found with seed {seed}. To repeat this run, add `.seed({seed})` to the settings.")
+}
+
 /// Searches and shrinks, and ends by showing the simplest failure to `example`.
 ///
 /// The test of `check` consumes its value, so the one that is shown is drawn once more and not
@@ -228,7 +252,11 @@ fn simplest_failure(
     search.findings.first()?;
     let shown = RunOptions { keep: Keep::Text, ..RunOptions::RECORD };
     let Some(has_hash_order) = has_hash_order else {
-        return Some(last_witness(search));
+        let (failure, run) = last_witness(search);
+        if !matches!(failure.cause, Cause::Error(_)) {
+            pass_on(if run.reached_body { "predicate" } else { "strategy" }, &failure, &run, seed);
+        }
+        return Some(failure);
     };
     search.shrink();
     if has_hash_order.get() && !search.findings[0].failure.is_slow() {
@@ -238,17 +266,21 @@ fn simplest_failure(
     let is_expected =
         |flaky: &&Flaky| flaky.failures > 0 && config.attempts > 1 && !has_hash_order.get();
     if let Some(flaky) = finding.flaky.as_ref().filter(|flaky| !is_expected(flaky)) {
-        panic!("{}", report::flaky("", &finding.failure, flaky, place));
+        panic!("{}\n{}", report::flaky("", &finding.failure, flaky, place), repeat_with(seed));
     }
-    search
+    let run = search
         .executor
         .run(Input::replay(&finding.record.tokens), RunOptions { body: Body::Skip, ..shown });
+    if let Some(failure) = run.verdict.failure() {
+        pass_on("strategy", failure, &run, seed);
+    }
     Some(finding.failure)
 }
 
 /// Shrinks the finding of a search whose test only borrows its value, and shows it to the test.
+/// Returns the failure and that last run.
 #[track_caller]
-fn last_witness(search: &mut Search<'_>) -> ExampleFailure {
+fn last_witness(search: &mut Search<'_>) -> (ExampleFailure, Outcome) {
     if search.config.phases.contains(&Phase::Shrink) {
         search.minimise();
     }
@@ -259,5 +291,5 @@ fn last_witness(search: &mut Search<'_>) -> ExampleFailure {
     {
         panic!("{}", report::flaky("", &finding.failure, flaky, search.site));
     }
-    finding.failure
+    (finding.failure, last)
 }
