@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use crate::databases;
+use crate::db::orphans;
 use crate::suite::{self, Filter};
 use crate::text::counted;
 use crate::workspace::{Selection, Workspace};
@@ -16,6 +17,8 @@ Examples:
   cargo hypo list --workspace parse  Those of any package with `parse` in their names";
 
 /// List the properties, with their numbers of pinned and stored examples and of kept inputs
+///
+/// It also names the examples whose test is gone, with the `db mv` that fits if it was renamed.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -25,9 +28,14 @@ pub struct Args {
 
 pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
     let workspace = Workspace::load(selection)?;
-    let properties = suite::matching(&workspace, &args.filter)?;
+    let mut properties = suite::matching(&workspace, &Filter::default())?;
     let entries = databases::entries(&workspace, &properties)?;
     let kept = databases::kept(&workspace, &properties)?;
+    let orphans = orphans::find(&workspace, &properties, (&entries, &kept), &args.filter);
+    properties.retain(|property| args.filter.admits(&property.key.path));
+    if orphans.is_empty() {
+        args.filter.require_match(&properties)?;
+    }
     let width = properties.iter().map(|p| p.key.path.chars().count()).max().unwrap_or_default();
     let mut out = std::io::stdout().lock();
     for target in
@@ -45,5 +53,6 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
         }
     }
     writeln!(out, "{}", counted(properties.len(), "property"))?;
+    orphans::print(&mut out, &orphans)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -2,6 +2,7 @@
 
 mod git;
 mod merge;
+pub mod orphans;
 mod remove;
 mod rename;
 mod rows;

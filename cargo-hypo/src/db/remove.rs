@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 
-use super::rows::{kept_line, print_tests, remove_all};
+use super::rows::{kept_line, print_tests, remove_all, title};
 use crate::databases::{self, Entry, KeptEntry};
-use crate::suite::{self, Filter};
+use crate::suite::{self, Filter, Status};
 use crate::text::counted;
 use crate::workspace::Workspace;
 
@@ -15,11 +15,12 @@ Examples:
   cargo hypo db rm parse                      The tests with `parse` in their names
   cargo hypo db rm --exact json::parse        That test alone
   cargo hypo db rm --orphans --all-features   List the examples whose tests are gone
-  cargo hypo db rm --orphans --yes            Remove them";
+  cargo hypo db rm --orphans --yes            Remove them
+  cargo hypo db rm --drifted                  The examples that now give other values, and pass";
 
 /// Remove the stored examples and kept inputs of some tests, or of those that are gone
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, mut_arg("test", |test| test.required_unless_present("orphans")))]
+#[command(after_help = EXAMPLES, mut_arg("test", |test| test.required_unless_present_any(["orphans", "drifted"])))]
 pub struct Args {
     #[command(flatten)]
     filter: Filter,
@@ -29,9 +30,15 @@ pub struct Args {
     /// With --orphans, remove them
     #[arg(long, short)]
     yes: bool,
+    /// Remove only the examples that no longer give the values that failed, and do not fail now
+    #[arg(long, conflicts_with = "orphans")]
+    drifted: bool,
 }
 
-pub fn run(workspace: &Workspace, Args { filter, orphans, yes }: Args) -> Result<()> {
+pub fn run(workspace: &Workspace, Args { filter, orphans, yes, drifted }: Args) -> Result<()> {
+    if drifted {
+        return remove_drifted(workspace, &filter);
+    }
     let test = filter.test.as_deref().unwrap_or_default();
     ensure!(orphans || !test.is_empty(), "TEST is empty, which would remove every example");
     let built = suite::build(workspace, &|_| {});
@@ -84,4 +91,27 @@ pub fn run(workspace: &Workspace, Args { filter, orphans, yes }: Args) -> Result
     kept.iter().try_for_each(KeptEntry::remove)?;
     writeln!(out, "Removed {what}:")?;
     Ok(list()?)
+}
+
+fn remove_drifted(workspace: &Workspace, filter: &Filter) -> Result<()> {
+    let properties = suite::matching(workspace, filter)?;
+    let entries = databases::entries(workspace, &properties)?;
+    let owned = |entry| Some((properties.iter().find(|p| Entry::is_of(entry, p))?, entry));
+    let owned: Vec<_> = entries.iter().filter_map(owned).collect();
+    let replays = suite::in_parallel(
+        "Replaying",
+        &owned,
+        |(_, entry)| title(&entry.row),
+        |(property, entry)| suite::replay(property, &entry.row),
+    )?;
+    let chosen: Vec<&Entry> = (owned.iter().zip(replays))
+        .filter(|(_, replay)| replay.drift.is_some() && !matches!(replay.status, Status::Fails(_)))
+        .map(|((_, entry), _)| *entry)
+        .collect();
+    if chosen.is_empty() {
+        return Ok(writeln!(io::stdout(), "No drifted examples, other than any that fail.")?);
+    }
+    remove_all(&chosen)?;
+    writeln!(io::stdout(), "Removed {}:", counted(chosen.len(), "example"))?;
+    Ok(print_tests(&chosen)?)
 }

@@ -209,6 +209,6 @@ fn segments(path: &str) -> String {
     format!("::{path}::")
 }
 
-fn qualified(key: &TestKey) -> String {
+pub(super) fn qualified(key: &TestKey) -> String {
     format!("{}/{}/{}", key.package, key.target, key.path)
 }

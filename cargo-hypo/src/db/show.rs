@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use anyhow::{Result, bail};
 use hypo_core::cli::database::Row;
 
-use super::git;
 use super::rows::{kept_line, title};
+use super::{git, orphans};
 use crate::databases::{self, Entry};
 use crate::suite::{self, Filter, Replay, Status};
 use crate::text::{counted, shortened, visible};
@@ -28,11 +28,13 @@ pub struct Args {
 }
 
 pub fn run(workspace: &Workspace, Args { filter }: Args) -> Result<()> {
-    let properties = suite::properties(workspace, &suite::build(workspace, &|_| {})?, &filter)?;
+    let mut properties = suite::matching(workspace, &Filter::default())?;
     let mut entries = databases::entries(workspace, &properties)?;
+    let mut kept = databases::kept(workspace, &properties)?;
+    let orphans = orphans::find(workspace, &properties, (&entries, &kept), &filter);
+    properties.retain(|property| filter.admits(&property.key.path));
     let owner = |entry: &Entry| properties.iter().find(|property| entry.is_of(property));
     entries.retain(|entry| owner(entry).is_some() || filter.admits(&entry.row.key.path));
-    let mut kept = databases::kept(workspace, &properties)?;
     kept.retain(|entry| filter.admits(&entry.kept.key.path));
     if let (Some(test), [], [], []) = (&filter.test, &properties[..], &entries[..], &kept[..]) {
         bail!("no property or stored example matches `{test}`; `cargo hypo list` shows them all");
@@ -55,7 +57,8 @@ pub fn run(workspace: &Workspace, Args { filter }: Args) -> Result<()> {
         let note = if is_owned { "" } else { ", orphaned: no such property was built" };
         writeln!(out, "{}{note}", kept_line(&entry.kept))?;
     }
-    Ok(writeln!(out, "{}", counted(entries.len(), "stored example"))?)
+    writeln!(out, "{}", counted(entries.len(), "stored example"))?;
+    Ok(orphans::print(&mut out, &orphans)?)
 }
 
 fn describe(row: &Row, replay: Option<&Replay>) -> String {
@@ -64,7 +67,10 @@ fn describe(row: &Row, replay: Option<&Replay>) -> String {
         let values = indented(git::values(row).lines());
         return format!("  {date}  orphaned: no such property was built\n{values}");
     };
-    let drift = replay.drift.as_ref().map(|why| format!(", no longer fits the strategies ({why})"));
+    let drift = replay
+        .drift
+        .as_ref()
+        .map(|why| format!(", drifted: no longer fits the strategies ({why})"));
     let marks = [
         (drift.is_some(), drift.as_deref().unwrap_or_default()),
         (!row.shrunk, ", not fully shrunk"),

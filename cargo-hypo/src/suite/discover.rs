@@ -107,6 +107,8 @@ fn property(
         name: text("name"),
         file: workspace.root().join(text("file")),
         line: count("line"),
+        arguments: serde_json::from_value(reply["arguments"].clone())?,
+        draws: reply["draws"] == true,
         pinned: count("pinned"),
         ignored,
         is_concurrent: reply["concurrent"] == true,

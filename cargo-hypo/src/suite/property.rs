@@ -20,6 +20,10 @@ pub struct Property {
     pub name: String,
     pub file: PathBuf,
     pub line: usize,
+    /// The names of its generated parameters.
+    pub arguments: Vec<String>,
+    /// Whether its body draws too, as that of every machine does.
+    pub draws: bool,
     pub pinned: usize,
     pub ignored: bool,
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]

@@ -47,7 +47,19 @@ fn list_and_show_run_no_ordinary_test() {
     assert!(!project.path("ran").exists());
 
     project.write("tests/p.rs", TESTS.replace("text: String", "text: Vec<bool>"));
-    project.hypo(&["db", "show", "short"]).succeeds().says("no longer fits the strategies");
+    project
+        .hypo(&["db", "show", "short"])
+        .succeeds()
+        .says("drifted: no longer fits the strategies");
+    project.hypo(&["db", "rm", "--drifted"]).succeeds().says("No drifted examples");
+
+    project.write(
+        "tests/p.rs",
+        TESTS.replacen("#[given]", "#[given(n = st::of(0..5000).map(|n| n / 2))]", 1),
+    );
+    project.hypo(&["db", "show", "small"]).says("passes, drifted").says("n = 2121");
+    project.hypo(&["db", "rm", "--drifted"]).succeeds().says("Removed 1 example").says("small");
+    project.hypo(&["db", "show"]).says("text = \"0\"").says("1 stored example");
 }
 
 #[test]
@@ -57,6 +69,12 @@ fn a_renamed_test_is_an_orphan_until_it_is_moved() {
         "tests/p.rs",
         TESTS.replace("fn small", "fn little").replace("fn short", "fn brief"),
     );
+    for command in [&["list"][..], &["db", "show"]] {
+        let output =
+            project.hypo(command).succeeds().says("small (renamed --test p): 1 stored example");
+        output.says("cargo hypo db mv small little\n").says("mv short brief\n").never_says(" or: ");
+    }
+    project.hypo(&["list", "little"]).succeeds().says("mv small little").never_says("brief");
     project.hypo(&["db", "rm", "--orphans"]).succeeds().says("2 examples").says("add --yes");
     project.hypo(&["db", "mv", "small", "little"]).succeeds().says("Moved 1 example");
     project.hypo(&["db", "rm", "--orphans", "--yes"]).succeeds().says("Removed 1 example");

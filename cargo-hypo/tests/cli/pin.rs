@@ -88,13 +88,15 @@ fn draws<T: Arbitrary>(data: &mut Data) { data.draw_silent(st::any::<T>()); pani
 }
 
 #[test]
-fn an_upgraded_pin_keeps_its_bug_when_a_rule_is_added() {
+fn an_upgraded_pin_keeps_its_bug_when_a_rule_and_a_parameter_are_added() {
+    const FORMAT_2: &str = "AgIHZGVwb3NpdAh3aXRoZHJhdwEABp8AAhifAQIYhaA";
     let source = "use hypo::prelude::*;
 #[derive(Default)]
 struct Account(u32);
 
 #[state_machine]
 #[example_buffer(\"AQEABocfiB_kTg\")] // ticket 7
+#[example_buffer(\"FORMAT_2\")]
 impl Account {
     #[rule]
     fn deposit(&mut self, n: u8) { self.0 += u32::from(n) }
@@ -106,26 +108,52 @@ impl Account {
 #[example_buffer(\"AQEBbgECkiH96g\")]
 fn has_no_names(n: u32) { let _ = n; }
 "
+    .replace("FORMAT_2", FORMAT_2)
     .replace('\n', "\r\n");
     let project = Project::new("upgraded");
     project.write("tests/p.rs", &source);
-    project.hypo(&["pin", "--upgrade", "--dry-run"]).succeeds().says("Would upgrade 1 pin");
+    project.hypo(&["pin", "--upgrade", "--dry-run"]).succeeds().says("Would upgrade 3 pins");
     assert_eq!(project.read("tests/p.rs"), source);
 
-    project.hypo(&["pin", "--upgrade"]).succeeds().says("Upgraded 1 pin");
-    let upgraded = source.replace(
-        "#[example_buffer(\"AQEABocfiB_kTg",
-        "// let mut state = Account::default(); state.deposit(24); state.withdraw(24);\r\n\
-         #[example_buffer(\"AgIHZGVwb3NpdAh3aXRoZHJhdwEABp8AAhifAQIYhaA",
-    );
-    assert_eq!(project.read("tests/p.rs"), upgraded);
+    project.hypo(&["pin", "--upgrade"]).succeeds().says("Upgraded 3 pins");
+    let upgraded = project.read("tests/p.rs");
+    let texts: Vec<_> = upgraded.split('"').skip(1).step_by(2).collect();
+    // A text that starts with `Aw` is of format 3.
+    assert!(texts[0] == texts[1] && texts.iter().all(|text| text.starts_with("Aw")), "{upgraded}");
+    let program = "// let mut state = Account::default(); state.deposit(24); state.withdraw(24);";
+    let expected = source
+        .replace(
+            "#[example_buffer(\"AQEABocfiB_kTg",
+            &format!("{program}\r\n#[example_buffer(\"{}", texts[0]),
+        )
+        .replace(&format!("{FORMAT_2}\")]"), &format!("{}\")] {program}", texts[0]))
+        .replace("AQEBbgECkiH96g\")]", &format!("{}\")] // n = 4242", texts[2]));
+    assert_eq!(upgraded, expected);
     project.hypo(&["pin", "--upgrade"]).succeeds().says("Nothing to upgrade");
 
     let added = "impl Account { #[rule] fn rest(&mut self, _n: u8) {}";
-    project.write("tests/p.rs", upgraded.replace("impl Account {", added));
-    project.cargo(&["test"]).fails().says("Falsifying explicit example").says("withdraw(24)");
+    let edited = upgraded.replace("withdraw(&mut self,", "withdraw(&mut self, _fee: u8,");
+    project.write("tests/p.rs", edited.replace("impl Account {", added));
+    project.cargo(&["test"]).fails().says("Falsifying explicit example").says("withdraw(0, 24)");
 
     let gone = upgraded.replace("fn withdraw", "fn take");
     project.write("tests/p.rs", &gone).hypo(&["pin", "--upgrade"]).fails().says("no longer fits");
     assert_eq!(project.read("tests/p.rs"), gone);
+}
+
+#[test]
+fn the_pin_of_a_flaky_failure_gets_its_attempts() {
+    let source = "use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+static RUNS: AtomicU32 = AtomicU32::new(1);
+
+#[hypo::given]
+fn sometimes(n: u8) { assert!(n < 9 || RUNS.fetch_add(1, Relaxed) % 4 != 0) }
+";
+    let project = Project::new("flaky");
+    project.write("tests/p.rs", source).cargo(&["test"]).fails().says("attempts = ");
+    project.hypo(&["pin"]).succeeds().says("Pinned 1 example");
+    let pinned = project.read("tests/p.rs");
+    assert_eq!(pinned.matches("#[hypo::settings(attempts = ").count(), 1, "{pinned}");
+    std::fs::remove_dir_all(project.path(".hypo")).unwrap();
+    project.cargo(&["test"]).fails().says("Falsifying explicit example");
 }

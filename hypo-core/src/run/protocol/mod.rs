@@ -7,7 +7,7 @@
 //! | request | kind | other fields |
 //! |---|---|---|
 //! | any | `failure` | `text`: the test's report or error |
-//! | describe | `property` | `package`, `target`, `name`, `file`, `line`, `arguments`, `pinned`, `buffers`, `concurrent`, `durable`, `database`, `timeout` |
+//! | describe | `property` | `package`, `target`, `name`, `file`, `line`, `arguments`, `draws`, `pinned`, `buffers`, `concurrent`, `durable`, `database`, `timeout` |
 //! | replay | `input` | `values`, `is_whole`, `drift`, `buffer` (upgraded), `comment`, `pin`, `buffer_pin`, `attempts`; a later one overrides |
 //! | replay | `pinned` | none: an attribute has this input already |
 //! | replay | `verdict` | `verdict` (`passed`, `failed` or `unusable`), `text` |
@@ -119,6 +119,7 @@ fn describe(property: &Property, config: &Config, replies: &Replies) {
         let mut arguments = reply.array("arguments");
         property.arguments.iter().for_each(|name| _ = arguments.string(name));
         drop(arguments);
+        reply.bool("draws", property.shape != Shape::Plain);
         reply.bool("concurrent", property.shape == Shape::Concurrent);
         reply.bool("durable", property.shape == Shape::Durable);
         if let Some(file) = &config.database {
