@@ -83,16 +83,14 @@ fn each_case_has_its_own_name(#[case] limit: u16, x: u8) {
 #[given]
 #[rstest]
 #[case(1)]
-#[cfg_attr(not(windows), should_panic(expected = "values_are_in_the_name::case_1::flag_1_true\n"))]
-#[cfg_attr(windows, should_panic(expected = "values_are_in_the_name::case_1::flag_1_true;"))]
+#[should_panic(expected = "values_are_in_the_name::case_1::flag_1_true -- --exact")]
 fn values_are_in_the_name(#[case] n: u8, #[values(true)] flag: bool, x: u8) {
     assert!(flag && x < n);
 }
 
 #[given]
 #[rstest]
-#[cfg_attr(not(windows), should_panic(expected = "fixtures::there_may_be_no_cases\n"))]
-#[cfg_attr(windows, should_panic(expected = "fixtures::there_may_be_no_cases;"))]
+#[should_panic(expected = "fixtures::there_may_be_no_cases -- --exact")]
 fn there_may_be_no_cases(#[from(base)] text: String, x: usize) {
     assert!(x < text.len());
 }

@@ -83,3 +83,25 @@ fn any_builds_the_strategy_once() {
     assert_eq!(any::<Vec<Counted>>().samples(50).len(), 50);
     assert_eq!(BUILT.load(Relaxed), 1);
 }
+
+#[test]
+fn the_types_of_io() {
+    use std::io::{Error, ErrorKind, SeekFrom};
+    sometimes(any::<ErrorKind>(), |&kind| kind == ErrorKind::Interrupted);
+    assert_eq!(minimal(any(), |to| matches!(to, SeekFrom::End(..0))), SeekFrom::End(-1));
+    let is_late = |error: &Error| error.kind() == ErrorKind::TimedOut;
+    let late = Error::new(ErrorKind::TimedOut, "after 30 s");
+    let simplest = hypo::shrink(&seeded(0), any(), late, is_late).unwrap();
+    assert_eq!(format!("{simplest:?}"), "Kind(TimedOut)");
+}
+
+#[test]
+fn an_invertible_map_starts_from_a_value() {
+    let even = || st::of(0..999).map_invertible(|n| n * 2, |n| (n % 2 == 0).then_some(n / 2));
+    always(even(), |n| n % 2 == 0);
+    assert_eq!(hypo::shrink(&seeded(0), even(), 1000, |&n| n > 100), Ok(102));
+    for outside in [1001, 5000] {
+        let error = hypo::shrink(&seeded(0), even(), outside, |_| true).unwrap_err().to_string();
+        assert!(error.contains("cannot give this value"), "{error}");
+    }
+}

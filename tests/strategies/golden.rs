@@ -137,3 +137,13 @@ fn platform_types() {
     let offset = |time: SystemTime| time.duration_since(UNIX_EPOCH).map_err(|e| e.duration());
     GOLDEN.check("SystemTime", st::vecs(st::any().map(offset)));
 }
+
+#[test]
+fn io() {
+    use std::io::{Error, ErrorKind, SeekFrom};
+    let golden = Golden(include_str!("golden-io.txt"));
+    golden.check("ErrorKind", st::any::<Vec<ErrorKind>>());
+    let parts = |error: Error| (error.kind(), error.get_ref().map(ToString::to_string));
+    golden.check("Error", st::any::<Error>().map(parts));
+    golden.check("SeekFrom", st::any::<[SeekFrom; 3]>());
+}

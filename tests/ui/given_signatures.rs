@@ -22,8 +22,8 @@ unsafe fn not_safe(x: u8) {}
 #[given]
 fn two_sources(a: &mut Data, b: &mut Data) {}
 
-#[given]
-fn conditional(#[cfg(unix)] x: u8) {}
+#[given] // This is what `#[serial_test::serial]` makes of a function that stands below it.
+fn below_serial() { serial_test::local_serial_core(vec![""], None, || {}); }
 
 #[given]
 fn case_without_rstest(#[case] n: u8, x: u8) {}
