@@ -1,7 +1,10 @@
-//! A buffer pin gives the values that it gave, whatever is edited, or else it is an error.
+//! A buffer pin gives the values that it gave, whatever is edited, or else it is an error. And a
+//! failure is easy to debug.
 #![allow(unnameable_test_items, reason = "the tests call properties that must fail")]
 
+mod debugging;
 mod generated;
+mod golden;
 mod model;
 mod refactors;
 #[path = "../support/subjects.rs"]

@@ -53,7 +53,7 @@ fn the_parameters_of_a_rule() {
             assert!(cents < 91)
         }
     );
-    assert_gives(added, "state.pay(String::new(), 91, 0);");
+    assert_gives(added, "state.pay(String::from(\"\"), 91, 0);");
     let swapped = till!(
         edited,
         #[rule]
@@ -178,6 +178,30 @@ fn the_draws_of_a_body_and_of_a_composite() {
         data.draw(st::from_fn(|data| { let end = data.draw(0..99); (data.draw(0..99), end) }));
     });
     assert_has(&swapped, &[DRIFT, "Draw 1: (0, 5)"]);
+}
+
+#[test]
+fn labelled_draws_cannot_change_places_in_silence() {
+    macro_rules! draws {
+        ($run:ident, $($name:ident $($label:literal)?),* => $holds:expr) => {
+            $run!(draws {} #[given] fn draws(data: &mut Data) {
+                $(let $name = match None$(.or(Some($label)))? {
+                    Some::<&str>(label) => data.draw_labelled(label, 0..99),
+                    None => data.draw(0..99),
+                };)*
+                assert!($holds);
+            })
+        };
+    }
+    draws!(pin, from "from", to "to" => from <= to);
+    assert_gives(draws!(edited, from "start", to "end" => from <= to), "start: 1\nend: 0\n");
+    assert_gives(draws!(edited, from, to "to", _step "step" => from <= to), "Draw 1: 1\nto: 0\n");
+    let errors = [
+        draws!(edited, to "to", from "from" => from <= to),
+        draws!(edited, _step "step", from "from", to "to" => from <= to),
+        draws!(edited, _step, from "from", to "to" => from <= to),
+    ];
+    errors.iter().for_each(|error| assert_has(error, &[DRIFT, "a labelled draw"]));
 }
 
 #[test]

@@ -53,5 +53,5 @@ fn only_text_that_is_the_same_in_two_processes_counts() {
         assert!(passed, "{output}");
     }
     let (_, output) = child("child_is_pinned", &[("PIN", PIN.get()), ("OFFSET", "1")]);
-    assert_has(&output, &[DRIFT, "Draw 7: 1"]);
+    assert_has(&output, &[DRIFT, "other values"]);
 }

@@ -2,7 +2,9 @@
 
 use hypo::prelude::*;
 use hypo_core::buffer::{Buffer, BufferError, MAX_BYTES, Section};
-use hypo_core::choice::Choice::{self, Bool, Char, Float, Int, Name};
+use hypo_core::choice::Annotation::{Digest, EndField, Fields};
+use hypo_core::choice::Choice::{self, Annotation, Bool, Char, Float, Int, Name};
+use hypo_core::choice::DigestOf::{Label, Value};
 use hypo_core::choice::MAX_CHOICES;
 
 fn buffer(sections: &[(&str, &[Choice])]) -> Buffer {
@@ -20,6 +22,14 @@ fn choices() -> impl Strategy<Value = Vec<Choice>> {
         st::integers().map(Float),
         st::chars().map(Char),
         st::sampled_from(vec!["put", "Get", "é"]).map(Name),
+        st::sampled_from(vec![
+            Fields("a b"),
+            Fields("put"),
+            EndField,
+            Digest(Value(7)),
+            Digest(Label(1 << 20))
+        ])
+        .map(Annotation),
     ];
     let run =
         st::of((st::vecs(choice).size(..30), 1..6_usize)).map(|(run, times)| run.repeat(times));
@@ -110,6 +120,21 @@ fn format_1_keeps_its_meaning() {
 }
 
 #[test]
+fn format_3_keeps_its_meaning() {
+    #[rustfmt::skip]
+    let bytes = [
+        3, 2, 3, b'a', b' ', b'b', 3, b'p', b'u', b't',
+        1, 0, 9, 0x9f, 1, 30, 0, 26, 29, 2, 20, 29, 27, 5, 28, 0x92, 0x21,
+    ];
+    let (start, end) = (Annotation(Fields("a b")), Annotation(EndField));
+    let digests = [Annotation(Digest(Label(5))), Annotation(Digest(Value(4242)))];
+    let step = [Bool(true), Name("put"), start, Int(19), end, Int(20), end];
+    let expected = buffer(&[("", &[&step[..], &digests].concat())]);
+    assert_eq!(Buffer::from_bytes(&bytes).as_ref(), Ok(&expected));
+    assert_eq!(expected.to_bytes(), bytes);
+}
+
+#[test]
 fn a_mistyped_letter_is_noticed_and_a_wrapped_line_is_not() {
     let original = buffer(&[("n", &[Int(4242), Char('x')])]);
     let text = original.to_text();
@@ -137,7 +162,7 @@ fn limits_are_refused_by_name() {
     assert!(error(&[&[1, 1, 0], &huge[..]].concat()).contains("limit of 2097152 choices"));
     assert!(error(&[&[1], &huge[..]].concat()).contains("limit of 4096 arguments"));
     assert!(error(&vec![1; MAX_BYTES + 1]).contains("limit of 48 MiB"));
-    assert!(error(&[3, 0]).contains("newer hypo"));
+    assert!(error(&[4, 0]).contains("newer hypo"));
     assert!(error(&[&[1, 1, 0, 2, 0, 6, 1], &huge[..]].concat()).contains("damaged"));
     let widest =
         buffer(&[("", &[Int(i128::MIN)])]).to_bytes().len() - buffer(&[("", &[])]).to_bytes().len();

@@ -72,14 +72,21 @@ fn a_new_pin_has_names_and_its_values_in_a_comment() {
         #[settings(database = None, seed = 1, max_examples = 10_000)]
         #[settings(database = None, seed = 1, max_examples = 10_000)]
     }
-    assert_has(&report(ops), &[&format!("(\"{OPS_2}\")] // ops = [Flush, Get(24)]\n")]);
+    // A text that starts with `Aw` is of format 3.
+    assert_has(&report(ops), &["#[example_buffer(\"Aw", "\")] // ops = [Flush, Get(24)]\n"]);
     let program = "let mut state = Account::default(); state.deposit(24); state.withdraw(24);";
-    assert_has(&report(account), &[&format!("(\"{ACCOUNT_2}\")] // {program}\n")]);
+    assert_has(&report(account), &["#[example_buffer(\"Aw", &format!("\")] // {program}\n")]);
 }
 
 #[test]
 fn format_1_keeps_its_meaning() {
     original!(#[example_buffer(OPS_1)] #[example_buffer(ACCOUNT_1)]);
+    assert_pins_fail(ops, account);
+}
+
+#[test]
+fn format_2_keeps_its_meaning() {
+    original!(#[example_buffer(OPS_2)] #[example_buffer(ACCOUNT_2)]);
     assert_pins_fail(ops, account);
 }
 
@@ -146,18 +153,49 @@ mod stored {
     }
 
     #[test]
-    fn a_row_whose_name_is_gone_stays() {
+    fn a_row_whose_name_is_gone_stays_and_is_warned_of() {
         let root = Root::new();
         assert!(!run(&mut root.command("names::stored::child")).0);
         let rows = || Database::at(&root.database()).rows().unwrap();
         let stored = rows();
-        let mut texts: Vec<_> =
-            stored.iter().map(|row| Buffer::from_bytes(&row.buffer).unwrap().to_text()).collect();
-        texts.sort();
-        assert_eq!(texts, [OPS_2, ACCOUNT_2]);
+        assert_eq!(Vec::from_iter(stored.iter().map(|row| row.buffer[0])), [3, 3]);
 
         let (passed, output) = run(root.command("names::stored::child").env("FIXED", "1"));
         assert!(passed, "{output}");
+        assert_has(&output, &["no longer fits the strategies", "`Get`", "`withdraw`"]);
         assert_eq!(rows(), stored);
+    }
+
+    #[test]
+    fn a_row_of_an_earlier_format_is_renewed_in_place_when_it_fails() {
+        let new = Root::new();
+        assert!(!run(&mut new.command("names::stored::child")).0);
+        let mut rows = Database::at(&new.database()).rows().unwrap();
+        rows.iter_mut().for_each(|row| row.created_at = Some("2025-01-31T23:59:59Z".into()));
+        for texts in [[OPS_1, ACCOUNT_1], [OPS_2, ACCOUNT_2]] {
+            let (root, mut old) = (Root::new(), rows.clone());
+            for (row, text) in old.iter_mut().zip(texts) {
+                row.buffer = Buffer::from_text(text).unwrap().to_bytes();
+            }
+            Database::at(&root.database()).add_all(&old).unwrap();
+            let (_, output) = run(&mut root.command("names::stored::child"));
+            assert_eq!(output.matches("Replayed from the database").count(), 2, "{output}");
+            assert_eq!(Database::at(&root.database()).rows().unwrap(), rows);
+        }
+    }
+
+    #[given(n = st::of(0..999).map(|n| if std::env::var_os("HALVED").is_some() { n / 2 } else { n }))]
+    #[ignore = "the test below runs it"]
+    fn mapped_child(n: u32) {
+        assert!(n < 500);
+    }
+
+    #[test]
+    fn a_row_that_gives_other_values_is_warned_of() {
+        let root = Root::new();
+        assert!(!run(&mut root.command("mapped_child")).0);
+        let (passed, output) = run(root.command("mapped_child").env("HALVED", "1"));
+        assert!(passed, "{output}");
+        assert_has(&output, &["the same choices now give other values", "db rm --drifted"]);
     }
 }

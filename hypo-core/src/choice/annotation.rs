@@ -1,9 +1,10 @@
 //! What a buffer of format 3 holds between its choices, so that it keeps its meaning when the code
-//! is edited: the names of fields, and digests of values.
+//! is edited: the names of fields, and digests of values and of labels.
 
 use std::ops::Range;
 
 use super::{Choice, Token};
+use crate::util::wire::wire_enum;
 
 /// An entry of a buffer that no draw takes. Here a rule's parameters count as fields too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,8 +13,21 @@ pub enum Annotation {
     Fields(&'static str),
     /// Ends one field of the innermost group. The group ends with its last field.
     EndField,
-    /// A hash of the `Debug` text of the value that has just been drawn.
-    Digest(u32),
+    /// A hash of some text about the value that has just been drawn.
+    Digest(DigestOf),
+}
+
+/// A digest, and the text that it was made from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DigestOf {
+    /// The value's `Debug` text.
+    Value(u32),
+    /// The label under which the body drew the value.
+    Label(u32),
+}
+
+wire_enum! {
+    DigestOf { 0 Value(a), 1 Label(a) }
 }
 
 /// Where the fields of one [`Annotation::Fields`] are.

@@ -12,7 +12,7 @@ mod limits;
 mod token;
 mod tree;
 
-pub use annotation::Annotation;
+pub use annotation::{Annotation, DigestOf};
 pub(crate) use annotation::{FieldGroup, FieldGroups, Matching};
 pub use chars::CharSet;
 pub use constraint::Constraint;

@@ -9,7 +9,7 @@ use std::str::SplitWhitespace;
 
 use super::data::Data;
 use super::digest::{KnownField, digest};
-use crate::choice::{Annotation, Matching};
+use crate::choice::{Annotation, DigestOf, Matching};
 
 /// What the macros tell about a list of fields.
 pub struct Fields {
@@ -133,7 +133,7 @@ fn advance(data: &mut Data, open: OpenGroup) {
 
 /// The digest of a value of the type `type_name` whose `Debug` text is `debug`.
 pub(super) fn digest_of(data: &Data, debug: &str, type_name: &'static str) -> Annotation {
-    Annotation::Digest(digest(debug, type_name, &data.fields.known))
+    Annotation::Digest(DigestOf::Value(digest(debug, type_name, &data.fields.known)))
 }
 
 /// In an example that is shown: notes the digest of the rule's argument that has just been drawn.

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::sections::{self, BODY, CUT};
 use crate::choice::Annotation::{Digest, EndField, Fields};
+use crate::choice::DigestOf::{Label, Value};
 use crate::choice::buffer::{Buffer, Section};
 use crate::choice::{Choice, Constraint, FieldGroups, Matching, Token};
 use crate::config::Property;
@@ -17,7 +18,7 @@ pub(crate) struct Comparison {
     pub(crate) misfit: Option<Misfit>,
     /// For each value whose `Debug` text has changed: the section and the entry of its digest in the
     /// buffer, and its new digest.
-    pub(crate) changed: Vec<(usize, usize, u32)>,
+    pub(crate) changed: Vec<((usize, usize), u32)>,
     /// Whether the replay failed before it had taken all the choices.
     pub(crate) ended_early: bool,
 }
@@ -30,6 +31,8 @@ pub(crate) enum Misfit {
     Field(String),
     /// Fields with these names were matched by position, although their number has changed.
     Guess(String),
+    /// A labelled draw of the body got the choices of another draw.
+    Moved,
     /// A strategy gave something other than a stored choice.
     Choice,
 }
@@ -115,12 +118,25 @@ impl Comparison {
             loop {
                 use Choice::{Annotation, Bool, Int, Name};
                 (i, j) = match (&held[i..part.held.end], &drawn[j..part.drawn.end]) {
-                    ([Annotation(Digest(old)), ..], [Annotation(Digest(new)), ..]) => {
-                        self.changed.extend((old != new).then_some((at, i, *new)));
+                    ([Annotation(EndField), ..], _) => (i + 1, j),
+                    (_, [Annotation(EndField), ..]) => (i, j + 1),
+                    ([old, ..], [new, ..]) if is_label(old) || is_label(new) => {
+                        // A label that the other side has nowhere was only added, renamed or removed.
+                        let is_in = |label, all: &[Choice]| is_label(label) && all.contains(label);
+                        if old != new && (is_in(old, drawn) || is_in(new, held)) {
+                            return Err(Misfit::Moved);
+                        }
+                        (i + usize::from(is_label(old)), j + usize::from(is_label(new)))
+                    }
+                    (
+                        [Annotation(Digest(Value(old))), ..],
+                        [Annotation(Digest(Value(new))), ..],
+                    ) => {
+                        self.changed.extend((old != new).then_some(((at, i), *new)));
                         (i + 1, j + 1)
                     }
-                    ([Annotation(Digest(_) | EndField), ..], _) => (i + 1, j),
-                    (_, [Annotation(Digest(_) | EndField), ..]) => (i, j + 1),
+                    ([Annotation(Digest(_)), ..], _) => (i + 1, j),
+                    (_, [Annotation(Digest(_)), ..]) => (i, j + 1),
                     ([Annotation(Fields(_)), ..], [Annotation(Fields(_)), ..]) => {
                         add_fields(&groups, (i, j), &mut parts)?
                     }
@@ -144,6 +160,10 @@ impl Comparison {
         }
         Ok(())
     }
+}
+
+fn is_label(entry: &Choice) -> bool {
+    matches!(entry, Choice::Annotation(Digest(Label(_))))
 }
 
 /// Adds a part for each field of the groups that start at `i` in the buffer and at `j` in the

@@ -1,5 +1,6 @@
 //! Notices that a buffer has *drifted*: that it no longer gives the values for which it was made.
 
+use std::collections::HashMap;
 use std::time::{Duration, SystemTime};
 
 use crate::choice::buffer::Buffer;
@@ -52,6 +53,7 @@ pub(super) fn reason(
                 quoted(&names)
             )
         }
+        Some(Misfit::Moved) => "a labelled draw now gets the value of another draw".to_owned(),
         Some(Misfit::Choice) => "a strategy no longer takes its choices as they are".to_owned(),
         None if has_changed((property, config), executor, buffer, comparison.changed, doubt) => {
             "the same choices now give other values".to_owned()
@@ -66,7 +68,7 @@ fn has_changed(
     (property, config): (&Property, &Config),
     executor: &mut dyn Executor,
     buffer: &Buffer,
-    mut changed: Vec<(usize, usize, u32)>,
+    mut changed: Vec<((usize, usize), u32)>,
     doubt: Doubt,
 ) -> bool {
     if changed.is_empty() || doubt == Doubt::None {
@@ -75,8 +77,11 @@ fn has_changed(
     let (tokens, started) = (sections::to_tokens(property, buffer), Instant::now());
     let mut redraw = |executor: &mut dyn Executor| {
         let outcome = executor.run(Input::replay(&tokens), showing(property));
-        let again = compare(property, buffer, &outcome).changed;
-        changed.retain(|digest| again.contains(digest));
+        let again = compare(property, buffer, &outcome);
+        // A run that stopped short says nothing about the values that it did not reach.
+        let is_whole = again.misfit.is_none() && !again.ended_early;
+        let digests: HashMap<_, _> = again.changed.into_iter().collect();
+        changed.retain(|(place, digest)| digests.get(place).map_or(!is_whole, |own| own == digest));
         !changed.is_empty()
     };
     let mut runs = (0..REDRAWS.0).take_while(|&done| done == 0 || started.elapsed() < REDRAWS.1);
@@ -89,9 +94,12 @@ fn has_changed(
     if let (Doubt::Patient, Ok(now)) = (doubt, SystemTime::UNIX_EPOCH.elapsed()) {
         std::thread::sleep(Duration::from_secs(1) - Duration::new(0, now.subsec_nanos()));
     }
-    // A test that cannot start a second process has only the runs above to go by.
-    let mut child = Isolated::new(property, config);
-    redraw(&mut child) || child.broken().is_some()
+    // If another test called this property, a child might answer with another property of that test.
+    let path = property.identity.path();
+    if std::thread::current().name().is_some_and(|name| name != path && name != "main") {
+        return redraw(executor);
+    }
+    redraw(&mut Isolated::new(property, config))
 }
 
 /// The options of a run that shows all the values of an example, and does no more than that needs.

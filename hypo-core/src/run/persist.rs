@@ -126,10 +126,11 @@ impl<'a> Persister<'a> {
             sections::of_finding(self.property, finding, last_run.unwrap_or(&Outcome::default()));
         let same =
             saved.row.as_ref().filter(|_| saved.example == example && finding.flaky.is_none());
-        // A row is not rewritten with less than it has, nor for the sake of digests alone.
-        if let Some(old) = same
-            .filter(|old| last_run.is_none() || old.buffer == sections::without_digests(&buffer))
-        {
+        // A row never loses its annotations. A finished row of an earlier release is not rewritten
+        // just to add digests, since that release could then no longer read it.
+        let lacks_only_digests =
+            |old: &Stored| old.shrunk && old.buffer == sections::without_digests(&buffer);
+        if let Some(old) = same.filter(|old| last_run.is_none() || lacks_only_digests(old)) {
             buffer = old.buffer.clone();
         }
         let is_renewal = same.zip(last_run).is_some_and(|(old, last_run)| {
@@ -150,7 +151,7 @@ impl<'a> Persister<'a> {
             {
                 return true;
             }
-            Some(old) if is_renewal => store.replace(&old.buffer, &new),
+            Some(old) if is_renewal => store.renew(&old.buffer, &new),
             Some(old) => store.replace(&old.buffer, &new),
             None => store.save(&new),
         };

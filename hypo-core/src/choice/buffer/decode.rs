@@ -2,7 +2,7 @@
 
 use super::BufferError::{self, Damaged};
 use super::{ANNOTATED, Buffer, MAX_BYTES, MAX_SECTIONS, PLAIN, Section, WITH_NAMES, tag};
-use crate::choice::{Annotation, Choice, MAX_CHOICES};
+use crate::choice::{Annotation, Choice, DigestOf, MAX_CHOICES};
 use crate::util::intern::intern;
 
 /// The buffer at the start of `bytes`, and the bytes after it.
@@ -117,9 +117,10 @@ impl<'a> Reader<'a> {
             tag::FLOAT => Choice::Float(self.number::<u64>()?.swap_bytes()),
             tag::CHAR => Choice::Char(char::from_u32(self.number()?).ok_or(Damaged)?),
             tag::NAME if self.format >= WITH_NAMES => Choice::Name(self.name()?),
-            tag::DIGEST..=tag::FIELDS if self.format >= ANNOTATED => {
+            tag::LABEL_DIGEST..=tag::FIELDS if self.format >= ANNOTATED => {
                 Choice::Annotation(match tag {
-                    tag::DIGEST => Annotation::Digest(self.number()?),
+                    tag::LABEL_DIGEST => Annotation::Digest(DigestOf::Label(self.number()?)),
+                    tag::VALUE_DIGEST => Annotation::Digest(DigestOf::Value(self.number()?)),
                     tag::END_FIELD => Annotation::EndField,
                     _ => Annotation::Fields(self.name()?),
                 })

@@ -1,7 +1,7 @@
 //! Choices to bytes.
 
 use super::{ANNOTATED, Buffer, PLAIN, WITH_NAMES, tag};
-use crate::choice::{Annotation, Choice};
+use crate::choice::{Annotation, Choice, DigestOf};
 use crate::util::sorting;
 
 /// How far back to look for a repeat. A long shrunk input is mostly one small element, repeated.
@@ -84,7 +84,7 @@ fn choice(out: &mut Vec<u8>, choice: Choice, flag: u8, names: &[&str]) {
     let after_small = match out[0] {
         PLAIN => tag::ASCII,
         WITH_NAMES => tag::NAME,
-        _ => tag::DIGEST,
+        _ => tag::LABEL_DIGEST,
     };
     let small = 0..i128::from(after_small - tag::SMALL_INT);
     let index = |name| Some(names.partition_point(|&other| other < name) as u128);
@@ -101,7 +101,10 @@ fn choice(out: &mut Vec<u8>, choice: Choice, flag: u8, names: &[&str]) {
         Choice::Name(name) => (tag::NAME, index(name)),
         Choice::Annotation(Annotation::Fields(names)) => (tag::FIELDS, index(names)),
         Choice::Annotation(Annotation::EndField) => (tag::END_FIELD, None),
-        Choice::Annotation(Annotation::Digest(digest)) => (tag::DIGEST, Some(digest.into())),
+        Choice::Annotation(Annotation::Digest(digest)) => match digest {
+            DigestOf::Value(hash) => (tag::VALUE_DIGEST, Some(hash.into())),
+            DigestOf::Label(hash) => (tag::LABEL_DIGEST, Some(hash.into())),
+        },
     };
     out.push(tag | flag);
     if let Some(operand) = operand {

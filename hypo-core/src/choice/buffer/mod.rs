@@ -36,8 +36,9 @@ mod tag {
     pub(crate) const COPY: u8 = 6;
     /// This tag and those up to `ASCII` are the integers from 0.
     pub(crate) const SMALL_INT: u8 = 7;
-    /// In format 3, these three are annotations rather than small integers.
-    pub(super) const DIGEST: u8 = 28;
+    /// In format 3, these four are annotations rather than small integers.
+    pub(super) const LABEL_DIGEST: u8 = 27;
+    pub(super) const VALUE_DIGEST: u8 = 28;
     pub(super) const END_FIELD: u8 = 29;
     pub(super) const FIELDS: u8 = 30;
     /// With a table of names, this is an index into it rather than the last of the small integers.

@@ -14,7 +14,10 @@ use nesting::Nesting;
 pub(crate) use stage::{Body, Clock, Ending, Keep, Shown, ShownArgument, Stage};
 use tape::Tape;
 
-use crate::choice::{Annotation, Choice, Constraint, Label, Limit, MAX_CHOICES, Record, Token};
+use crate::choice::{
+    Annotation, Choice, Constraint, DigestOf, Label, Limit, MAX_CHOICES, Record, Token,
+};
+use crate::draw::digest::digest;
 use crate::draw::fields::{FieldTracker, digest_of};
 use crate::draw::printing::{debug_text, note_text};
 use crate::draw::stop::{Site, Stop};
@@ -92,7 +95,8 @@ impl Data {
         value
     }
 
-    /// As [`draw`](Self::draw), but the report shows `label` in place of `Draw 3`.
+    /// As [`draw`](Self::draw), but the report shows `label` in place of `Draw 3`. By the label, a
+    /// pin also notices that the draw has changed places with another.
     #[track_caller]
     #[inline]
     pub fn draw_labelled<S: IntoStrategy<Value: Debug>>(
@@ -125,10 +129,12 @@ impl Data {
         type_name: &'static str,
     ) {
         let (text, number) = (debug_text(value), self.stage.shown.draws.len() + 1);
-        let label = label
-            .map_or_else(|| format!("Draw {number}"), |label| note_text(format_args!("{label}")));
+        let label = label.map(|label| note_text(format_args!("{label}")));
+        if let Some(label) = &label {
+            self.annotate(Annotation::Digest(DigestOf::Label(digest(label, "", &[]))));
+        }
         let digest = digest_of(self, &text, type_name);
-        self.stage.shown.draws.push((label, text));
+        self.stage.shown.draws.push((label.unwrap_or_else(|| format!("Draw {number}")), text));
         self.annotate(digest);
     }
 

@@ -35,6 +35,10 @@ impl Store {
         false
     }
 
+    pub(crate) fn renew(&self, _old: &Buffer, _new: &Stored) -> bool {
+        false
+    }
+
     pub(crate) fn remove(&self, _buffer: &Buffer) {}
 
     /// Does nothing.

@@ -83,14 +83,24 @@ impl Store {
 
     /// As [`save`](Self::save), and in the same step removes `old`, unless it was fully shrunk.
     pub fn replace(&self, old: &Buffer, new: &Stored) -> bool {
+        self.supersede(old, new, |old| !old.shrunk)
+    }
+
+    /// As [`replace`](Self::replace), where `new` is the same example with today's names and digests.
+    /// Nothing is lost then, so `old` is removed even if it was fully shrunk.
+    pub(crate) fn renew(&self, old: &Buffer, new: &Stored) -> bool {
+        self.supersede(old, new, |_| true)
+    }
+
+    fn supersede(&self, old: &Buffer, new: &Stored, may_go: fn(&Row) -> bool) -> bool {
         if *old == new.buffer {
             return self.save(new);
         }
         let replaced = self.database().edit(|edit| {
             let mut row = Row::new(self.key.clone(), new);
-            if let Some(old) = edit.find(&self.key, &old.to_bytes())?.filter(|old| !old.shrunk) {
+            if let Some(old) = edit.find(&self.key, &old.to_bytes())?.filter(may_go) {
                 edit.remove(&old)?;
-                row.created_at = old.created_at;
+                (row.created_at, row.shrunk) = (old.created_at, row.shrunk || old.shrunk);
             }
             edit.add(&row)
         });
