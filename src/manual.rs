@@ -22,6 +22,7 @@ pages! {
     bug_reports: "bug-reports",
     cargo_hypo: "cargo-hypo",
     database: "database",
+    debugging: "debugging",
     disk_model: "disk-model",
     errors: "errors",
     from_cargo_fuzz: "from-cargo-fuzz",
