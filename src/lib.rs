@@ -18,6 +18,7 @@
 //! | test code that has state | [`#[state_machine]`](macro@state_machine) |
 //! | test code that threads share | [`#[hypo::concurrent]`](macro@concurrent) |
 //! | test what a store loses in a crash | [`#[hypo::durable]`](manual::power_loss) |
+//! | inject short reads, errors, cancellations and panics | [`Faults`] |
 //! | change how tests run | [`#[settings]`](macro@settings), [`register_profile!`], [`Settings`] |
 //! | search without a test | [`find`], [`check`] |
 //! | simplify a value that you have | [`shrink`], [`#[example(.., shrink)]`](macro@example) |
@@ -32,8 +33,9 @@ pub mod prelude;
 
 pub use hypo_core::settings::OptionalPath;
 pub use hypo_core::{
-    BoxedStrategy, Data, Failure, HealthCheck, IntoStrategy, Phase, Settings, ShrinkError,
-    Strategy, Verbosity, assume, check, cover, event, find, shrink, target, target_labelled,
+    BoxedStrategy, Data, Failure, Faults, FaultyIo, HealthCheck, IntoStrategy, Phase, Settings,
+    ShrinkError, Strategy, Tracked, Verbosity, assume, check, cover, event, find, shrink, target,
+    target_labelled,
 };
 /// `#[strategy(..)]` on a field may use the named fields before it, and `#[weight(n)]` makes a
 /// variant more or less likely.

@@ -25,6 +25,7 @@ pages! {
     debugging: "debugging",
     disk_model: "disk-model",
     errors: "errors",
+    faults: "faults" if "tokio",
     from_cargo_fuzz: "from-cargo-fuzz",
     from_hypothesis: "from-hypothesis",
     from_proptest: "from-proptest",

@@ -50,6 +50,7 @@ mod run;
 pub use choice::buffer;
 pub use config::settings::{self, HealthCheck, Phase, Settings, Verbosity};
 pub use draw::data::Data;
+pub use draw::faults::{AnyFaults, Faults, FaultyIo, Tracked};
 pub use draw::remarks::{assume, cover, event, target, target_labelled};
 pub use draw::strategy::{self, BoxedStrategy, IntoStrategy, Strategy};
 pub use exec::choices_of;

@@ -11,9 +11,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
+use super::faults::{DropError, Log};
 use super::remarks::Remarks;
 use super::stop::{SourceLocation, Stop};
 use super::turns::{self, Suspects};
+use crate::choice::Token;
 use crate::util::libtest;
 #[allow(unused_imports, reason = "what is used depends on the features")]
 pub(crate) use crate::util::libtest::is_alone;
@@ -50,6 +52,11 @@ pub(crate) struct State {
     heard_stray: bool,
     /// Where the panics of stray threads came from that have been printed.
     pub(crate) printed: Vec<Option<SourceLocation>>,
+    /// The log of its `Faults` values, once it has one.
+    pub(super) faults: Option<Arc<Log>>,
+    /// While a pinned example makes its arguments: the tokens of the faults that replace its own. With
+    /// no tokens, it keeps its own.
+    pub(crate) pin_tokens: Option<Vec<Token>>,
 }
 
 /// How a run ended, and what was said during it.
@@ -58,6 +65,7 @@ pub(crate) struct Ended {
     pub(crate) stop: Option<Stop>,
     pub(crate) remarks: Remarks,
     pub(crate) heard_stray: bool,
+    pub(crate) drop_error: Option<DropError>,
 }
 
 thread_local! {
@@ -103,10 +111,15 @@ impl Handle {
     /// Ends the example for which [`begin`](Self::begin) gave `result`.
     pub(crate) fn end(&self, result: thread::Result<()>) -> Ended {
         let state = &mut *self.state();
-        state.listening = None;
+        (state.listening, state.pin_tokens) = (None, None);
         self.0.remarked.store(false, Relaxed);
-        let (stop, remarks) = (state.stop.take(), take(&mut state.remarks));
-        Ended { result, stop, remarks, heard_stray: take(&mut state.heard_stray) }
+        let (stop, mut remarks) = (state.stop.take(), take(&mut state.remarks));
+        let mut drop_error = None;
+        if let Some(log) = state.faults.take() {
+            (remarks.faults, drop_error) =
+                (Some(Box::new(log.take_trace())), log.close_ledger(false));
+        }
+        Ended { result, stop, remarks, heard_stray: take(&mut state.heard_stray), drop_error }
     }
 
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {

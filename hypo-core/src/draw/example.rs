@@ -5,6 +5,7 @@ use std::panic::Location;
 
 use super::data::{Body, Ending, Stage};
 use crate::choice::{Label, SpanKind};
+use crate::draw::context::Handle;
 use crate::draw::data::{Data, ShownArgument};
 use crate::draw::fields::digest_of;
 use crate::draw::printing::ReturnedError;
@@ -136,6 +137,9 @@ fn is_new(data: &mut Data) -> bool {
 }
 
 fn start_body_slowly(data: &mut Data) -> bool {
+    if data.stage.pinned.is_some() {
+        Handle::current().inspect(|example| example.state().pin_tokens = None);
+    }
     start_step(data);
     let runs = match data.stage.body {
         Body::Run => true,

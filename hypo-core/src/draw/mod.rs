@@ -10,6 +10,7 @@ pub(crate) mod data;
 mod depth;
 mod digest;
 pub(crate) mod example;
+pub(crate) mod faults;
 pub(crate) mod fields;
 mod foreign;
 mod list;

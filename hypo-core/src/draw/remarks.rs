@@ -5,6 +5,7 @@ use std::panic::Location;
 use std::sync::OnceLock;
 
 use super::context::{State, listening, remark};
+use super::faults::FaultTrace;
 use super::rules::{Milestone, RuleCount};
 use super::stop::{Rejector, Site, SourceLocation, Stop, invalid, warn_once};
 use crate::os::threads::Thread;
@@ -29,6 +30,8 @@ pub(crate) struct Remarks {
     pub(crate) panics: Vec<Panic>,
     /// From a concurrent test whose calls ran on free threads: whether any two overlapped.
     pub(crate) overlapped: Option<bool>,
+    /// From its `Faults` values, if it has any.
+    pub(crate) faults: Option<Box<FaultTrace>>,
     /// Whether its verdict rests on time or on stray threads, so that another test may be the cause.
     pub(crate) needs_solitude: bool,
     /// Whether it has left threads behind that cannot be ended, so that its process is to be replaced.
@@ -36,13 +39,16 @@ pub(crate) struct Remarks {
 }
 
 crate::util::wire::wire_struct! {
-    Remarks { notes, events, scores, covers, rules, milestones, panics, overlapped, needs_solitude, spoils_process }
+    Remarks { notes, events, scores, covers, rules, milestones, panics, overlapped, faults, needs_solitude, spoils_process }
 }
 
 impl Remarks {
     /// Whether generation has nothing to learn from them.
     pub(crate) fn are_silent(&self) -> bool {
-        self.scores.is_empty() && self.covers.is_empty() && self.overlapped.is_none()
+        self.scores.is_empty()
+            && self.covers.is_empty()
+            && self.overlapped.is_none()
+            && self.faults.is_none()
     }
 }
 

@@ -132,7 +132,7 @@ impl<'a> Local<'a> {
         result.expect("its turn has come")
     }
 
-    fn run_once(&mut self, input: Input<'_>, options: RunOptions) -> (Outcome, bool) {
+    fn run_once(&mut self, mut input: Input<'_>, options: RunOptions) -> (Outcome, bool) {
         let RunOptions { body, keep, timing, events, .. } = options;
         let burst = input.random.filter(|_| options.burst > 0).map(|plan| (plan, options.burst));
         let clock = match timing {
@@ -140,6 +140,9 @@ impl<'a> Local<'a> {
             Timing::Own => Some(Clock::without(threads::lost_time())),
             Timing::Plain | Timing::Short => Some(Clock::default()),
         };
+        if input.pinned.is_some() {
+            self.context.state().pin_tokens = Some(take(&mut input.tokens).to_vec());
+        }
         self.data.begin(input, body, keep, clock);
         let older = (self.strict_panics || self.awaits_threads).then(|| Thread::all(None));
         let (notes, backtrace) = (keep >= Keep::Text, keep == Keep::Report);

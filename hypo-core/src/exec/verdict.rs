@@ -7,6 +7,7 @@ use super::failure::is_second_hand;
 use super::{Cause, ExampleFailure, Limit, Rejector, Remarks, SourceLocation};
 use crate::draw::context::Ended;
 use crate::draw::data::Ending;
+use crate::draw::faults::DropError;
 use crate::draw::remarks::{Panic, PanicThread};
 use crate::draw::stop::Stop;
 use crate::util::{libtest, panics};
@@ -58,7 +59,7 @@ impl Display for Verdict {
 ///
 /// `strict` is for `strict_panics`: it tells which panics fail the example though its body passed.
 pub(super) fn judge(
-    Ended { result, stop, mut remarks, .. }: Ended,
+    Ended { result, stop, mut remarks, drop_error, .. }: Ended,
     ending: Ending,
     strict: Option<&dyn Fn(&Panic) -> bool>,
 ) -> (Verdict, Remarks) {
@@ -110,7 +111,21 @@ pub(super) fn judge(
             }
         }
     };
-    (verdict, remarks)
+    (with_drop_error(verdict, drop_error), remarks)
+}
+
+/// A use of a dead tracked value is one bug, whatever else it led to. A leak counts only in an example
+/// that passed, since any early end may leak.
+fn with_drop_error(verdict: Verdict, error: Option<DropError>) -> Verdict {
+    match (error, verdict) {
+        (Some(DropError { is_leak: false, message }), Verdict::Passed | Verdict::Failed(_)) => {
+            Verdict::Failed(ExampleFailure::new(Cause::DeadValue, message))
+        }
+        (Some(DropError { message, .. }), Verdict::Passed) => {
+            Verdict::Failed(ExampleFailure::new(Cause::Leak, message))
+        }
+        (_, verdict) => verdict,
+    }
 }
 
 fn is_another_tests(panic: &Panic) -> bool {

@@ -32,6 +32,10 @@ pub(crate) struct Statistics {
     /// The best score of each label, sorted by label.
     scores: Vec<(String, f64)>,
     rules: Vec<RuleCount>,
+    /// The runs that the search of faults added.
+    fault_runs: u64,
+    /// How many faults of each kind happened, outside shrinking.
+    faults: BTreeMap<&'static str, u64>,
 }
 
 #[derive(Default)]
@@ -46,6 +50,18 @@ struct Counts {
 }
 
 impl Statistics {
+    /// Counts a run that the search of faults added. It would skew the shares of the examples.
+    pub(crate) fn add_fault_run(&mut self, outcome: &Outcome) {
+        self.fault_runs += 1;
+        self.count_faults(outcome);
+    }
+
+    fn count_faults(&mut self, outcome: &Outcome) {
+        for happened in outcome.remarks.faults.iter().flat_map(|trace| &trace.happened) {
+            *self.faults.entry(happened.aimed.fault.action.word()).or_default() += 1;
+        }
+    }
+
     pub(crate) fn add(&mut self, phase: Phase, is_kept: bool, outcome: &Outcome) {
         let known = self.phases.iter().position(|(known, _)| *known == (phase, is_kept));
         let at = known.unwrap_or_else(|| {
@@ -63,6 +79,9 @@ impl Statistics {
             reason => (&mut counts.rejected, Some(reason)),
         };
         *count += 1;
+        if phase != Phase::Shrink {
+            self.count_faults(outcome);
+        }
         if phase == Phase::Shrink || is_kept || outcome.verdict == Verdict::Skipped {
             return;
         }
@@ -105,6 +124,15 @@ impl Statistics {
         }
         if let Some((count, unfit @ 1..)) = self.kept {
             let _ = writeln!(text, "  {unfit} of {count} kept inputs no longer fit the strategies");
+        }
+        if self.fault_runs > 0 {
+            let _ = writeln!(text, "  search of faults: {}", counted(self.fault_runs, "more run"));
+        }
+        if !self.faults.is_empty() {
+            text.push_str("  faults that happened:\n");
+        }
+        for (kind, count) in &self.faults {
+            let _ = writeln!(text, "    {kind}: {count}");
         }
         if !self.rules.is_empty() {
             text.push_str("  rules:\n");

@@ -2,6 +2,7 @@
 
 pub(crate) mod archive;
 pub(crate) mod explain;
+pub(crate) mod faults;
 pub(crate) mod from_value;
 pub(crate) mod generate;
 pub(crate) mod kept;

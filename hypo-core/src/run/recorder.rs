@@ -33,6 +33,7 @@ pub(super) struct Recorder<'a> {
     known: (Vec<Known>, Instant),
     /// Whether the examples are kept inputs and their edits, which are counted apart.
     pub(super) is_running_kept: bool,
+    is_searching_faults: bool,
 }
 
 impl<'a> Recorder<'a> {
@@ -45,6 +46,7 @@ impl<'a> Recorder<'a> {
             observations: config.observe.as_ref().map(|folder| Observations::new(folder, property)),
             progress: None,
             is_running_kept: false,
+            is_searching_faults: false,
             slot,
             known: (Vec::new(), Instant::now()),
         }
@@ -103,11 +105,19 @@ impl Listener for Recorder<'_> {
         self.slot.inspect(|slot| slot.begin(phase, seed));
     }
 
+    fn searching_faults(&mut self, is_searching: bool) {
+        self.is_searching_faults = is_searching;
+    }
+
     fn example(&mut self, phase: Phase, outcome: &Outcome) {
-        if let Some(statistics) = &mut self.statistics {
-            statistics.add(phase, self.is_running_kept, outcome);
+        // Passing runs of one example under other faults would swamp the distribution.
+        let is_extra = self.is_searching_faults && outcome.verdict.failure().is_none();
+        match &mut self.statistics {
+            Some(statistics) if is_extra => statistics.add_fault_run(outcome),
+            Some(statistics) => statistics.add(phase, self.is_running_kept, outcome),
+            None => {}
         }
-        if let Some(observations) = &mut self.observations {
+        if let Some(observations) = self.observations.as_mut().filter(|_| !is_extra) {
             match (self.is_running_kept, phase) {
                 (true, Phase::Reuse) => observations.write("kept by fuzzing", outcome),
                 (true, _) => observations.write("edit of a kept input", outcome),

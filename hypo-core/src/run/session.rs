@@ -14,6 +14,7 @@ use crate::output::report::Report;
 use crate::output::sections;
 use crate::output::sections::Repeats;
 use crate::phases::explain::{Free, explain};
+use crate::phases::faults;
 use crate::phases::from_value;
 use crate::phases::generate::generate;
 use crate::phases::search::{Search, Shrinking};
@@ -149,7 +150,7 @@ impl<'a> Session<'a> {
 
     fn reuse(&mut self, rows: Vec<Stored>, hung: Option<&[Token]>) {
         self.trials().begin(Phase::Reuse);
-        let mut has_warned = false;
+        let (mut has_warned, mut with_faults) = (false, Vec::new());
         for stored in rows {
             let (tokens, wanted) = (
                 sections::to_tokens(self.property, &stored.buffer),
@@ -176,8 +177,15 @@ impl<'a> Session<'a> {
                 self.search.simplest_passed |= wanted == 1;
                 self.trials().measure(index);
             }
+            with_faults.extend(outcome.remarks.faults.is_some().then_some(outcome));
         }
         self.search.listener.persister.replaying = None;
+        // What this finds may be another bug, so it gets a row of its own.
+        for passed in with_faults {
+            if !self.trials().has_real_failure() {
+                faults::search_stored(self.trials(), &passed);
+            }
+        }
     }
 
     /// Warns if a stored example passes with other values than those that failed, since it then no

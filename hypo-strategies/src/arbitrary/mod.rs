@@ -1,6 +1,7 @@
 //! [`Arbitrary`], and its implementations for the standard library.
 
 mod collections;
+mod faults;
 pub(crate) mod io;
 mod net;
 mod numbers;

@@ -29,6 +29,7 @@ use crate::config::Shape;
 use crate::config::settings::Phase;
 use crate::draw::rules::{RuleCount, add_counts};
 use crate::exec::{Body, Input, Keep, Outcome, RunOptions, Verdict};
+use crate::phases::faults::FaultSearch;
 use crate::phases::kept::KeptInputs;
 use crate::phases::search::{Search, SearchError};
 use crate::phases::target::Climbers;
@@ -80,6 +81,7 @@ pub(crate) fn generate(
         is_slow: false,
         learner: Learner::new(search.seed),
         climbers: Climbers::new(search.seed),
+        faults: FaultSearch::default(),
         search,
     };
     if phase.goal == 0 {
@@ -90,12 +92,14 @@ pub(crate) fn generate(
     phase.next = Plan { index: 1, ..phase.next }.up_to(LAST_SIZE_STEP);
     while phase.goes_on() {
         phase.step()?;
+        phase.search_faults(false);
     }
+    phase.search_faults(true);
     let stopped = phase.is_past_time_limit() && phase.search.valid < phase.goal && !phase.exhausted;
     let doubt = phase.settle_covers()?;
     phase.search.expect(&[], 1);
     phase.search.listener.generated();
-    let Generation { search, health, rules, overlapped, gave_up, .. } = phase;
+    let Generation { search, health, rules, overlapped, gave_up, faults, .. } = phase;
     if search.valid == 0 && kept.passed() == 0 {
         return Err(health.unsatisfiable(search));
     }
@@ -113,7 +117,7 @@ pub(crate) fn generate(
             Some(format!("ran {valid} valid examples in its `time_limit` of {limit:?}{doubt}."))
         }
         _ if overlapped == Some(false) => Some(rules::NO_OVERLAP.to_owned()),
-        _ if doubt.is_none() => rules::never_ran(&rules, search)?,
+        _ if doubt.is_none() => rules::never_ran(&rules, search)?.or_else(|| faults.warning()),
         _ => doubt.map(|label| {
             format!("is still in doubt after {valid} examples whether it covers {label:?}.")
         }),
@@ -155,6 +159,7 @@ struct Generation<'s, 'a> {
     /// The kept inputs that the learner has not been given yet.
     unlearned: &'s [Vec<Token>],
     climbers: Climbers,
+    faults: FaultSearch,
 }
 
 /// Where an input comes from.
@@ -195,6 +200,14 @@ impl Generation<'_, '_> {
         let out_of_time = valid > 0 && self.until.is_some_and(|until| self.now >= until);
         let is_done = valid >= self.goal || self.exhausted || self.gave_up;
         !is_done && !out_of_time && !self.is_past_time_limit()
+    }
+
+    /// Searches the faults of the latest examples, if there are enough of them or they `are_last`.
+    fn search_faults(&mut self, are_last: bool) {
+        if self.faults.is_due(self.search, are_last) {
+            self.faults.run(self.search, self.until.into_iter().chain(self.time_limit).min());
+            self.now = Instant::now();
+        }
     }
 
     fn is_past_time_limit(&self) -> bool {
@@ -274,6 +287,9 @@ impl Generation<'_, '_> {
             Verdict::Passed => {
                 self.search.valid += 1;
                 self.covers.count(&outcome.remarks.covers);
+                if let Some(trace) = &outcome.remarks.faults {
+                    self.faults.observe(input, trace);
+                }
                 if let Some(plan) = input.random.filter(|_| self.frontier.listens()) {
                     self.frontier.learn(outcome, plan, random);
                 }

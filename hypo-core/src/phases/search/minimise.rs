@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use super::{Flaky, Search, Shrinking};
+use crate::choice::Record;
 use crate::config::Shape;
 use crate::config::settings::Phase;
 use crate::exec::deadline::Deadline;
 use crate::exec::{Body, Input, Outcome, RunOptions, Timing, Verdict};
+use crate::phases::faults::FaultShrinker;
 use crate::phases::shrink::{Candidate, Replayed, Subject, Tried, prune, shrink};
 use crate::util::clock::Instant;
 
@@ -15,6 +17,9 @@ const MISTAKES: usize = 5;
 
 /// Each run of an example that misses the deadline is slow, so it is shrunk for this long at most.
 const SLOW_SHRINK_TIME: Duration = Duration::from_secs(5);
+
+/// The most turns that the faults and the other arguments of an example take at shrinking.
+const FAULT_ROUNDS: usize = 8;
 
 const PREVIEW: RunOptions = RunOptions { body: Body::Skip, ..RunOptions::TRIAL };
 
@@ -41,6 +46,7 @@ impl Search<'_> {
             let is_hang = self.findings[index].failure.is_hang();
             let attempts = self.findings[index].flaky.as_ref().map_or(1, Flaky::attempts);
             let mut bug = Bug {
+                faults: FaultShrinker::new(self, index, attempts, (started, limit)),
                 search: self,
                 index,
                 attempts,
@@ -54,7 +60,7 @@ impl Search<'_> {
             if is_hang && pruned.is_none() {
                 best = pruned.insert(prune(best, &mut bug)).clone();
             }
-            shrink(best, &mut bug);
+            bug.shrink(best);
             let mut cut_short = bug.cut_short;
             let has_changed = self.findings[index].record.compare(&start).is_ne();
             let confirming = Instant::now();
@@ -98,6 +104,28 @@ struct Bug<'s, 'a> {
     /// A moving average of the time that the body takes.
     run_time: Duration,
     cut_short: bool,
+    faults: Option<FaultShrinker>,
+}
+
+impl Bug<'_, '_> {
+    /// Shrinks from `best`. If the example has faults, they and the other arguments take turns, since
+    /// simpler arguments may need fewer faults.
+    fn shrink(&mut self, mut best: Record) {
+        for round in 0..FAULT_ROUNDS {
+            if let Some(faults) = &self.faults {
+                faults.simplify(self.search);
+                let simplified = &self.search.findings[self.index].record;
+                if round > 0 && simplified.tokens == best.tokens {
+                    return;
+                }
+                best = simplified.clone();
+            }
+            best = shrink(best, self);
+            if self.faults.is_none() || self.cut_short {
+                return;
+            }
+        }
+    }
 }
 
 fn input(candidate: Candidate<'_>) -> Input<'_> {
@@ -123,9 +151,12 @@ impl Subject for Bug<'_, '_> {
 
     fn run(&mut self, candidate: Candidate<'_>) -> Replayed {
         let search = &mut *self.search;
-        let outcome =
+        let mut outcome =
             search.run_repeatedly(Phase::Shrink, input(candidate), self.options, self.attempts);
         self.run_time = (self.run_time * 3 + outcome.body_time) / 4;
+        if let Some(faults) = &mut self.faults {
+            outcome = faults.review(search, outcome);
+        }
         let fails = search.keep(Phase::Shrink, &outcome) == Some(self.index);
         search.findings[self.index].shrink_runs += 1;
         search.listener.shrinking(&search.findings[self.index]);

@@ -16,6 +16,7 @@ use crate::exec::{
     AHEAD, Body, ExampleFailure, Executor, Input, Outcome, RunOptions, SourceLocation, Timing,
     Verdict, repeat,
 };
+use crate::phases::faults::is_simpler;
 use crate::util::clock::Instant;
 
 /// Past this many distinct failures, more tell the user nothing.
@@ -91,6 +92,9 @@ pub(crate) trait Listener {
 
     /// An example ran.
     fn example(&mut self, _phase: Phase, _outcome: &Outcome) {}
+
+    /// Whether the examples from now on are runs that the search of faults adds.
+    fn searching_faults(&mut self, _is_searching: bool) {}
 
     /// The finding at `index` is new, or simpler, or its shrinking has ended.
     fn failure(&mut self, _index: usize, _finding: &Finding) {}
@@ -270,7 +274,7 @@ impl Search<'_> {
         self.first.take_if(|_| displaces);
         let index = known.unwrap_or(self.findings.len());
         if let Some(finding) = self.findings.get_mut(index) {
-            if !finding.can_improve() || outcome.record.compare(&finding.record).is_ge() {
+            if !finding.can_improve() || !is_simpler(&outcome.record, &finding.record) {
                 return known;
             }
             (finding.record, finding.failure) = (outcome.record.clone(), failure.clone());
