@@ -72,9 +72,13 @@ fn a_set_can_be_filled_with_all_of_its_values() {
 
 #[test]
 fn nesting_does_not_multiply_sizes() {
-    let values = values(1000, st::any::<Vec<Vec<Vec<Vec<u8>>>>>());
-    let bytes = values.iter().flatten().flatten().flatten().flatten().count();
-    assert!((20_000..400_000).contains(&bytes), "{bytes}");
+    let values = values(300, st::any::<Vec<Vec<Vec<Vec<u16>>>>>());
+    let count =
+        |value: &Vec<Vec<Vec<Vec<u16>>>>| value.iter().flatten().flatten().flatten().count();
+    let mut counts: Vec<_> = values.iter().map(count).collect();
+    counts.sort();
+    // One example in six has a plain generator's sizes, up to a total of 10,240 elements.
+    assert!((50..1000).contains(&counts[225]) && counts[299] < 12_000, "{counts:?}");
 }
 
 #[test]

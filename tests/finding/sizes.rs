@@ -41,9 +41,9 @@ fn a_set_gets_large_and_full() {
     assert_eq!(finds(100, st::btree_sets(0..26), |set| set.len() == 26), 10);
 }
 
-/// A deadline so long that a busy machine makes no example slow.
+/// With no deadline, an example is slow only after a quarter of a second.
 fn patient(examples: u64) -> Settings {
-    settings(0, examples).deadline(Duration::from_secs(60))
+    settings(0, examples).deadline(None)
 }
 
 #[test]

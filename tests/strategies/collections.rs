@@ -96,24 +96,25 @@ fn arrays_of_any_length() {
 /// A pin has none either, so it fails as the example did.
 #[test]
 fn strings_and_vectors_have_no_spare_capacity() {
-    fn is_tight<S: Strategy>(strategy: S, spare: impl Fn(&S::Value) -> usize) -> bool {
-        // Every tenth value counts as a failure, so that the shrinker's replays are seen too.
-        let (mut count, mut is_tight) = (0, true);
-        hypo::find(&seeded(0), strategy, |value| {
-            (count, is_tight) = (count + 1, is_tight && spare(value) == 0);
-            count % 10 == 0
-        });
-        is_tight
+    fn is_tight<S: Strategy>(strategy: S, sizes: impl Fn(&S::Value) -> (usize, usize)) -> bool {
+        // A long value counts as a failure, so that the shrinker's replays are seen too.
+        let mut is_tight = true;
+        let mut is_long = |value: &S::Value| {
+            let (len, capacity) = sizes(value);
+            is_tight &= len == capacity;
+            len >= 12
+        };
+        hypo::find(&seeded(0), strategy, &mut is_long).is_some() && is_tight
     }
-    let of_text = |text: &String| text.capacity() - text.len();
+    let of_text = |text: &String| (text.len(), text.capacity());
     assert!(is_tight(st::text(), of_text));
     assert!(is_tight(st::text().alphabet(st::chars()), of_text));
     assert!(is_tight(st::from_regex("(é|bc)+"), of_text));
     assert!(is_tight(st::urls(), of_text));
-    let of_list = |list: &Vec<u8>| list.capacity() - list.len();
+    let of_list = |list: &Vec<u8>| (list.len(), list.capacity());
     assert!(is_tight(st::binary(), of_list));
     assert!(is_tight(st::binary().unique(), of_list));
     assert!(is_tight(st::subsequences(0..=20), of_list));
-    let of_path = |path: &std::path::PathBuf| path.capacity() - path.as_os_str().len();
+    let of_path = |path: &std::path::PathBuf| (path.as_os_str().len(), path.capacity());
     assert!(is_tight(st::any(), of_path));
 }

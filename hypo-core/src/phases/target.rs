@@ -27,6 +27,8 @@ pub(crate) struct Climbers {
     mutator: Mutator,
     seed: u64,
     turn: u64,
+    /// How many of the proposals were valid and new.
+    climbed: u64,
     /// Whose proposal is being run.
     pub(super) proposer: Option<usize>,
 }
@@ -45,6 +47,7 @@ impl Climbers {
             mutator: Mutator::new(seed, None),
             seed,
             turn: 0,
+            climbed: 0,
             proposer: None,
         }
     }
@@ -55,7 +58,8 @@ impl Climbers {
 
     /// The next example to try, after `done` examples. One turn in `period` is left to other kinds.
     pub(crate) fn propose(&mut self, done: u64, period: u64) -> Option<(Vec<Token>, Plan)> {
-        if !self.has_scores() || done < HEAD_START {
+        // Other examples may be repeats, which are not counted, so taking turns is not enough.
+        if !self.has_scores() || done < HEAD_START || self.climbed >= done / 2 {
             return None;
         }
         self.turn += 1;
@@ -89,6 +93,7 @@ impl Climbers {
     /// Takes the scores of the example that just ran.
     pub(crate) fn learn(&mut self, scores: &[(String, f64)], record: Option<&Record>) {
         let proposer = self.proposer.take();
+        self.climbed += u64::from(proposer.is_some() && !scores.is_empty());
         for (label, score) in scores {
             let known = self.climbers.iter().position(|climber| climber.label == *label);
             let index = known.unwrap_or(self.climbers.len());

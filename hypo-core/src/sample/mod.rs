@@ -58,7 +58,7 @@ pub(crate) struct Sampler {
     alphabet: alphabet::Alphabet,
     text_bytes: text::TextBytes,
     recursion: recursion::Recursion,
-    program: programs::Program,
+    program: programs::ProgramState,
     literals: literals::Sweep,
 }
 
@@ -78,7 +78,7 @@ impl Sampler {
             alphabet: alphabet::Alphabet::default(),
             text_bytes: text::TextBytes::default(),
             recursion: recursion::Recursion::new(),
-            program: programs::Program::default(),
+            program: programs::ProgramState::default(),
             literals: literals::Sweep::new(literals),
         }
     }

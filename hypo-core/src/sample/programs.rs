@@ -18,7 +18,7 @@ const POOL_SIZES: [u64; 16] = [0, 0, 1, 2, 2, 2, 2, 2, 3, 3, 3, 3, 6, 6, 8, 12];
 
 /// How the rules of a program are picked.
 #[derive(Clone, Copy, Default)]
-enum Mix {
+enum RuleMix {
     /// As their weights say.
     #[default]
     Even,
@@ -31,9 +31,9 @@ enum Mix {
     /// Mostly from a few favourites that change now and then, to fill a thing and then drain it.
     Phases,
 }
-use Mix::*;
+use RuleMix::*;
 
-const MIXES: [Mix; 16] = [
+const MIXES: [RuleMix; 16] = [
     Even, Even, Even, Even, Leaning, Leaning, Leaning, Leaning, Leaning, Leaning, Leaning, Most,
     Phases, Phases, Few, Few,
 ];
@@ -42,7 +42,7 @@ const MIXES: [Mix; 16] = [
 const NONE: usize = usize::MAX;
 
 #[derive(Default)]
-pub(super) struct Program {
+pub(super) struct ProgramState {
     scope: Scope,
     /// Whether the fields below are those of the current program.
     has_begun: bool,
@@ -50,7 +50,7 @@ pub(super) struct Program {
     rng: Wyrand,
     /// Decides the pool.
     seed: u64,
-    mix: Mix,
+    mix: RuleMix,
     /// Decides the favourite rules.
     favourites: u64,
     last_rule: usize,
@@ -65,7 +65,7 @@ pub(super) struct Program {
     /// The random state with which the current argument began.
     start: u64,
     /// What to restore after each of the arguments that are being drawn.
-    outer: Vec<Outer>,
+    outer: Vec<BeforeArgument>,
 }
 
 /// Which draws are part of a program.
@@ -77,7 +77,7 @@ struct Scope {
     list_budget: usize,
 }
 
-struct Outer {
+struct BeforeArgument {
     scope: Scope,
     rng: Wyrand,
     visible: Visible,
@@ -85,7 +85,7 @@ struct Outer {
     literals: u8,
 }
 
-impl Program {
+impl ProgramState {
     /// Draws go on as they do outside a program.
     #[inline(always)]
     pub(super) fn stop_pooling(&mut self) {
@@ -153,7 +153,7 @@ impl Sampler {
     fn begin_program(&mut self) {
         let mut rng = Wyrand::new(self.rng.state);
         self.program.outer.clear();
-        self.program = Program {
+        self.program = ProgramState {
             scope: self.program.scope,
             has_begun: true,
             seed: self.style.bits_for(1),
@@ -163,7 +163,7 @@ impl Sampler {
             may_be_rare: if rng.one_in(4) { 0 } else { rng.next() },
             rng,
             outer: std::mem::take(&mut self.program.outer),
-            ..Program::default()
+            ..ProgramState::default()
         };
     }
 
@@ -250,7 +250,13 @@ impl Sampler {
     fn begin_pooled(&mut self, kind: u64, levels: u8) {
         let program = &mut self.program;
         let (visible, style, literals) = (self.recent.visible, self.style, self.literals.kinds);
-        program.outer.push(Outer { scope: program.scope, rng: self.rng, visible, style, literals });
+        program.outer.push(BeforeArgument {
+            scope: program.scope,
+            rng: self.rng,
+            visible,
+            style,
+            literals,
+        });
         program.scope = Scope { levels, list_budget: NONE };
         let size = if kind != 0 && style.sizes_pools_by_type() {
             kind as usize & 15

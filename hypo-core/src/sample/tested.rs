@@ -20,7 +20,7 @@ const STRIDE: u64 = 7919;
 
 /// What an edit puts in the place of a part of the text.
 #[derive(Clone, Copy)]
-enum Edit {
+enum TextEdit {
     Delete,
     /// Nothing, for all the rest.
     Truncate,
@@ -33,10 +33,10 @@ enum Edit {
     OtherToken,
     OtherString,
 }
-use Edit::*;
+use TextEdit::*;
 
 #[rustfmt::skip]
-const EDITS: [Edit; 16] = [
+const EDITS: [TextEdit; 16] = [
     Delete, Delete, Truncate, Substitute, Substitute, Substitute, Substitute, Substitute, Letter,
     Letter, Word, Word, OwnToken, OwnToken, OtherToken, OtherString,
 ];

@@ -100,25 +100,24 @@ fn an_example_depends_on_its_plan_alone() {
 
 #[test]
 fn integers_drawn_at_once_are_those_drawn_one_by_one() {
-    fn lists<T: draw::Integer>(data: &mut Data, lo: T, hi: T, at_once: bool) -> String {
+    fn lists<T: draw::Integer>(data: &mut Data, lo: T, hi: T) -> String {
         let (mut list, mut elements) = (List::begin(data, Size::ANY), Vec::new());
-        if at_once {
-            draw::integer_elements(data, &mut list, &(lo..=hi), &mut elements);
-        }
+        // In a run that is recorded, this leaves every element to the loop.
+        draw::integer_elements(data, &mut list, &(lo..=hi), &mut elements);
         while list.more(data) {
             elements.push(draw::integer(data, lo, hi));
         }
         format!("{elements:?} {} {}", data.mark().hash, data.choices_left)
     }
-    let examples = |at_once, options| {
+    let examples = |options| {
         let mut examples = Vec::new();
         let mut example = |data: &mut Data| {
             examples.push([
-                lists(data, i64::MIN, i64::MAX, at_once),
-                lists(data, 0, u8::MAX, at_once),
-                lists(data, -900, -7, at_once),
-                lists(data, u64::MAX - 3, u64::MAX, at_once),
-                lists(data, 5, u64::MAX, at_once),
+                lists(data, i64::MIN, i64::MAX),
+                lists(data, 0, u8::MAX),
+                lists(data, -900, -7),
+                lists(data, u64::MAX - 3, u64::MAX),
+                lists(data, 5, u64::MAX),
             ]);
         };
         let literals = (!cfg!(miri)).then(|| env!("CARGO_MANIFEST_DIR").into());
@@ -129,8 +128,8 @@ fn integers_drawn_at_once_are_those_drawn_one_by_one() {
         drop(executor);
         examples
     };
-    let recorded = examples(false, RunOptions::RECORD);
-    for (fast, recorded) in examples(true, RunOptions::default()).into_iter().zip(recorded) {
+    let recorded = examples(RunOptions::RECORD);
+    for (fast, recorded) in examples(RunOptions::default()).into_iter().zip(recorded) {
         assert_eq!(fast, recorded);
     }
 }

@@ -66,12 +66,7 @@ impl Generation<'_, '_> {
     /// Looks for the example that made a burst slow.
     fn find_slow(&mut self, deadline: Deadline, first: Plan) {
         for index in first.index..self.next.up_to(first.ceiling()).index {
-            let plan = self.capped(Plan { index, ..first });
-            let step = plan.size_step();
-            if step > 0 && deadline.too_slow(self.search.executor, Input::random(plan)).is_some() {
-                self.end_growth(step - 1);
-            }
-            if self.hold_to_deadline(deadline, plan) {
+            if self.hold_to_deadline(deadline, Plan { index, ..first }) {
                 break;
             }
         }

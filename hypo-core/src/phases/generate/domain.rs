@@ -59,7 +59,8 @@ impl Generation<'_, '_> {
         let mut domain = self.domain.take()?;
         while domain.waiting.is_empty() || domain.waiting.len() < window && !domain.open.is_empty()
         {
-            let prefix = domain.next_prefix(self.take_plan());
+            // A large example may lose its record, and with it the forks that it passed.
+            let prefix = domain.next_prefix(self.take_plan().up_to(0));
             domain.waiting.push_back(prefix);
         }
         if self.search.executor.jobs() > 1 {

@@ -8,13 +8,13 @@ use std::time::Duration;
 use super::Generation;
 use crate::config::settings::Phase;
 use crate::exec::deadline::Deadline;
-use crate::exec::{Input, Outcome, RunOptions, Timing, Verdict};
+use crate::exec::{Input, Outcome, RunOptions, Verdict};
+use crate::os::threads;
 use crate::sample::Plan;
 
-/// An example is slow at a quarter of the deadline, since twice its size may take four times as
-/// long. These bounds hold for a test with no deadline, and for one with a long one.
-const SLOW_WITHOUT_DEADLINE: Duration = Duration::from_millis(50);
-const SLOW_AT_MOST: Duration = Duration::from_secs(1);
+/// An example is slow at a quarter of the deadline, since twice its size may take four times as long.
+/// With a long deadline or none, it is slow at this time.
+const SLOW_AT_MOST: Duration = Duration::from_millis(250);
 
 impl Generation<'_, '_> {
     /// Runs the `input` of a `plan` whose size step is above 0.
@@ -24,26 +24,28 @@ impl Generation<'_, '_> {
         input: Input<'_>,
         options: RunOptions,
     ) -> Outcome {
+        // A busy machine must not end the growth. Asking the system costs too much for every example.
+        let waited_before = (plan.examples_before_growth() == 0).then(threads::waited);
         let deadline = self.search.deadline.take();
         let mut outcome = self.search.run(Phase::Generate, input, options);
         self.search.deadline = deadline;
-        let slow = deadline.map_or(SLOW_WITHOUT_DEADLINE, |d| SLOW_AT_MOST.min(d.limit / 4));
-        let is_slow = |outcome: &Outcome| outcome.draw_time + outcome.body_time > slow;
         self.forgive_too_large(plan, &mut outcome);
-        if is_slow(&outcome) && outcome.verdict.failure().is_none() {
-            // The machine may only have been busy.
-            let options = RunOptions { timing: Timing::Own, ..RunOptions::default() };
-            let again = self.search.executor.run(input, options);
-            if is_slow(&again) {
-                self.end_growth(plan.size_step() - 1);
-                // Edits of it would be held to the deadline, so nothing may learn from it.
-                outcome.record = Default::default();
-            }
-            let deadline = self.search.deadline_in(Phase::Generate);
-            if let Some(deadline) = deadline.filter(|deadline| again.slowest_step > deadline.limit)
-            {
-                self.hold_to_deadline(deadline, plan);
-            }
+        let slow = deadline.map_or(SLOW_AT_MOST, |deadline| SLOW_AT_MOST.min(deadline.limit / 4));
+        let time = outcome.draw_time + outcome.body_time;
+        if time <= slow || outcome.verdict.failure().is_some() {
+            return outcome;
+        }
+        if waited_before.is_some_and(|before| time + before > slow + threads::waited()) {
+            self.end_growth(plan.size_step() - 1);
+        }
+        if let Some(deadline) = self.search.deadline_in(Phase::Generate)
+            && outcome.slowest_step > deadline.limit
+        {
+            self.hold_to_deadline(deadline, plan);
+        }
+        if self.next.ceiling() < plan.size_step() {
+            // Edits of this example would be held to the deadline, so nothing may learn from it.
+            outcome.record = Default::default();
         }
         outcome
     }
@@ -66,8 +68,15 @@ impl Generation<'_, '_> {
         plan.up_to(plan.ceiling().min(self.next.ceiling()))
     }
 
-    /// Whether the example of `plan` misses the deadline at its ordinary size, and so is a failure.
+    /// Replays the example of `plan`, which seemed to miss the deadline. If it is slow only while it
+    /// is large, the growth ends. If it is slow at its ordinary size, it fails, and the result is true.
     pub(super) fn hold_to_deadline(&mut self, deadline: Deadline, plan: Plan) -> bool {
+        let step = plan.size_step();
+        if (1..=self.next.ceiling()).contains(&step)
+            && deadline.too_slow(self.search.executor, Input::random(plan)).is_some()
+        {
+            self.end_growth(step - 1);
+        }
         let input = Input::random(plan.up_to(0));
         let Some(failure) = deadline.too_slow(self.search.executor, input) else { return false };
         self.search.record_and_keep(Phase::Generate, input, failure);

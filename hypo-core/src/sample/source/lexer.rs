@@ -17,7 +17,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Token {
+pub(super) struct Lexeme {
     pub kind: Kind,
     /// The first byte of the text.
     pub first: u8,
@@ -25,7 +25,7 @@ pub(super) struct Token {
     pub end: usize,
 }
 
-impl Token {
+impl Lexeme {
     #[inline(always)]
     pub(crate) fn text<'a>(&self, source: &'a [u8]) -> &'a [u8] {
         &source[self.start..self.end]
@@ -33,8 +33,8 @@ impl Token {
 }
 
 /// The tokens of `source`. The text of its doc comments is appended to `docs`.
-pub(super) fn tokens(source: &[u8], docs: &mut Vec<u8>) -> Vec<Token> {
-    let mut tokens: Vec<Token> = Vec::with_capacity(source.len() / 6);
+pub(super) fn tokens(source: &[u8], docs: &mut Vec<u8>) -> Vec<Lexeme> {
+    let mut tokens: Vec<Lexeme> = Vec::with_capacity(source.len() / 6);
     let (mut at, len) =
         (if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }, source.len());
     let mut after_dot = false;
@@ -92,13 +92,13 @@ pub(super) fn tokens(source: &[u8], docs: &mut Vec<u8>) -> Vec<Token> {
             }
         };
         after_dot = first == b'.' && at == start + 1;
-        tokens.push(Token { kind, first, start, end: at });
+        tokens.push(Lexeme { kind, first, start, end: at });
     }
     tokens
 }
 
 /// The index of the token that closes the group opened at `open`, or else the number of tokens.
-pub(super) fn closing(tokens: &[Token], open: usize) -> usize {
+pub(super) fn closing(tokens: &[Lexeme], open: usize) -> usize {
     let (mut at, mut depth, len) = (open + 1, 1, tokens.len());
     while at < len {
         match tokens[at].kind {
@@ -113,7 +113,7 @@ pub(super) fn closing(tokens: &[Token], open: usize) -> usize {
 }
 
 /// The text of the token at `index`, or nothing if there is none.
-pub(super) fn text_at<'a>(source: &'a [u8], tokens: &[Token], index: usize) -> &'a [u8] {
+pub(super) fn text_at<'a>(source: &'a [u8], tokens: &[Lexeme], index: usize) -> &'a [u8] {
     if index < tokens.len() { tokens[index].text(source) } else { b"" }
 }
 

@@ -23,7 +23,7 @@ use std::sync::{Mutex, PoisonError};
 use cache::{Cache, Stamps};
 pub(crate) use credentials::*;
 use rank::Ranking;
-use split::Part;
+use split::CodePart;
 
 /// At most this many tokens of product code are read, which is about 60,000 lines, and as many of
 /// tests.
@@ -63,12 +63,12 @@ pub(crate) fn of_package(package_root: &Path) -> &'static Literals {
 }
 
 fn scan(package_root: &Path) -> (Literals, Stamps) {
-    let modules::Reader { mut codes, stamps, .. } = modules::read(package_root, TOKEN_BUDGET);
-    codes.retain(|code| code.part != Part::Ignored);
+    let modules::ModuleReader { mut codes, stamps, .. } = modules::read(package_root, TOKEN_BUDGET);
+    codes.retain(|code| code.part != CodePart::Ignored);
     let credentials = Credentials::find(&mut codes);
     let of_part = |part| codes.iter().filter(move |code| code.part == part);
     let mut ranking = Ranking::default();
-    of_part(Part::Product).for_each(|code| roles::collect(code, &mut ranking));
-    let tested = test_strings::collect(of_part(Part::Tests), &credentials);
+    of_part(CodePart::Product).for_each(|code| roles::collect(code, &mut ranking));
+    let tested = test_strings::collect(of_part(CodePart::Tests), &credentials);
     (Literals { tested, ..ranking.finish(&credentials) }, stamps)
 }

@@ -7,19 +7,19 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::cache::Stamps;
-use super::lexer::{self, Token};
-use super::split::{Link, Part, split};
+use super::lexer::{self, Lexeme};
+use super::split::{CodePart, Link, split};
 use super::test_strings;
 use crate::util::sorting;
 
 /// The most bytes that are read of one file. Longer ones are generated code.
 const LONGEST: u64 = 2 << 20;
 
-/// The tokens of one file that belong to one [`Part`].
+/// The tokens of one file that belong to one [`CodePart`].
 pub(super) struct Code {
     pub(super) source: Rc<[u8]>,
-    pub(super) tokens: Vec<Token>,
-    pub(super) part: Part,
+    pub(super) tokens: Vec<Lexeme>,
+    pub(super) part: CodePart,
     /// 0 in the package under test, 1 in a member that it depends on, 2 in another member.
     pub(super) distance: u32,
     /// The names of its file and of its folders in the package, without extensions.
@@ -38,7 +38,7 @@ impl Code {
 type Module = (PathBuf, PathBuf);
 
 /// What has been read.
-pub(super) struct Reader {
+pub(super) struct ModuleReader {
     pub(super) codes: Vec<Code>,
     /// Every path whose change could change `codes`.
     pub(super) stamps: Stamps,
@@ -51,11 +51,11 @@ pub(super) struct Reader {
 
 /// Reads the libraries and binaries of the workspace, and the tests and doc examples of the package
 /// at `package_root`, in a fixed order. It stops at `budget` tokens of each.
-pub(super) fn read(package_root: &Path, budget: usize) -> Reader {
+pub(super) fn read(package_root: &Path, budget: usize) -> ModuleReader {
     let (root, packages) = workspace(package_root);
     let outlying = packages.iter().map(|package| &*package.root).filter(|p| !p.starts_with(&root));
     let bounds = [&root, package_root].into_iter().chain(outlying);
-    let mut reader = Reader {
+    let mut reader = ModuleReader {
         codes: Vec::new(),
         stamps: Stamps::default(),
         bounds: bounds.filter_map(|folder| folder.canonicalize().ok()).collect(),
@@ -72,23 +72,23 @@ pub(super) fn read(package_root: &Path, budget: usize) -> Reader {
         entries.extend([src.join("lib.rs"), src.join("main.rs")]);
         entries.extend(reader.targets(&src.join("bin")));
         let mut tests =
-            reader.walk(package, entries.into_iter().map(with_own_folder), Part::Product);
+            reader.walk(package, entries.into_iter().map(with_own_folder), CodePart::Product);
         if package.distance == 0 {
             let targets = reader.targets(&package.root.join("tests"));
             tests.extend(targets.into_iter().map(with_own_folder));
-            reader.walk(package, tests.into_iter(), Part::Tests);
+            reader.walk(package, tests.into_iter(), CodePart::Tests);
         }
     }
     reader
 }
 
-impl Reader {
+impl ModuleReader {
     /// Reads `modules` and the files of the same `part` that they pull in. Gives the other files.
     fn walk(
         &mut self,
         package: &Package,
         modules: impl DoubleEndedIterator<Item = Module>,
-        part: Part,
+        part: CodePart,
     ) -> Vec<Module> {
         let (mut pending, mut others): (Vec<Module>, _) = (modules.rev().collect(), Vec::new());
         while let Some((file, folder)) = pending.pop().filter(|_| self.left[part as usize] > 0) {
@@ -101,7 +101,7 @@ impl Reader {
             }
             if package.distance == 0 {
                 let examples = test_strings::doc_examples(&docs);
-                self.add(package, examples, &names, Part::Tests, &mut Vec::new());
+                self.add(package, examples, &names, CodePart::Tests, &mut Vec::new());
             }
             let next = pending.len();
             for (link, linked) in links {
@@ -138,15 +138,16 @@ impl Reader {
         package: &Package,
         source: Vec<u8>,
         names: &[Vec<u8>],
-        whole: Part,
+        whole: CodePart,
         docs: &mut Vec<u8>,
-    ) -> Vec<(Link, Part)> {
+    ) -> Vec<(Link, CodePart)> {
         let split = split(&source, &lexer::tokens(&source, docs), whole);
         let (source, distance) = (Rc::<[u8]>::from(source), package.distance);
         for (mut tokens, part) in
-            split.parts.into_iter().zip([Part::Product, Part::Tests, Part::Ignored])
+            split.parts.into_iter().zip([CodePart::Product, CodePart::Tests, CodePart::Ignored])
         {
-            let part = if part == Part::Tests && distance > 0 { Part::Ignored } else { part };
+            let part =
+                if part == CodePart::Tests && distance > 0 { CodePart::Ignored } else { part };
             tokens.truncate(self.left[part as usize]);
             self.left[part as usize] -= tokens.len();
             if !tokens.is_empty() {

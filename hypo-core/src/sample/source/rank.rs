@@ -12,7 +12,7 @@ const MOST: usize = 4096;
 
 /// What the code does with a literal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum LiteralRole {
     /// Compares, matches or searches for it.
     Compared,
     /// Prints it, as in an error message.
@@ -22,7 +22,7 @@ pub(super) enum Role {
 
 /// How and where the code uses a literal.
 pub(super) struct Usage {
-    pub role: Role,
+    pub role: LiteralRole,
     /// How far its package is from the one under test.
     pub distance: u32,
     /// The constant that it helps to define.
@@ -103,7 +103,7 @@ impl Ranking {
 
     fn cost(&self, usage: &Usage) -> u32 {
         let role = match (usage.role, usage.constant) {
-            (Role::Compared, _) => 0,
+            (LiteralRole::Compared, _) => 0,
             (_, Some(constant)) if self.compared[constant] => 0,
             (_, Some(_)) => 3,
             _ => 5,

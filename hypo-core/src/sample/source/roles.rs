@@ -1,8 +1,8 @@
 //! Finds the literals among a file's tokens, and tells from their neighbours what each is for.
 
-use super::lexer::{Kind, Token};
+use super::lexer::{Kind, Lexeme};
 use super::modules::Code;
-use super::rank::{Ranking, Role, Usage};
+use super::rank::{LiteralRole, Ranking, Usage};
 use super::value::{self, Value};
 
 /// Longer strings are prose or data, not keywords.
@@ -10,25 +10,25 @@ const LONGEST: usize = 128;
 
 /// An open pair of brackets.
 #[derive(Clone, Copy)]
-struct Group {
+struct Brackets {
     /// The index of the opening bracket.
     open: usize,
     /// The role of a literal inside that has none of its own.
-    role: Role,
+    role: LiteralRole,
     /// The index of the table that its literals count toward.
     table: usize,
 }
 
 pub(super) fn collect(file: &Code, ranking: &mut Ranking) {
     let (tokens, distance) = (&file.tokens[..], file.distance);
-    let mut group = Group { open: 0, role: Role::Other, table: ranking.new_table() };
-    let mut outer: Vec<Group> = Vec::new();
+    let mut group = Brackets { open: 0, role: LiteralRole::Other, table: ranking.new_table() };
+    let mut outer: Vec<Brackets> = Vec::new();
     // The constant being defined, and how deep its definition stands.
     let mut constant: Option<(usize, usize)> = None;
     let (mut at, len) = (0, tokens.len());
     while at < len {
         let token = tokens[at];
-        let mut add = |value, role, group: Group| {
+        let mut add = |value, role, group: Brackets| {
             let constant = constant.map(|(name, _)| name);
             ranking.add(value, Usage { role, distance, constant, table: group.table });
         };
@@ -37,7 +37,7 @@ pub(super) fn collect(file: &Code, ranking: &mut Ranking) {
                 b'A'..=b'Z' if file.is_constant_name(at) => {
                     if file.is_defined(at) {
                         constant = Some((ranking.constant(file.text(at)), outer.len()));
-                    } else if file.role(at, at, group.role) == Role::Compared {
+                    } else if file.role(at, at, group.role) == LiteralRole::Compared {
                         ranking.compare_constant(file.text(at));
                     }
                 }
@@ -55,7 +55,7 @@ pub(super) fn collect(file: &Code, ranking: &mut Ranking) {
                         || tokens[at - 1].first == b'='
                         || tokens[at - 1].first == b'&');
                 let table = if starts_table { ranking.new_table() } else { group.table };
-                group = Group { open: at, role: file.role_inside(at, group.role), table };
+                group = Brackets { open: at, role: file.role_inside(at, group.role), table };
             }
             Kind::Close => {
                 let (open, inner) = (group.open, group);
@@ -70,14 +70,18 @@ pub(super) fn collect(file: &Code, ranking: &mut Ranking) {
             }
             Kind::Number => {
                 if let Some((value, first, last)) = file.number(at) {
-                    let around = if group.role == Role::Message { Role::Other } else { group.role };
+                    let around = if group.role == LiteralRole::Message {
+                        LiteralRole::Other
+                    } else {
+                        group.role
+                    };
                     add(value, file.role(first, last, around), group);
                     at = last;
                 }
             }
             Kind::Quoted => {
                 let role = file.role(at, at, group.role);
-                if role != Role::Message {
+                if role != LiteralRole::Message {
                     quoted_values(file.text(at)).into_iter().for_each(|v| add(v, role, group));
                 }
             }
@@ -103,7 +107,7 @@ impl Code {
     }
 
     fn is_constant_name(&self, at: usize) -> bool {
-        let Token { start, end, .. } = self.tokens[at];
+        let Lexeme { start, end, .. } = self.tokens[at];
         let is_lower = |byte: u8| byte.is_ascii_lowercase();
         end - start > 1 && !is_lower(self.source[start + 1]) && !is_lower(self.source[end - 1])
     }
@@ -156,7 +160,7 @@ impl Code {
     }
 
     /// The role of the operand from `first` to `last`, in a group of the role `around`.
-    fn role(&self, mut first: usize, last: usize, around: Role) -> Role {
+    fn role(&self, mut first: usize, last: usize, around: LiteralRole) -> LiteralRole {
         loop {
             match self.before(first, 1) {
                 b"&" | b"*" => first -= 1,
@@ -173,30 +177,30 @@ impl Code {
             || is_searched
             || matches!(after, b"=>" | b"|" | b"if")
         {
-            Role::Compared
+            LiteralRole::Compared
         } else {
             around
         }
     }
 
     /// The role of what stands in the brackets opened at `open`.
-    fn role_inside(&self, open: usize, around: Role) -> Role {
+    fn role_inside(&self, open: usize, around: LiteralRole) -> LiteralRole {
         let callee = self.before(open, 1);
         match (self.tokens[open].first, callee) {
-            (b'{', _) => Role::Other,
+            (b'{', _) => LiteralRole::Other,
             (_, b"!") => match self.before(open, 2) {
-                b"matches" | b"assert_ne" | b"debug_assert_ne" => Role::Compared,
-                name if prints(name) => Role::Message,
+                b"matches" | b"assert_ne" | b"debug_assert_ne" => LiteralRole::Compared,
+                name if prints(name) => LiteralRole::Message,
                 _ => around,
             },
-            (_, b"expect" | b"debug_struct" | b"debug_tuple") => Role::Message,
-            (_, b"==" | b"!=") => Role::Compared,
-            _ if tests_its_argument(callee) => Role::Compared,
+            (_, b"expect" | b"debug_struct" | b"debug_tuple") => LiteralRole::Message,
+            (_, b"==" | b"!=") => LiteralRole::Compared,
+            _ if tests_its_argument(callee) => LiteralRole::Compared,
             // `x == Some(7)`, or a pattern such as `Some(7) =>` and `(7, _) =>`.
             _ if matches!(self.before(open, 2), b"==" | b"!=" | b"let")
                 || self.is_pattern(open) =>
             {
-                Role::Compared
+                LiteralRole::Compared
             }
             _ => around,
         }
@@ -210,7 +214,7 @@ impl Code {
                 Kind::Open => depth += 1,
                 Kind::Close if depth == 1 => {
                     return has_literal
-                        && self.role(at, at, Role::Other) == Role::Compared
+                        && self.role(at, at, LiteralRole::Other) == LiteralRole::Compared
                         && matches!(self.text(at + 1), b"=>" | b"|" | b"if" | b".");
                 }
                 Kind::Close => depth -= 1,

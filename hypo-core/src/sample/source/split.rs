@@ -1,6 +1,6 @@
 //! Splits a file into product code, test code and the rest, and notes the files that it pulls in.
 
-use super::lexer::{Kind, Token, closing, text_at};
+use super::lexer::{Kind, Lexeme, closing, text_at};
 use super::value;
 
 /// Attributes that mark a test, whatever path they are named by.
@@ -24,7 +24,7 @@ const PROPERTY_MARKS: &[&[u8]] = &[
 
 /// What a token is part of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Part {
+pub(super) enum CodePart {
     Product,
     Tests,
     /// Attributes and properties. Pinning or debugging a failure must not change what its seed gives.
@@ -42,13 +42,13 @@ pub(super) enum Link {
 
 #[derive(Default)]
 pub(super) struct Split {
-    /// The tokens of each [`Part`], in the order of its variants.
-    pub(super) parts: [Vec<Token>; 3],
-    pub(super) links: Vec<(Link, Part)>,
+    /// The tokens of each [`CodePart`], in the order of its variants.
+    pub(super) parts: [Vec<Lexeme>; 3],
+    pub(super) links: Vec<(Link, CodePart)>,
 }
 
 /// Splits a file. Its tokens belong to `whole`, except where attributes say otherwise.
-pub(super) fn split(source: &[u8], tokens: &[Token], whole: Part) -> Split {
+pub(super) fn split(source: &[u8], tokens: &[Lexeme], whole: CodePart) -> Split {
     let text = |index| text_at(source, tokens, index);
     let Split { mut parts, mut links } = Split::default();
     // The inline modules that are open, each with the index of its closing brace.
@@ -57,7 +57,7 @@ pub(super) fn split(source: &[u8], tokens: &[Token], whole: Part) -> Split {
     // The tokens from `done` to `at` are all of `part`. Test code ends at `tests_end`.
     let (mut at, mut done, mut tests_end, len) = (0, 0, 0, tokens.len());
     let mut part = whole;
-    let mut give = |part: Part, start: usize, end: usize| {
+    let mut give = |part: CodePart, start: usize, end: usize| {
         parts[part as usize].extend_from_slice(&tokens[start.min(len)..end.min(len)]);
     };
     while at < len {
@@ -75,7 +75,7 @@ pub(super) fn split(source: &[u8], tokens: &[Token], whole: Part) -> Split {
                 let name = attribute_name(source, attribute);
                 paths.extend(path_values(source, attribute));
                 links.extend(
-                    doc_path(source, attribute).map(|path| (Link::Include(path), Part::Tests)),
+                    doc_path(source, attribute).map(|path| (Link::Include(path), CodePart::Tests)),
                 );
                 give(part, done, at);
                 let item_end = || match is_inner {
@@ -84,14 +84,14 @@ pub(super) fn split(source: &[u8], tokens: &[Token], whole: Part) -> Split {
                 };
                 done = if PROPERTY_MARKS.contains(&name) { item_end() } else { close + 1 };
                 give(
-                    if CASE_MARKS.contains(&name) { Part::Tests } else { Part::Ignored },
+                    if CASE_MARKS.contains(&name) { CodePart::Tests } else { CodePart::Ignored },
                     at,
                     done,
                 );
                 if TEST_MARKS.contains(&name)
                     || name == b"cfg" && outside_tests(source, attribute, 2, 0) == Some(false)
                 {
-                    (part, tests_end) = (Part::Tests, tests_end.max(item_end()));
+                    (part, tests_end) = (CodePart::Tests, tests_end.max(item_end()));
                 }
                 at = done;
                 continue;
@@ -115,7 +115,7 @@ pub(super) fn split(source: &[u8], tokens: &[Token], whole: Part) -> Split {
                 } else if PROPERTY_MARKS.contains(&text(at - 1)) {
                     give(part, done, at - 1);
                     done = item_end(source, tokens, at);
-                    give(Part::Ignored, at - 1, done);
+                    give(CodePart::Ignored, at - 1, done);
                     at = done;
                     continue;
                 }
@@ -133,18 +133,18 @@ fn string(text: &[u8]) -> Option<String> {
 }
 
 /// The last word of an attribute's path.
-fn attribute_name<'a>(source: &'a [u8], attribute: &[Token]) -> &'a [u8] {
+fn attribute_name<'a>(source: &'a [u8], attribute: &[Lexeme]) -> &'a [u8] {
     let path = attribute.iter().take_while(|token| token.kind == Kind::Word || token.first == b':');
     path.last().map_or(b"", |token| token.text(source))
 }
 
-fn doc_path(source: &[u8], attribute: &[Token]) -> Option<String> {
+fn doc_path(source: &[u8], attribute: &[Lexeme]) -> Option<String> {
     let text = |index| text_at(source, attribute, index);
     ((text(0), text(2)) == (b"doc", b"include_str")).then(|| string(text(5)))?
 }
 
 /// The values in `#[path = ".."]` and `#[cfg_attr(.., path = "..")]`.
-fn path_values(source: &[u8], attribute: &[Token]) -> Vec<String> {
+fn path_values(source: &[u8], attribute: &[Lexeme]) -> Vec<String> {
     let text = |index| text_at(source, attribute, index);
     let applies = text(0) == b"path"
         || text(0) == b"cfg_attr" && outside_tests(source, attribute, 2, 0) != Some(false);
@@ -156,7 +156,7 @@ fn path_values(source: &[u8], attribute: &[Token]) -> Vec<String> {
 }
 
 /// The value outside tests of the `cfg` condition at `at`, or `None` if more than that decides it.
-fn outside_tests(source: &[u8], tokens: &[Token], at: usize, depth: u32) -> Option<bool> {
+fn outside_tests(source: &[u8], tokens: &[Lexeme], at: usize, depth: u32) -> Option<bool> {
     let decisive = match text_at(source, tokens, at) {
         _ if depth > 16 => return None,
         b"test" | b"doctest" | b"fuzzing" | b"kani" => return Some(false),
@@ -182,7 +182,7 @@ fn outside_tests(source: &[u8], tokens: &[Token], at: usize, depth: u32) -> Opti
 }
 
 /// The index just after the item, statement, field or arm that starts at `at`.
-fn item_end(source: &[u8], tokens: &[Token], mut at: usize) -> usize {
+fn item_end(source: &[u8], tokens: &[Lexeme], mut at: usize) -> usize {
     let text = |index| text_at(source, tokens, index);
     // After a keyword a comma is part of the generics, and after `=` braces are part of the value.
     let (mut ends_at_comma, mut ends_at_brace) = (true, true);
