@@ -120,3 +120,18 @@ fn only_the_injected_panic_is_caught_and_none_comes_during_another() {
     assert_eq!(faults.panicking(on_another_thread), Some(true));
     assert_eq!(faults.panicking(|| faults.may_panic()), None);
 }
+
+#[test]
+fn a_value_that_outlives_its_example_is_still_dropped_only_once() {
+    let mut kept = Vec::new();
+    let check = hypo::check(&crate::seeded(0).max_examples(1), st::any::<Faults>(), |faults| {
+        faults.allow_leaks();
+        kept.push(faults.tracked(String::from("text")));
+    });
+    check.unwrap();
+    assert_eq!(*kept[0].clone(), "text");
+    // SAFETY: the copy is only dropped, and that checks the ledger.
+    let copy = unsafe { ptr::read(&kept[0]) };
+    drop(kept);
+    assert!(catch_unwind(|| drop(copy)).is_err());
+}

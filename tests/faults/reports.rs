@@ -29,6 +29,20 @@ fn crash_subject(data: Vec<u8>, faults: Faults) {
 }
 
 #[test]
+fn the_report_lists_the_faults_in_order_with_their_places() {
+    for variables in [&[][..], &[("HYPO_ISOLATE", "1")], &[("HYPO_JOBS", "2")]] {
+        let report = output("retry_subject", variables).replace('\\', "/");
+        let faults = Vec::from_iter(report.lines().filter(|line| line.starts_with("Fault at")));
+        let expected = [
+            "Fault at tests/faults/reports.rs:18:54: call 1 of `fails(\"cache\")` gave true",
+            "Fault at tests/faults/reports.rs:19:26: write 1 took 4 of 7 bytes",
+        ];
+        assert_eq!(faults, expected, "{report}");
+        assert_has(&report, &["hypo::Faults::plan(\"'cache' call 1: fail; write 1: short 4\")"]);
+    }
+}
+
+#[test]
 fn a_crash_shrinks_to_its_fault_too() {
     let report = output("crash_subject", &[]);
     assert_has(&report, &["data = [0, 0, 0]", "\"write 1: short 1\"", "write 1 took 1 of 3 bytes"]);

@@ -87,3 +87,21 @@ fn the_search_is_bounded_and_costs_other_properties_nothing() {
     hypo::check(&settings, st::any::<u32>(), |_| count(20, Faults::plan(""))).unwrap();
     assert_eq!(runs.take(), 30);
 }
+
+#[test]
+fn a_plan_that_the_body_makes_is_never_searched() {
+    let check = hypo::check(&seeded(0).max_examples(30), st::any::<Faults>(), |faults| {
+        let own = Faults::plan("'a' call 2: fail");
+        assert_eq!([own.fails("a"), own.fails("a")], [false, true]);
+        faults.fails("a");
+    });
+    check.unwrap();
+}
+
+#[given]
+#[example(faults = Faults::plan(""))]
+#[settings(max_examples = 1)]
+fn nor_is_it_in_a_pinned_example(faults: Faults) {
+    faults.fails("a");
+    assert!(!Faults::plan("").fails("a"));
+}

@@ -80,7 +80,7 @@ pub(super) fn bites(point: &Point, action: Action) -> bool {
 }
 
 /// The `nth` length to which to cut a transfer of `len` bytes: inward from both ends in turn.
-fn cut(len: u32, nth: u32) -> Option<u32> {
+pub(super) fn cut(len: u32, nth: u32) -> Option<u32> {
     (nth + 1 < len).then(|| if nth.is_multiple_of(2) { 1 + nth / 2 } else { len - 1 - nth / 2 })
 }
 

@@ -96,13 +96,11 @@ impl FaultSearch {
     /// Searches the examples of this batch, until `until` at the latest.
     pub(crate) fn run(&mut self, search: &mut Search<'_>, until: Option<Instant>) {
         let Some((start, started)) = self.batch_start else { return };
-        let (now, mut time) = (Instant::now(), BATCH_TIME.max(started.elapsed()));
-        if let Some(until) = until {
-            time = time.min(until.max(now) - now);
-        }
+        let end = Instant::now() + BATCH_TIME.max(started.elapsed());
+        let until = until.map_or(end, |until| until.min(end));
         let budget = RUNS_PER_EXAMPLE * (search.valid - start).min(BATCH);
         let mut rng = Rng::new(mix(search.seed ^ start));
-        let mut runs = Runs::new(search, Phase::Generate, budget, (now, time));
+        let mut runs = Runs::new(search, Phase::Generate, budget, until);
         let (mut explorers, mut fingerprints) = (Vec::new(), Vec::new());
         for (tokens, random) in self.waiting.drain(..) {
             if runs.is_done() || explorers.len() as u64 > budget / RUNS_PER_INPUT {
@@ -170,7 +168,7 @@ fn search_again(
         return None;
     }
     let base = pinned.map_or_else(|| Base::Record(passed.record.tokens.clone()), Base::Pin);
-    let mut runs = Runs::new(search, phase, RUNS_TO_MOVE, (Instant::now(), BATCH_TIME));
+    let mut runs = Runs::new(search, phase, RUNS_TO_MOVE, Instant::now() + BATCH_TIME);
     let (mut explorer, mut rng) = (Explorer::new(base, &mut runs), Rng::new(0));
     aim::move_faults(&mut explorer, &mut runs, written, None);
     if written.len() > 1 {

@@ -1,7 +1,5 @@
 //! Runs one example with other faults, within a budget, until it fails.
 
-use std::time::Duration;
-
 use crate::choice::Token;
 use crate::config::settings::Phase;
 use crate::draw::faults::{Aimed, FaultTrace, pin_tokens, with_faults};
@@ -20,8 +18,7 @@ pub(super) struct Runs<'s, 'a> {
     pub(super) search: &'s mut Search<'a>,
     phase: Phase,
     pub(super) left: u64,
-    /// When the time for these runs began, and how long it is.
-    time: (Instant, Duration),
+    until: Instant,
     /// While shrinking: the failure that is wanted, and how often a run must pass in order to count
     /// as passing. Other failures go straight to the findings.
     pub(super) wanted: Option<(ExampleFailure, u64)>,
@@ -31,17 +28,12 @@ pub(super) struct Runs<'s, 'a> {
 }
 
 impl<'s, 'a> Runs<'s, 'a> {
-    pub(super) fn new(
-        search: &'s mut Search<'a>,
-        phase: Phase,
-        left: u64,
-        time: (Instant, Duration),
-    ) -> Self {
-        Self { search, phase, left, time, wanted: None, found: None, made: 0 }
+    pub(super) fn new(search: &'s mut Search<'a>, phase: Phase, left: u64, until: Instant) -> Self {
+        Self { search, phase, left, until, wanted: None, found: None, made: 0 }
     }
 
     pub(super) fn is_done(&self) -> bool {
-        self.left == 0 || self.found.is_some() || self.time.0.elapsed() >= self.time.1
+        self.left == 0 || self.found.is_some() || Instant::now() >= self.until
     }
 
     /// The trace of `base` with `faults`, if it passed.

@@ -1,9 +1,7 @@
 //! Shrinks a failure to the fewest and mildest faults, and keeps them aimed while its arguments shrink.
 
-use std::time::Duration;
-
 use super::aim::{move_faults, shift};
-use super::explorer::{self, Explorer};
+use super::explorer::{self, Explorer, aimed_at, bites, cut};
 use super::runs::{Base, Runs};
 use crate::choice::Record;
 use crate::config::settings::Phase;
@@ -17,6 +15,10 @@ use crate::util::rng::Rng;
 const RUNS_TO_DELETE: u64 = 2_000;
 const RUNS_TO_SEEK: u64 = 600;
 
+/// So many of a finding's faults are made milder, each with up to so many lengths of a short transfer.
+const MOST_TO_SOFTEN: usize = 8;
+const LENGTHS: u32 = 32;
+
 /// Whether `one` is a simpler failure than `other`: by its faults, and then in shortlex order.
 pub(crate) fn is_simpler(one: &Record, other: &Record) -> bool {
     let faults = |record: &Record| severity(&faults_in(&record.tokens));
@@ -28,8 +30,7 @@ pub(crate) struct FaultShrinker {
     index: usize,
     /// How many runs a candidate must pass in order to count as passing.
     attempts: u64,
-    /// When shrinking began, and how long it may take.
-    time: (Instant, Duration),
+    until: Instant,
     /// The points that the finding reaches with no faults, and the fingerprint that it had then.
     points: Option<(u64, Vec<Point>)>,
 }
@@ -40,10 +41,10 @@ impl FaultShrinker {
         search: &Search<'_>,
         index: usize,
         attempts: u64,
-        time: (Instant, Duration),
+        until: Instant,
     ) -> Option<Self> {
         let tokens = &search.findings[index].record.tokens;
-        has_plans(tokens).then_some(Self { index, attempts, time, points: None })
+        has_plans(tokens).then_some(Self { index, attempts, until, points: None })
     }
 
     fn faults(&self, search: &Search<'_>) -> Vec<Aimed> {
@@ -59,7 +60,7 @@ impl FaultShrinker {
     ) -> Option<Outcome> {
         let finding = &search.findings[self.index];
         let (base, wanted) = (Base::Record(finding.record.tokens.clone()), finding.failure.clone());
-        let mut runs = Runs::new(search, Phase::Shrink, budget, self.time);
+        let mut runs = Runs::new(search, Phase::Shrink, budget, self.until);
         runs.wanted = Some((wanted, self.attempts));
         work(&mut runs, base);
         let Runs { found, made, .. } = runs;
@@ -103,6 +104,9 @@ impl FaultShrinker {
         }
         self.delete(search);
         while self.seek_fewer(search) {}
+        for at in 0..self.faults(search).len().min(MOST_TO_SOFTEN) {
+            self.soften(search, at);
+        }
     }
 
     /// Deletes blocks of faults, from large to small, as in delta debugging.
@@ -138,6 +142,29 @@ impl FaultShrinker {
             explorer::search(&mut [explorer], runs, &mut Rng::new(0));
         });
         self.adopt(search, found)
+    }
+
+    /// Tries the milder actions at the point of the fault `at`, and keeps the other faults.
+    fn soften(&self, search: &mut Search<'_>, at: usize) {
+        let mut faults = self.faults(search);
+        let Some(address) = faults.get_mut(at).and_then(Aimed::address).cloned() else { return };
+        let (owner, milder) = (faults[at].owner, &Action::ALL[..faults[at].fault.action as usize]);
+        if faults.len() == 1 || milder.is_empty() {
+            return;
+        }
+        let found = self.seek(search, u64::MAX, &mut |runs, base| {
+            let points = runs.run(&base, &faults[..at]).unwrap_or_default().points;
+            let is_own = |point: &&Point| point.owner == owner && point.address == address;
+            let Some(point) = points.iter().find(is_own) else { return };
+            for &action in milder.iter().filter(|&&action| bites(point, action)) {
+                let lengths = if action == Action::Short { LENGTHS } else { 1 };
+                for nth in 0..lengths.min(point.bytes.saturating_sub(1).max(1)) {
+                    faults[at] = aimed_at(point, action, cut(point.bytes, nth).unwrap_or(1));
+                    runs.run(&base, &faults);
+                }
+            }
+        });
+        self.adopt(search, found);
     }
 
     /// What the shrinker is to make of a candidate's `outcome`.

@@ -46,7 +46,7 @@ impl Search<'_> {
             let is_hang = self.findings[index].failure.is_hang();
             let attempts = self.findings[index].flaky.as_ref().map_or(1, Flaky::attempts);
             let mut bug = Bug {
-                faults: FaultShrinker::new(self, index, attempts, (started, limit)),
+                faults: FaultShrinker::new(self, index, attempts, started + limit),
                 search: self,
                 index,
                 attempts,
