@@ -36,10 +36,12 @@ pub(crate) struct Remarks {
     pub(crate) needs_solitude: bool,
     /// Whether it has left threads behind that cannot be ended, so that its process is to be replaced.
     pub(crate) spoils_process: bool,
+    /// From a durable test with default settings: whether it has used up its processor time.
+    pub(crate) is_out_of_time: bool,
 }
 
 crate::util::wire::wire_struct! {
-    Remarks { notes, events, scores, covers, rules, milestones, panics, overlapped, faults, needs_solitude, spoils_process }
+    Remarks { notes, events, scores, covers, rules, milestones, panics, overlapped, faults, needs_solitude, spoils_process, is_out_of_time }
 }
 
 impl Remarks {

@@ -72,6 +72,7 @@ pub(crate) fn generate(
         repeats: 0,
         failed: false,
         gave_up: false,
+        is_out_of_time: false,
         health: Health::new(kept.passed() > 0),
         unlearned: &kept.inputs,
         rules: Vec::new(),
@@ -99,7 +100,8 @@ pub(crate) fn generate(
     let doubt = phase.settle_covers()?;
     phase.search.expect(&[], 1);
     phase.search.listener.generated();
-    let Generation { search, health, rules, overlapped, gave_up, faults, .. } = phase;
+    let Generation { search, health, rules, overlapped, gave_up, faults, is_out_of_time, .. } =
+        phase;
     if search.valid == 0 && kept.passed() == 0 {
         return Err(health.unsatisfiable(search));
     }
@@ -111,6 +113,10 @@ pub(crate) fn generate(
         _ if gave_up => {
             Some(format!("gave up after {valid} valid examples{}.", health.blame(search)))
         }
+        _ if is_out_of_time && valid < config.max_examples => Some(format!(
+            "ran {valid} valid examples in the time that a durable test gets; set `max_examples` or \
+             `max_time` for more."
+        )),
         Some(limit) if stopped => {
             let doubt = doubt.map(|label| format!(", too few to tell whether it covers {label:?}"));
             let doubt = doubt.unwrap_or_default();
@@ -149,6 +155,8 @@ struct Generation<'s, 'a> {
     repeats: u64,
     failed: bool,
     gave_up: bool,
+    /// Whether a durable test has used up its processor time.
+    is_out_of_time: bool,
     health: Health,
     /// The counts of a state machine's rules.
     rules: Vec<RuleCount>,
@@ -198,7 +206,7 @@ impl Generation<'_, '_> {
             self.until = Some(self.now + SECOND_LOOK);
         }
         let out_of_time = valid > 0 && self.until.is_some_and(|until| self.now >= until);
-        let is_done = valid >= self.goal || self.exhausted || self.gave_up;
+        let is_done = valid >= self.goal || self.exhausted || self.gave_up || self.is_out_of_time;
         !is_done && !out_of_time && !self.is_past_time_limit()
     }
 
@@ -279,6 +287,7 @@ impl Generation<'_, '_> {
         recorded: bool,
     ) -> Result<(), SearchError> {
         let (phase, random) = (origin.phase(), origin == Origin::Random);
+        self.is_out_of_time |= outcome.remarks.is_out_of_time;
         add_counts(&mut self.rules, &outcome.remarks.rules);
         self.overlapped = self.overlapped.max(outcome.remarks.overlapped);
         match &outcome.verdict {
