@@ -26,7 +26,7 @@ cases! {
             save(folder, bytes)?;
             Command::new("mv").args(["db", "moved"]).current_dir(folder).status().map(drop)
         }
-    } => ["Cannot test power loss: \"db\" changed in a way that hypo cannot follow"];
+    } => ["Cannot test power loss: ", "changed in a way that hypo cannot follow"];
     a_subprocess_may_work_elsewhere {
         put = |folder, bytes| {
             assert_eq!(Command::new("echo").output()?.stdout, b"\n");

@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use crate::stores::{cases, load, save, write_synced};
+use crate::stores::{cases, load, replace, save, write_synced};
 
 cases! {
     a_panic {
@@ -17,6 +17,16 @@ cases! {
         put = save,
         open = |folder| if folder.join("db.tmp").exists() { std::process::abort() } else { load(folder) }
     } => ["Falsifying example: store", "    state.put(0).unwrap();\nPower was lost during this call", "but reopening the store crashed: abort", "left them are in"];
+    a_crash_is_simplified_to_the_least_loss {
+        put = |folder, bytes| {
+            fs::write(folder.join("unread"), bytes)?;
+            replace(folder, |new| fs::write(new, bytes))
+        },
+        open = |folder| load(folder).map_err(|_| std::process::abort())
+    } => [
+        "Power was lost after this returned.\nNot yet on disk: the 5 bytes written to \"db.tmp\", now \"db\". It was never synced.\nA sync of \"db.tmp\"",
+        "but reopening the store crashed: abort",
+    ];
     a_hang {
         settings = (timeout = Duration::from_secs(2), max_shrink_time = Duration::from_secs(1), report_multiple_bugs = false),
         put = save,

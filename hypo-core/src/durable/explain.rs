@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::disk::{Crash, DiskImage, Edit, FileLog, Inode, InodeId, NameEdit, OperationKind};
+use super::disk::{Crash, DiskEdit, DiskImage, FileLog, Inode, InodeId, NameEdit, OperationKind};
 use super::folders::STORE;
-use super::scenario::{Origin, RuleEnd, Scenario};
-use super::subject::Subject;
+use super::program::StoreProgram;
+use super::scenario::{LogOrigin, RuleEnd, Scenario};
 use super::trace::DiskError;
 use crate::draw::printing::debug_text;
 use crate::exec::{Cause, Verdict};
@@ -13,21 +13,28 @@ use crate::exec::{Cause, Verdict};
 /// A list of lost edits, or of expected contents, names at most this many.
 const MOST_LISTED: usize = 3;
 
+const HALF_DONE: &str = "the store must be able to open a change that is half done";
+
 /// The whole text for a `scenario` that failed with `symptom`.
-pub(super) fn finding(subject: &Subject<'_, '_>, scenario: &Scenario, symptom: &str) -> String {
+pub(super) fn finding(
+    program: &StoreProgram<'_, '_>,
+    scenario: &Scenario,
+    symptom: &str,
+) -> String {
     let lines = [
-        story(subject, scenario),
-        format!("Expected {}, but {symptom}", expected(subject, scenario)),
+        story(program, scenario),
+        format!("Expected {}, but {symptom}", expected(program, scenario)),
     ];
-    lines.into_iter().chain(remedy(scenario)).chain(kept(subject)).collect::<Vec<_>>().join("\n")
+    lines.into_iter().chain(remedy(scenario)).chain(kept(program)).collect::<Vec<_>>().join("\n")
 }
 
 /// The text that goes before the words for a crash or a hang in opening what `scenario` left.
-pub(super) fn before_death(subject: &Subject<'_, '_>, scenario: &Scenario) -> String {
-    let last = format!("Expected {}, but reopening the store ", expected(subject, scenario));
-    [story(subject, scenario)]
+pub(super) fn before_death(program: &StoreProgram<'_, '_>, scenario: &Scenario) -> String {
+    let last = format!("Expected {}, but reopening the store ", expected(program, scenario));
+    [story(program, scenario)]
         .into_iter()
-        .chain(kept(subject))
+        .chain(remedy(scenario))
+        .chain(kept(program))
         .chain([last])
         .collect::<Vec<_>>()
         .join("\n")
@@ -44,11 +51,11 @@ pub(super) fn symptom(method: &str, verdict: &Verdict) -> String {
 }
 
 /// The start of a sentence on `error`.
-pub(super) fn disk_error(subject: &Subject<'_, '_>, error: DiskError) -> String {
-    let mut operations = subject.log.operations.iter();
+pub(super) fn disk_error(program: &StoreProgram<'_, '_>, error: DiskError) -> String {
+    let mut operations = program.log.operations.iter();
     let at = operations.position(|one| (one.step, one.fallible) == (error.step, Some(error.nth)));
-    let call = at.map_or("a call".to_owned(), |at| operation(&subject.log, at));
-    let is_sync = at.is_some_and(|at| subject.log.operations[at].kind == OperationKind::Sync);
+    let call = at.map_or("a call".to_owned(), |at| operation(&program.log, at));
+    let is_sync = at.is_some_and(|at| program.log.operations[at].kind == OperationKind::Sync);
     let how = match (error.is_short, is_sync) {
         (true, _) => "stopped at the end of a page because the disk was full",
         (false, true) => "failed with an I/O error",
@@ -66,15 +73,15 @@ pub(super) fn in_folder(path: &Path) -> std::path::PathBuf {
     }
 }
 
-fn kept(subject: &Subject<'_, '_>) -> Option<String> {
-    subject.kept.as_ref().map(|root| {
+fn kept(program: &StoreProgram<'_, '_>) -> Option<String> {
+    program.kept.as_ref().map(|root| {
         format!("The files as the crash left them are in {}", root.join(STORE).display())
     })
 }
 
-fn story(subject: &Subject<'_, '_>, scenario: &Scenario) -> String {
+fn story(program: &StoreProgram<'_, '_>, scenario: &Scenario) -> String {
     let (Scenario { log, crash, origin, .. }, last) = (scenario, scenario.operation());
-    let event = if subject.spec.loses_power { "Power was lost" } else { "The process was killed" };
+    let event = if program.spec.loses_power { "Power was lost" } else { "The process was killed" };
     // The end of a run is no operation to speak of.
     let real = log.operations[..=crash.after]
         .iter()
@@ -83,10 +90,10 @@ fn story(subject: &Subject<'_, '_>, scenario: &Scenario) -> String {
         .filter(|&at| log.operations[at].step == last.step)
         .map_or(String::new(), |at| format!(", after {}", operation(log, at)));
     let when = match origin {
-        Origin::Recovery(_) if last.has_returned => {
-            format!("again, after {} returned", subject.spec.init)
+        LogOrigin::Recovery(_) if last.has_returned => {
+            format!("again, after {} returned", program.spec.init)
         }
-        Origin::Recovery(_) => format!("again while {} ran{after}", subject.spec.init),
+        LogOrigin::Recovery(_) => format!("again while {} ran{after}", program.spec.init),
         _ if last.has_returned
             && real.is_some_and(|at| {
                 log.operations[at].has_returned && log.operations[at].step == last.step
@@ -95,17 +102,17 @@ fn story(subject: &Subject<'_, '_>, scenario: &Scenario) -> String {
             format!("once this had returned{after}")
         }
         _ if last.has_returned => "after this returned".to_owned(),
-        Origin::DiskError(..) if last.kind == OperationKind::End => "after that".to_owned(),
-        _ if last.step > subject.observed.rules.len() => {
+        LogOrigin::DiskError(..) if last.kind == OperationKind::End => "after that".to_owned(),
+        _ if last.step > program.observed.rules.len() => {
             format!("while the store was being closed{after}")
         }
         _ => format!("during this call{after}"),
     };
     let mut lines = match origin {
-        Origin::Program => Vec::new(),
-        Origin::Recovery(first) => vec![story(subject, first)],
-        Origin::DiskError(error, end) => {
-            let start = disk_error(subject, *error);
+        LogOrigin::Program => Vec::new(),
+        LogOrigin::Recovery(first) => vec![story(program, first)],
+        LogOrigin::DiskError(error, end) => {
+            let start = disk_error(program, *error);
             vec![match end {
                 RuleEnd::Returned => format!("{start}, yet the call returned as usual."),
                 RuleEnd::GaveError => format!("{start}, and the call gave an `Err`."),
@@ -120,15 +127,15 @@ fn story(subject: &Subject<'_, '_>, scenario: &Scenario) -> String {
         let more = losses.split_off(MOST_LISTED).len();
         losses.push(format!("the changes to {more} more."));
     }
-    if losses.is_empty() && subject.spec.loses_power {
+    if losses.is_empty() && program.spec.loses_power {
         lines.push("All that had been written was on disk.".to_owned());
     }
     lines.extend(losses.iter().map(|loss| format!("Not yet on disk: {loss}")));
     lines.join("\n")
 }
 
-fn expected(subject: &Subject<'_, '_>, scenario: &Scenario) -> String {
-    let mut allowed: Vec<_> = subject.observed.contents[scenario.allowed.clone()].iter().collect();
+fn expected(program: &StoreProgram<'_, '_>, scenario: &Scenario) -> String {
+    let mut allowed: Vec<_> = program.observed.contents[scenario.allowed.clone()].iter().collect();
     allowed.dedup_by(|a, b| a.is_same(&***b));
     let mut texts: Vec<_> =
         allowed.iter().take(MOST_LISTED).map(|contents| debug_text(contents)).collect();
@@ -164,7 +171,7 @@ fn journal_entry(log: &FileLog, at: usize) -> String {
         in_folder(&folder.join(&edit.name))
     };
     match &log.edits[at] {
-        Edit::Names(edits) => match &edits[..] {
+        DiskEdit::Names(edits) => match &edits[..] {
             [from, to] => format!("the rename of {:?} to {:?}", path(from), path(to)),
             [edit, ..] if edit.inode.is_none() => format!("the removal of {:?}", path(edit)),
             [edit, ..] if image.lookup(edit.folder, &edit.name).is_some() => {
@@ -173,7 +180,7 @@ fn journal_entry(log: &FileLog, at: usize) -> String {
             [edit, ..] => format!("the creation of {:?}", path(edit)),
             [] => "a change of names".to_owned(),
         },
-        Edit::Mode { inode, .. } => {
+        DiskEdit::Mode { inode, .. } => {
             format!("the change of the permissions of {}", name_at(log, at, *inode))
         }
         _ => unreachable!("the data of files is not journalled"),
@@ -190,14 +197,14 @@ fn operation(log: &FileLog, at: usize) -> String {
     let file = operation.inode.map(|inode| name_at(log, operation.edits.end, inode));
     let edits = &log.edits[operation.edits.clone()];
     let written = edits.iter().map(|edit| {
-        if let Edit::Page { written, .. } = edit { written.end - written.start } else { 0 }
+        if let DiskEdit::Page { written, .. } = edit { written.end - written.start } else { 0 }
     });
     match (operation.kind, file, edits.last()) {
         (OperationKind::Failure, ..) => "the call that failed".to_owned(),
         (_, _, Some(last)) if last.file().is_none() => journal_entry(log, operation.edits.end - 1),
         (OperationKind::Sync, Some(file), _) => format!("the sync of {file}"),
         (OperationKind::MappedWrite, Some(file), _) => format!("a write to the mapping of {file}"),
-        (OperationKind::Resize, Some(file), Some(Edit::Truncate { len, .. })) => {
+        (OperationKind::Resize, Some(file), Some(DiskEdit::Truncate { len, .. })) => {
             format!("the truncation of {file} to {}", bytes(*len))
         }
         (OperationKind::Resize, Some(file), _) => format!("the growth of {file}"),
@@ -255,24 +262,26 @@ fn lost_data(
     let (mut missing, mut stale) = (0, 0);
     for at in log.at_risk(crash.after) {
         match &log.edits[at] {
-            Edit::Page { file: own, written, .. } if *own == file && crash.lost.contains(&at) => {
+            DiskEdit::Page { file: own, written, .. }
+                if *own == file && crash.lost.contains(&at) =>
+            {
                 missing += written.end - written.start;
                 stale += written.end.min(len).saturating_sub(written.start);
             }
-            Edit::Page { file: own, written, .. } if *own == file => {
+            DiskEdit::Page { file: own, written, .. } if *own == file => {
                 missing += written.end.saturating_sub(written.start.max(len))
             }
-            Edit::Truncate { file: own, .. } if *own == file && !crash.lost.contains(&at) => {
+            DiskEdit::Truncate { file: own, .. } if *own == file && !crash.lost.contains(&at) => {
                 (missing, stale) = (0, 0)
             }
             _ => {}
         }
     }
     let what = match log.edits[first] {
-        Edit::Truncate { .. } if missing > 0 => {
+        DiskEdit::Truncate { .. } if missing > 0 => {
             format!("the truncation of {names}, and the {} written after it", bytes(missing))
         }
-        Edit::Truncate { .. } => format!("the truncation of {names}"),
+        DiskEdit::Truncate { .. } => format!("the truncation of {names}"),
         _ if missing == 0 => format!("the growth of {names}"),
         _ if stale > 0 => format!(
             "the {} written to {names}, so that zeros or older bytes are there",
@@ -293,21 +302,23 @@ fn lost_data(
 
 /// Which sync would have made the crash harmless, or that none would.
 fn remedy(Scenario { log, crash, origin, .. }: &Scenario) -> Option<String> {
+    if let LogOrigin::DiskError(_, RuleEnd::Returned) = origin {
+        return Some("The call must report the error, or try again.".to_owned());
+    }
     let (last, image) = (&log.operations[crash.after], log.image(crash));
     let matters =
         |at: &&usize| log.edits[**at].file().is_none_or(|file| name(&image, file).is_some());
     let Some(&first) = crash.lost.iter().find(matters) else {
-        return match origin {
-            Origin::DiskError(_, RuleEnd::Returned) => Some("The call must report the error, or try again.".to_owned()),
-            _ if last.has_returned && !matches!(origin, Origin::Recovery(_)) => {
-                Some("No sync would have saved it: the change was not written before the call returned, or is not read back.".to_owned())
-            }
-            _ => Some("No sync would have saved it: the store must be able to open a change that is half done.".to_owned()),
+        let why = if last.has_returned && !matches!(origin, LogOrigin::Recovery(_)) {
+            "the change was not written before the call returned, or is not read back"
+        } else {
+            HALF_DONE
         };
+        return Some(format!("No sync would have saved it: {why}."));
     };
     let what = match &log.edits[first] {
-        Edit::Names(edits) => edits.last()?.folder,
-        Edit::Mode { inode, .. } => *inode,
+        DiskEdit::Names(edits) => edits.last()?.folder,
+        DiskEdit::Mode { inode, .. } => *inode,
         edit => edit.file()?,
     };
     let own = log.operations.iter().position(|one| one.edits.contains(&first))?;
@@ -318,7 +329,10 @@ fn remedy(Scenario { log, crash, origin, .. }: &Scenario) -> Option<String> {
     let before = match overtook {
         Some((at, _)) => operation(log, at),
         None if last.has_returned => "returning".to_owned(),
-        None => return Some("No sync would have saved it: power can fail before any sync, so the store must be able to open a change that is half done.".to_owned()),
+        None => {
+            let why = "power can fail before any sync";
+            return Some(format!("No sync would have saved it: {why}, so {HALF_DONE}."));
+        }
     };
     Some(format!(
         "A sync of {} before {before} would have saved it.",

@@ -4,7 +4,7 @@
 //! TMPDIR/hypo-durable-PID-HASH    belongs to the test's process, which removes it
 //!   disk                          the root of each image
 //!     store                       the folder that the store is given
-//!   learnt, doing                 see `memory`
+//!   learnt, doing                 see `handover`
 //! ```
 //!
 //! The store's path is the same in every run, since it may write that path into its files. The root
@@ -136,12 +136,10 @@ pub(super) fn new_disk() -> DiskImage {
     DiskImage { inodes: vec![folder(&[(STORE.into(), 1)]), folder(&[])] }
 }
 
-/// Writes `image` to `root`, which is `.hypo/images/TEST/PROGRAM`, and keeps it out of Git.
-pub(super) fn keep_image(root: &Path, image: &DiskImage) -> io::Result<()> {
-    let test = root.parent().unwrap_or(root);
+/// Makes `.hypo/images/TEST`, which holds an image for each failing program, and keeps it out of Git.
+pub(super) fn prepare_images(test: &Path) -> io::Result<()> {
     fs::create_dir_all(test)?;
-    fs::write(test.join(".gitignore"), "*\n")?;
-    trace::write_image(root, image).map(drop)
+    fs::write(test.join(".gitignore"), "*\n")
 }
 
 /// Removes an image that has not failed after all, and the folders that held only that image.

@@ -7,11 +7,12 @@
 //!
 //! ```text
 //! test          runs one example
-//! search        tries the crashes and disk errors of one program, and simplifies what it finds
+//! simplify      finds the simplest crash of a failing program
+//! search        tries the crashes and disk errors of one program
 //!   explain     puts a finding into words
 //!   priorities  picks the crashes that there is time for
-//!   memory      what a worker passes on to the next one, if the store kills it
-//!   subject     runs the program again, and opens the image of a `scenario`
+//!   handover    what a worker passes on to the next one, if the store kills it
+//!   program     runs the program again, and opens the image of a `scenario`
 //!   run         one run of the macro's closure: the program, or a reopening
 //!     folders   where the store runs, and where failed images are kept
 //!     trace     logs the intercepted file operations, and makes one fail
@@ -21,13 +22,14 @@
 mod disk;
 mod explain;
 mod folders;
-mod memory;
+mod handover;
 mod priorities;
+mod program;
 mod run;
 mod scenario;
 mod search;
+mod simplify;
 mod spec;
-mod subject;
 mod test;
 mod trace;
 
@@ -41,28 +43,28 @@ use crate::draw::data::Data;
 use crate::draw::stop::Stop;
 
 /// Opens the store through its [`StoreRun`], takes the steps, and closes it.
-type Example<'a> = dyn FnMut(&mut Data, &mut StoreRun<'_>) + 'a;
+type StoreBody<'a> = dyn FnMut(&mut Data, &mut StoreRun<'_>) + 'a;
 
 /// Why a test cannot go on. It is no finding.
-enum Error {
+enum Refusal {
     Cause(String),
     /// The whole text of an error from a later run of the program.
     Whole(String),
 }
 
-impl From<Untraced> for Error {
+impl From<Untraced> for Refusal {
     fn from(untraced: Untraced) -> Self {
         Self::Cause(untraced.to_string())
     }
 }
 
-impl From<std::io::Error> for Error {
+impl From<std::io::Error> for Refusal {
     fn from(error: std::io::Error) -> Self {
         Untraced::Io(error).into()
     }
 }
 
-impl Error {
+impl Refusal {
     fn raise(self, spec: &StoreSpec) -> ! {
         Stop::Invalid(match self {
             Self::Cause(cause) => spec.error(&cause),

@@ -1,7 +1,7 @@
 //! Picks the crashes and disk errors to try, since opening a real store takes milliseconds.
 //!
-//! Each attempt has a *signature*: its rule, the kinds of the operations around it, and what it
-//! loses. The first attempt with a new signature is always made, so a rare path such as a
+//! Each attempt has a *signature*: the kind of its step, the kinds of the operations around it, and
+//! what it loses. The first attempt with a new signature is always made, so a rare path such as a
 //! compaction is crashed wherever it first appears. The least tried ones share the time that is left.
 
 use std::collections::HashMap;
@@ -33,12 +33,11 @@ pub(super) struct Priorities {
     suspects: Vec<u64>,
     /// The disk errors on which the store aborts and loses nothing. Each costs a new process.
     pub(super) harmless_aborts: Vec<u64>,
-    /// Whether a worker has died on an image that it tried only to simplify a finding.
-    pub(super) simplifying_kills: bool,
+    /// The time that earlier programs have left unused.
     credit: Duration,
 }
 
-wire_struct! { Priorities { tries, suspects, harmless_aborts, simplifying_kills, credit } }
+wire_struct! { Priorities { tries, suspects, harmless_aborts, credit } }
 
 impl Default for Priorities {
     fn default() -> Self {
@@ -46,7 +45,6 @@ impl Default for Priorities {
             tries: Vec::new(),
             suspects: Vec::new(),
             harmless_aborts: Vec::new(),
-            simplifying_kills: false,
             credit: FIRST_CREDIT,
         }
     }
@@ -56,22 +54,30 @@ impl Default for Priorities {
 pub(super) type Signed<T> = (T, u64);
 
 impl Priorities {
-    /// Puts `attempts` in the order in which to make them.
-    pub(super) fn order<T>(&self, attempts: &mut Vec<Signed<T>>, rng: &mut Rng) {
-        rng.shuffle(attempts);
+    /// Puts `attempts` in the order in which to make them: suspects, and then the least tried. Those
+    /// of a new kind go from the simplest up, since a hang cannot be simplified once it is found.
+    pub(super) fn order<T>(
+        &self,
+        attempts: &mut Vec<Signed<T>>,
+        complexity: &dyn Fn(&T) -> u8,
+        rng: &mut Rng,
+    ) {
+        let mut shuffled: Vec<_> = attempts.drain(..).enumerate().collect();
+        rng.shuffle(&mut shuffled);
         let mut earlier = HashMap::new();
-        let rank = |(at, &(_, signature)): (usize, &Signed<T>)| {
+        let rank = |(place, attempt): (usize, Signed<T>)| {
+            let signature = attempt.1;
             let suspect = self.suspects.iter().position(|&suspect| suspect == signature);
-            let tries = earlier
+            let tries = *earlier
                 .entry(signature)
                 .and_modify(|tries| *tries += 1)
                 .or_insert_with(|| self.tries(signature));
-            (suspect.unwrap_or(usize::MAX), *tries, at)
+            let simplicity = (tries == 0).then(|| (complexity(&attempt.0), place));
+            ((suspect.unwrap_or(usize::MAX), tries, simplicity), attempt)
         };
-        let mut ranks: Vec<_> = attempts.iter().enumerate().map(rank).collect();
-        sorting::sort(&mut ranks);
-        let mut unordered: Vec<_> = attempts.drain(..).map(Some).collect();
-        attempts.extend(ranks.into_iter().filter_map(|(.., at)| unordered[at].take()));
+        let mut ranked: Vec<_> = shuffled.into_iter().map(rank).collect();
+        sorting::sort_by_key(&mut ranked, |(rank, _)| *rank);
+        attempts.extend(ranked.into_iter().map(|(_, attempt)| attempt));
     }
 
     fn tries(&self, signature: u64) -> u32 {
@@ -101,40 +107,44 @@ impl Priorities {
     }
 
     /// The time for one program. What a new one does not use, it must [`refund`](Self::refund).
-    pub(super) fn allowance(&mut self, is_new: bool) -> Allowance {
-        Allowance::of(match (is_new, self.suspects.is_empty()) {
-            (true, _) => std::mem::take(&mut self.credit) + SHARE,
+    pub(super) fn budget(&self, is_new: bool) -> TimeBudget {
+        TimeBudget::of(match (is_new, self.suspects.is_empty()) {
+            (true, _) => self.credit + SHARE,
             (false, true) => KNOWN_TIME,
             (false, false) => SHRINKING_TIME,
         })
     }
 
-    pub(super) fn refund(&mut self, allowance: &Allowance) {
-        self.credit += allowance.left();
+    pub(super) fn refund(&mut self, budget: &TimeBudget) {
+        self.credit = budget.left();
     }
 }
 
 /// An amount of processor time, so that a busy machine tries as much as an idle one. For the sake
 /// of stores that sleep, it also ends after four times as long on the clock.
-pub(super) struct Allowance {
+pub(super) struct TimeBudget {
     time: Duration,
     started: (Duration, Instant),
 }
 
-impl Allowance {
+impl TimeBudget {
     pub(super) fn of(time: Duration) -> Self {
         Self { time, started: (processor_time(), Instant::now()) }
     }
 
-    pub(super) fn left(&self) -> Duration {
+    pub(super) fn is_spent(&self) -> bool {
+        self.left().is_zero()
+    }
+
+    fn left(&self) -> Duration {
         let used = processor_time().saturating_sub(self.started.0);
         self.time.saturating_sub(used.max(self.started.1.elapsed() / 4))
     }
 }
 
-/// The signature of each operation of `log`. `rules` has the rule of each step from 1 on, and
-/// `context` tells a program from a recovery and from a run with an error.
-pub(super) fn signatures(log: &FileLog, rules: &[usize], context: u64) -> Vec<Signature> {
+/// The signature of each operation of `log`. `steps` has the kind of each step, and `context` tells
+/// a program from a recovery and from a run with an error.
+pub(super) fn signatures(log: &FileLog, steps: &[u64], context: u64) -> Vec<Signature> {
     let kind =
         |at: usize| log.operations.get(at).map_or(u64::MAX, |operation| operation.kind as u64);
     let (mut step, mut start, mut syncs) = (0, 0, 0);
@@ -143,12 +153,13 @@ pub(super) fn signatures(log: &FileLog, rules: &[usize], context: u64) -> Vec<Si
             (step, start, syncs) = (operation.step, at, 0);
         }
         syncs += u64::from(operation.kind == OperationKind::Sync);
-        let rule =
-            step.checked_sub(1).map_or(0, |at| rules.get(at).map_or(1, |rule| 2 + *rule as u64));
+        let of_step = steps.get(step).copied().unwrap_or(u64::MAX);
+        // A write within one page has at most two edits: the page and the length.
+        let can_tear = u64::from(operation.edits.len() > 2);
         let before = if at == start { u64::MAX } else { kind(at - 1) };
         let after = if operation.kind == OperationKind::Return { u64::MAX } else { kind(at + 1) };
         let surroundings =
-            [rule, syncs.min(4), before, kind(at), after].into_iter().fold(context, chain);
+            [of_step, can_tear, syncs.min(4), before, kind(at), after].into_iter().fold(context, chain);
         Signature { surroundings, place: (step <= SHORT_PROGRAM).then_some((at - start) as u64) }
     });
     each.collect()

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::disk::{DiskImage, OperationKind};
 use super::trace::{self, DiskError, Untraced};
-use super::{Error, StoreSpec};
+use super::{Refusal, StoreSpec};
 use crate::draw::data::Data;
 use crate::process::isolate::worker::in_example;
 use crate::race::Answer;
@@ -59,7 +59,7 @@ impl StoreRun<'_> {
         self.observed = Observed { method: self.spec.init, ..Observed::default() };
         let error = if let Purpose::DiskError(error) = self.purpose { Some(error) } else { None };
         if let Err(error) = trace::begin(self.root, self.image, error) {
-            Error::from(Untraced::Io(error)).raise(self.spec);
+            Refusal::from(Untraced::Io(error)).raise(self.spec);
         }
     }
 

@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::folders::{self, DISK, TestFolder};
-use super::memory::{Doing, Memory};
+use super::handover::{Doing, Handover};
+use super::program::StoreProgram;
 use super::run::{Observed, Purpose, StoreRun};
-use super::search::{CrashSearch, Halt};
-use super::subject::Subject;
-use super::{Error, Example, StoreSpec, explain, trace};
+use super::scenario::{FailedScenario, Symptom};
+use super::search::{CrashSearch, SearchEnd};
+use super::{Refusal, StoreBody, StoreSpec, explain, trace};
 use crate::config::Property;
 use crate::draw::data::{Data, Ending};
 use crate::draw::example::end_step;
@@ -24,7 +25,7 @@ pub struct DurableTest {
     folder: PathBuf,
     /// Where failed images are kept.
     images: PathBuf,
-    memory: Option<Memory>,
+    handover: Option<Handover>,
     /// The rules that have been seen to give the same contents twice. `None` stands for `#[init]`.
     repeatable: Vec<Option<usize>>,
     examples: u64,
@@ -39,32 +40,32 @@ impl DurableTest {
             folders::discard_images(&images);
         }
         let folder = TestFolder::current();
-        Self { spec, folder, images, memory: None, repeatable: Vec::new(), examples: 0 }
+        Self { spec, folder, images, handover: None, repeatable: Vec::new(), examples: 0 }
     }
 
     /// Runs one example.
-    pub fn run(&mut self, data: &mut Data, example: &mut Example<'_>) {
+    pub fn run(&mut self, data: &mut Data, example: &mut StoreBody<'_>) {
         let max_steps = data.max_steps;
         let result = catch_unwind(AssertUnwindSafe(|| self.try_run(data, example)));
         data.max_steps = max_steps;
-        if let Some(memory) = &mut self.memory {
-            (memory.interrupted, memory.left_behind) = (None, None);
-            let _ = memory.begin(Doing::Program, Death::default());
+        if let Some(handover) = &mut self.handover {
+            (handover.interrupted, handover.left_behind) = (None, None);
+            let _ = handover.begin(Doing::Program, Death::default());
         }
         if let Err(error) = result.unwrap_or_else(|payload| resume_unwind(payload)) {
             error.raise(&self.spec);
         }
     }
 
-    fn try_run(&mut self, data: &mut Data, example: &mut Example<'_>) -> Result<(), Error> {
+    fn try_run(&mut self, data: &mut Data, example: &mut StoreBody<'_>) -> Result<(), Refusal> {
         if let Some(obstacle) = folders::obstacle() {
-            return Err(Error::Cause(obstacle.to_owned()));
+            return Err(Refusal::Cause(obstacle.to_owned()));
         }
-        let memory = match &mut self.memory {
-            Some(memory) => memory,
-            None => self.memory.insert(Memory::open(&self.folder)?),
+        let handover = match &mut self.handover {
+            Some(handover) => handover,
+            None => self.handover.insert(Handover::open(&self.folder)?),
         };
-        memory.begin(Doing::Program, Death::default())?;
+        handover.begin(Doing::Program, Death::default())?;
         data.start_recording();
         let (max_steps, is_new) = (data.max_steps, data.is_random());
         shorten_program(data);
@@ -85,31 +86,33 @@ impl DurableTest {
             result.unwrap_or_else(|payload| resume_unwind(payload));
             return Ok(());
         }
-        let kept =
-            data.is_reported().then(|| self.images.join(format!("{:08x}", data.hash as u32)));
+        // If the package's folder is read-only, the report does without the image.
+        let kept = (data.is_reported() && folders::prepare_images(&self.images).is_ok())
+            .then(|| self.images.join(format!("{:08x}", data.hash as u32)));
         let (tokens, observed, reopened) =
             (data.record.tokens.clone(), run.observed, HashMap::new());
-        let mut subject =
-            Subject { spec, root, example, tokens, max_steps, log, observed, reopened, kept };
+        let mut program =
+            StoreProgram { spec, root, example, tokens, max_steps, log, observed, reopened, kept };
         let known = self.repeatable.len();
-        for rule in subject.observed.rules.iter().copied().map(Some).chain([None]) {
+        for rule in program.observed.rules.iter().copied().map(Some).chain([None]) {
             self.repeatable.extend((!self.repeatable.contains(&rule)).then_some(rule));
         }
         if self.repeatable.len() > known {
-            subject.check_repeats().inspect_err(|_| self.repeatable.truncate(known))?;
+            program.check_repeats().inspect_err(|_| self.repeatable.truncate(known))?;
         }
+        // A worker that takes over a reported run must try the same crashes in the same order.
         self.examples += 1;
-        let (allowance, rng) =
-            (memory.priorities.allowance(is_new), Rng::new(data.hash ^ self.examples));
+        let seed = if data.is_reported() { data.hash } else { data.hash ^ self.examples };
+        let (budget, rng) = (handover.priorities.budget(is_new), Rng::new(seed));
         let lines = data.stage.shown.program.clone();
-        let mut search = CrashSearch { subject: &mut subject, memory, data, lines, allowance, rng };
+        let mut search = CrashSearch { program: &mut program, handover, data, lines, budget, rng };
         let result = search.run();
         if is_new {
-            search.memory.priorities.refund(&search.allowance);
+            search.handover.priorities.refund(&search.budget);
         }
         let result = conclude(&mut search, result);
         if let Some(kept) =
-            subject.kept.filter(|_| !matches!(data.stage.ending, Ending::PowerLoss(_)))
+            program.kept.filter(|_| !matches!(data.stage.ending, Ending::PowerLoss(_)))
         {
             folders::discard_image(&kept);
         }
@@ -127,24 +130,37 @@ fn shorten_program(data: &mut Data) {
 }
 
 /// Fails the example if the search has found something.
-fn conclude(search: &mut CrashSearch<'_, '_, '_>, result: Result<(), Halt>) -> Result<(), Error> {
+fn conclude(
+    search: &mut CrashSearch<'_, '_, '_>,
+    result: Result<(), SearchEnd>,
+) -> Result<(), Refusal> {
     let mut found = match result {
         Ok(()) => {
             search.show(usize::MAX, &|_| String::new());
             return Ok(());
         }
-        Err(Halt::Error(error)) => return Err(error),
-        Err(Halt::Found(scenario, symptom)) => (*scenario, symptom),
+        Err(SearchEnd::Refused(error)) => return Err(error),
+        Err(SearchEnd::Found(found)) => *found,
     };
-    search.memory.begin(Doing::Program, Death::default())?;
-    search.subject.check_repeats()?;
+    search.handover.begin(Doing::Program, Death::default())?;
+    search.program.check_repeats()?;
     if search.data.is_reported() {
         found = search.simplify(found)?;
     }
-    let (scenario, symptom) = found;
-    search.subject.keep(&scenario.log.image(&scenario.crash))?;
+    let FailedScenario { scenario, symptom } = found;
+    search.program.keep(&scenario.log.image(&scenario.crash));
+    let symptom = match symptom {
+        Symptom::Described(text) => text,
+        // Only the parent can describe a death, so this worker opens the image and dies too.
+        Symptom::Death => {
+            let death = Death::Explained(search.text_before_death(&scenario));
+            search.handover.begin(Doing::Program, death)?;
+            let text = search.program.reopen(&scenario, true)?.0;
+            text.unwrap_or_else(|| "reopening the store crashed, though not each time".to_owned())
+        }
+    };
     search.show(scenario.step(), &|_| String::new());
     search.data.stage.ending =
-        Ending::PowerLoss(explain::finding(search.subject, &scenario, &symptom));
+        Ending::PowerLoss(explain::finding(search.program, &scenario, &symptom));
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Which of the many images that the model allows are worth building.
 
-use super::{Edit, FileLog, OperationKind};
+use super::{DiskEdit, FileLog, OperationKind};
 use crate::util::rng::Rng;
 
 /// Up to this many edits are each lost alone: the newest half, and others spread over the rest.
@@ -78,9 +78,16 @@ impl FileLog {
         losses
     }
 
+    /// How much must go wrong for a crash. A kill is simplest. Next comes a loss after a call has
+    /// returned, which is easy to follow.
+    pub(crate) fn complexity(&self, after: usize, loss: Loss) -> u8 {
+        if loss == Loss::Nothing { 0 } else { 2 - u8::from(self.operations[after].has_returned) }
+    }
+
+    /// The crash after the operation at `after` that loses what `loss` picks.
     pub(crate) fn crash(&self, after: usize, loss: Loss) -> Crash {
         let at_risk = if loss == Loss::Nothing { Vec::new() } else { self.at_risk(after) };
-        let is_page = |at: usize| matches!(self.edits[at], Edit::Page { .. });
+        let is_page = |at: usize| matches!(self.edits[at], DiskEdit::Page { .. });
         let mut operations = self.operations[..=after].iter().map(|operation| &operation.edits);
         let newest_write = operations.rfind(|&edits| edits.clone().any(is_page));
         let mut rng =

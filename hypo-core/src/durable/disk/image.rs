@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::Edit;
+use super::DiskEdit;
 use crate::util::rng::chain;
 
 pub(crate) const PAGE_SIZE: u64 = 4096;
@@ -118,16 +118,16 @@ impl DiskImage {
         }
     }
 
-    pub(super) fn apply(&mut self, edit: &Edit) {
+    pub(super) fn apply(&mut self, edit: &DiskEdit) {
         let file = edit.file().map(|file| &mut self.inodes[file].0);
         match (edit, file) {
-            (Edit::Page { index, page, .. }, Some(Inode::File(file))) => {
+            (DiskEdit::Page { index, page, .. }, Some(Inode::File(file))) => {
                 file.pages.insert(*index, page.clone());
             }
-            (Edit::Grow { len, .. }, Some(Inode::File(file))) => file.len = *len,
-            (Edit::Truncate { len, .. }, Some(Inode::File(file))) => file.truncate(*len),
-            (Edit::Mode { inode, mode }, _) => self.inodes[*inode].1 = *mode,
-            (Edit::Names(edits), _) => {
+            (DiskEdit::Grow { len, .. }, Some(Inode::File(file))) => file.len = *len,
+            (DiskEdit::Truncate { len, .. }, Some(Inode::File(file))) => file.truncate(*len),
+            (DiskEdit::Mode { inode, mode }, _) => self.inodes[*inode].1 = *mode,
+            (DiskEdit::Names(edits), _) => {
                 for NameEdit { folder, name, inode } in edits {
                     let Inode::Folder(names) = &mut self.inodes[*folder].0 else { continue };
                     match inode {

@@ -7,7 +7,7 @@ use super::{Crash, DiskImage, Inode, InodeId, NameEdit, PAGE_SIZE, Page};
 
 /// The unit that either reaches the disk or does not.
 #[derive(Debug)]
-pub(crate) enum Edit {
+pub(crate) enum DiskEdit {
     /// A new version of a whole page. `written` is the part of the file that this write gave it.
     Page {
         file: InodeId,
@@ -31,7 +31,7 @@ pub(crate) enum Edit {
     },
 }
 
-impl Edit {
+impl DiskEdit {
     /// The file whose data it changes. Without one, the edit goes through the journal.
     pub(crate) fn file(&self) -> Option<InodeId> {
         match self {
@@ -73,7 +73,7 @@ pub(crate) enum OperationKind {
 
 /// A file operation or the end of a step. Power can be lost after each.
 #[derive(Clone, Debug)]
-pub(crate) struct Operation {
+pub(crate) struct FileOperation {
     pub(crate) kind: OperationKind,
     /// What it wrote, resized or synced.
     pub(crate) inode: Option<InodeId>,
@@ -95,8 +95,8 @@ pub(crate) struct FileLog {
     start: DiskImage,
     /// What the running program sees.
     pub(crate) current: DiskImage,
-    pub(crate) edits: Vec<Edit>,
-    pub(crate) operations: Vec<Operation>,
+    pub(crate) edits: Vec<DiskEdit>,
+    pub(crate) operations: Vec<FileOperation>,
     /// For each edit, the operation that made it safe.
     pub(crate) safe_after: Vec<Option<usize>>,
     at_risk: Vec<usize>,
@@ -126,7 +126,7 @@ impl FileLog {
     }
 
     /// Adds an edit to the operation that is under way.
-    pub(crate) fn edit(&mut self, edit: Edit) {
+    pub(crate) fn edit(&mut self, edit: DiskEdit) {
         self.current.apply(&edit);
         self.at_risk.push(self.edits.len());
         self.safe_after.push(None);
@@ -135,8 +135,8 @@ impl FileLog {
 
     pub(crate) fn resize(&mut self, file: InodeId, len: u64) {
         match self.current.file(file).map(|data| data.len) {
-            Some(old) if old < len => self.edit(Edit::Grow { file, len }),
-            Some(old) if old > len => self.edit(Edit::Truncate { file, len }),
+            Some(old) if old < len => self.edit(DiskEdit::Grow { file, len }),
+            Some(old) if old > len => self.edit(DiskEdit::Truncate { file, len }),
             _ => {}
         }
     }
@@ -146,8 +146,8 @@ impl FileLog {
         self.at_risk.retain(|&at| {
             let edit = &self.edits[at];
             let is_safe = match (synced, edit) {
-                (Synced::Everything, _) | (_, Edit::Names(_) | Edit::Mode { .. }) => true,
-                (Synced::File(synced, bytes), Edit::Page { file, index, .. }) => {
+                (Synced::Everything, _) | (_, DiskEdit::Names(_) | DiskEdit::Mode { .. }) => true,
+                (Synced::File(synced, bytes), DiskEdit::Page { file, index, .. }) => {
                     file == synced
                         && (bytes.start / PAGE_SIZE..bytes.end.div_ceil(PAGE_SIZE)).contains(index)
                 }
@@ -165,12 +165,16 @@ impl FileLog {
     }
 
     /// Ends the operation that is under way.
-    pub(crate) fn finish(&mut self, kind: OperationKind, inode: Option<InodeId>) -> &mut Operation {
+    pub(crate) fn finish(
+        &mut self,
+        kind: OperationKind,
+        inode: Option<InodeId>,
+    ) -> &mut FileOperation {
         self.has_returned |= kind == OperationKind::Return;
         let (edits, at_risk, Self { step, has_returned, .. }) =
             (self.new_edits(), self.at_risk.len(), &*self);
         let (step, has_returned, index) = (*step, *has_returned, self.operations.len());
-        self.operations.push(Operation {
+        self.operations.push(FileOperation {
             kind,
             inode,
             edits,
@@ -207,14 +211,16 @@ impl FileLog {
         for &at in at_risk {
             let edit = &self.edits[at];
             let sequence = match *edit {
-                Edit::Page { file, index, .. } => Sequence::Page(file, index),
-                Edit::Grow { file, .. } | Edit::Truncate { file, .. } => Sequence::Length(file),
-                Edit::Names(_) | Edit::Mode { .. } => Sequence::Journal,
+                DiskEdit::Page { file, index, .. } => Sequence::Page(file, index),
+                DiskEdit::Grow { file, .. } | DiskEdit::Truncate { file, .. } => {
+                    Sequence::Length(file)
+                }
+                DiskEdit::Names(_) | DiskEdit::Mode { .. } => Sequence::Journal,
             };
             if picked(at) || broken.contains(&sequence) || untruncated.contains(&edit.file()) {
                 broken.insert(sequence);
                 lost.push(at);
-                if matches!(edit, Edit::Truncate { .. }) {
+                if matches!(edit, DiskEdit::Truncate { .. }) {
                     untruncated.push(edit.file());
                 }
             }

@@ -10,4 +10,4 @@ pub(super) use crashes::{Crash, Loss};
 pub(super) use image::{
     DiskImage, FileData, Inode, InodeId, NameEdit, PAGE_SIZE, Page, is_same_page,
 };
-pub(super) use log::{Edit, FileLog, Operation, OperationKind, Synced};
+pub(super) use log::{DiskEdit, FileLog, FileOperation, OperationKind, Synced};

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::{
-    DiskImage, Edit, FileData, FileLog, Inode, InodeId, Loss, NameEdit, OperationKind, PAGE_SIZE,
-    Page, Synced,
+    DiskEdit, DiskImage, FileData, FileLog, Inode, InodeId, Loss, NameEdit, OperationKind,
+    PAGE_SIZE, Page, Synced,
 };
 use crate::config::settings::Settings;
 use crate::draw::strategy::Strategy;
@@ -69,7 +69,7 @@ impl Program {
                     .take((offset + len).div_ceil(PAGE))
                     .skip(offset / PAGE)
                 {
-                    log.edit(Edit::Page {
+                    log.edit(DiskEdit::Page {
                         file,
                         index: at as u64,
                         page: Page::new(page),
@@ -81,7 +81,7 @@ impl Program {
             3 => {
                 let name = ["a", "b"][offset % 2];
                 names.insert(name.into(), file);
-                log.edit(Edit::Names(vec![NameEdit {
+                log.edit(DiskEdit::Names(vec![NameEdit {
                     folder: DiskImage::ROOT,
                     name: name.into(),
                     inode: Some(file),
@@ -133,6 +133,7 @@ fn for_programs(property: fn(&Program)) {
     struct Programs;
     impl Strategy for Programs {
         type Value = Program;
+        crate::built_in!();
         fn generate(&self, data: &mut crate::Data) -> Program {
             Program::draw(data)
         }
@@ -199,7 +200,7 @@ fn a_sync_of_a_range_leaves_other_pages_at_risk() {
     let mut log = FileLog::new(DiskImage::empty());
     let file = log.add_inode(Inode::File(FileData::default()), 0o600);
     for index in 0..3 {
-        log.edit(Edit::Page { file, index, page: Page::new(&[1]), written: 0..0 });
+        log.edit(DiskEdit::Page { file, index, page: Page::new(&[1]), written: 0..0 });
     }
     log.resize(file, 3 * PAGE_SIZE);
     log.sync(&Synced::File(file, PAGE_SIZE + 1..PAGE_SIZE + 2));

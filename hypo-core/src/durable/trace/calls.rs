@@ -10,8 +10,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use super::{DiskError, MOST_BYTES, Tracer, Untraced, key};
-use crate::durable::disk::{Edit, InodeId, NameEdit, OperationKind, PAGE_SIZE, Synced};
-use crate::os::intercept::{FileCall, Intercepted, Offset, files};
+use crate::durable::disk::{DiskEdit, InodeId, NameEdit, OperationKind, PAGE_SIZE, Synced};
+use crate::os::intercept::{CallError, FileCall, Intercepted, Offset, files};
 
 type Followed = Result<(), Untraced>;
 
@@ -97,7 +97,7 @@ impl Tracer {
             _ if call.perform().is_none() => return Ok(()),
             FileCall::SetMode(_) => {
                 let mode = self.handles[&inode].metadata()?.mode() & 0o7777;
-                self.log.edit(Edit::Mode { inode, mode });
+                self.log.edit(DiskEdit::Mode { inode, mode });
                 OperationKind::SetMode
             }
             FileCall::Edit(_) => {
@@ -122,7 +122,12 @@ impl Tracer {
         (nth, self.error.take_if(|error| error.step == self.log.step && error.nth == nth))
     }
 
-    fn fail(&mut self, call: &mut Intercepted, error: i32, inode: Option<InodeId>) -> Followed {
+    fn fail(
+        &mut self,
+        call: &mut Intercepted,
+        error: CallError,
+        inode: Option<InodeId>,
+    ) -> Followed {
         call.fail(error);
         self.log.finish(OperationKind::Failure, inode);
         Ok(())
@@ -132,14 +137,14 @@ impl Tracer {
         let Some(len) = self.log.current.file(file).map(|data| data.len) else { return Ok(()) };
         let Some(Offset { start, is_synced }) = call.offset(len) else { return Ok(()) };
         if self.written > MOST_BYTES {
-            call.fail(libc::ENOSPC);
+            call.fail(CallError::DiskFull);
             return Err(Untraced::TooLarge);
         }
         let (nth, error) = self.next_fallible();
         if error.is_some_and(|error| !error.is_short)
             || self.full.take_if(|full| *full == file).is_some()
         {
-            return self.fail(call, libc::ENOSPC, Some(file));
+            return self.fail(call, CallError::DiskFull, Some(file));
         }
         let in_first_page = PAGE_SIZE - start % PAGE_SIZE;
         let can_be_short =
@@ -178,7 +183,7 @@ impl Tracer {
                 None => (None, None),
             };
         if error.is_some() {
-            return self.fail(call, libc::EIO, inode);
+            return self.fail(call, CallError::InputOutput, inode);
         }
         call.skip();
         synced.iter().for_each(|synced| self.log.sync(synced));
@@ -229,7 +234,7 @@ impl Tracer {
         self.log_mapped_writes(false)?;
         let fallible = (paths.len() == 2).then(|| self.next_fallible());
         if let Some((_, Some(_))) = fallible {
-            return self.fail(call, libc::ENOSPC, None);
+            return self.fail(call, CallError::DiskFull, None);
         }
         // The call may change where a path leads, as a rename of "a/../a" does.
         let resolve =
@@ -262,7 +267,7 @@ impl Tracer {
             Some(NameEdit { inode: Some(_), .. }) => OperationKind::Create,
             Some(_) => OperationKind::Remove,
         };
-        self.log.edit(Edit::Names(edits));
+        self.log.edit(DiskEdit::Names(edits));
         self.log.finish(kind, None).fallible = rename;
         Ok(())
     }

@@ -18,7 +18,7 @@ pub(super) use folder::{remove, write_image};
 pub(super) use reading::read_image;
 
 use super::disk::{DiskImage, FileLog, InodeId, OperationKind};
-use crate::os::intercept::{self, FileCall, Intercepted, files};
+use crate::os::intercept::{self, CallError, FileCall, Intercepted, files};
 use crate::util::spawn::spawn_or_panic;
 use crate::util::wire::wire_struct;
 
@@ -130,7 +130,7 @@ fn handle(mut call: Intercepted) {
         None => {}
         Some(FileCall::Asynchronous(interface)) => {
             HIDDEN_WRITES.get_or_init(|| interface);
-            call.fail(libc::ENOSYS);
+            call.fail(CallError::Unsupported);
         }
         // The listener must stay free, since the thread that fills the pipe needs it too.
         Some(FileCall::Write { source: Some(pipe), .. })

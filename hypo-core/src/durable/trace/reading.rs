@@ -10,8 +10,8 @@ use std::path::Path;
 
 use super::{MOST_BYTES, Tracer, Untraced, key};
 use crate::durable::disk::{
-    DiskImage, Edit, FileData, Inode, InodeId, NameEdit, OperationKind, PAGE_SIZE, Page, Synced,
-    is_same_page,
+    DiskEdit, DiskImage, FileData, Inode, InodeId, NameEdit, OperationKind, PAGE_SIZE, Page,
+    Synced, is_same_page,
 };
 use crate::os::intercept::files;
 
@@ -71,7 +71,11 @@ impl Tracer {
         for entry in fs::read_dir(path)? {
             let entry = entry?;
             let inode = self.inode_named(&entry.path())?;
-            self.log.edit(Edit::Names(vec![NameEdit { folder, name: entry.file_name(), inode }]));
+            self.log.edit(DiskEdit::Names(vec![NameEdit {
+                folder,
+                name: entry.file_name(),
+                inode,
+            }]));
         }
         Ok(())
     }
@@ -155,7 +159,7 @@ impl Tracer {
             return Err(Untraced::TooLarge);
         }
         let len = written.end;
-        self.log.edit(Edit::Page { file, index, page: Page::new(page), written });
+        self.log.edit(DiskEdit::Page { file, index, page: Page::new(page), written });
         // A long append reaches the disk page by page, and the length can follow each.
         if is_append {
             self.log.resize(file, len);

@@ -296,6 +296,6 @@ impl Intercepted {
     }
 
     fn read(&self, bytes: &mut [u8], address: u64) -> Option<usize> {
-        self.is_own_process.then(|| self.channel.memory.read_at(bytes, address).ok())?
+        self.is_own_process.then(|| self.notifier.memory.read_at(bytes, address).ok())?
     }
 }

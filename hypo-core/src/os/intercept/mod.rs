@@ -64,7 +64,17 @@ enum When {
     Is(u32, u32),
 }
 
-struct Channel {
+/// An error that a call can be made to give.
+#[derive(Clone, Copy)]
+#[repr(i32)]
+pub(crate) enum CallError {
+    DiskFull = libc::ENOSPC,
+    InputOutput = libc::EIO,
+    Unsupported = libc::ENOSYS,
+}
+
+/// The listener's end of the filter.
+struct Notifier {
     notifications: OwnedFd,
     /// `/proc/self/mem`, through which a bad pointer gives an error instead of a crash.
     memory: File,
@@ -73,7 +83,7 @@ struct Channel {
 /// A system call whose thread is waiting. Unless it is answered, the thread makes the call as usual
 /// when this is dropped.
 pub(crate) struct Intercepted {
-    channel: Arc<Channel>,
+    notifier: Arc<Notifier>,
     notification: Notification,
     /// False for a subprocess, which inherits the filter but has other memory and descriptors.
     is_own_process: bool,
@@ -86,10 +96,10 @@ pub(crate) fn start(handle: fn(Intercepted)) -> io::Result<()> {
     let memory = File::open("/proc/self/mem")?;
     let (sender, receiver) = mpsc::channel();
     // The listener starts first, so that it does not inherit the filter.
-    let listener = Box::new(move || _ = receiver.recv().map(|channel| listen(channel, handle)));
+    let listener = Box::new(move || _ = receiver.recv().map(|notifier| listen(notifier, handle)));
     spawn(std::thread::Builder::new().name("hypo file listener".to_owned()), listener)?;
-    let channel = Arc::new(Channel { notifications: install_filter()?, memory });
-    sender.send(channel).map_err(|_| io::ErrorKind::BrokenPipe.into())
+    let notifier = Arc::new(Notifier { notifications: install_filter()?, memory });
+    sender.send(notifier).map_err(|_| io::ErrorKind::BrokenPipe.into())
 }
 
 fn filter() -> Vec<sock_filter> {
@@ -140,8 +150,8 @@ fn checked(result: c_long) -> io::Result<u64> {
     if result == -1 { Err(io::Error::last_os_error()) } else { Ok(result as u64) }
 }
 
-fn listen(channel: Arc<Channel>, handle: fn(Intercepted)) {
-    let (descriptor, process) = (channel.notifications.as_raw_fd(), std::process::id());
+fn listen(notifier: Arc<Notifier>, handle: fn(Intercepted)) {
+    let (descriptor, process) = (notifier.notifications.as_raw_fd(), std::process::id());
     loop {
         let mut notification = Notification::default();
         // SAFETY: `notification` is zeroed, and has the layout that the kernel writes.
@@ -158,7 +168,7 @@ fn listen(channel: Arc<Channel>, handle: fn(Intercepted)) {
         let is_own_process =
             unsafe { libc::syscall(libc::SYS_tgkill, process, notification.thread, 0) } == 0;
         handle(Intercepted {
-            channel: Arc::clone(&channel),
+            notifier: Arc::clone(&notifier),
             notification,
             is_own_process,
             answer: None,
@@ -187,9 +197,9 @@ impl Intercepted {
         self.answer = Some(Ok(0));
     }
 
-    /// Answers with the error `number`, without making the call.
-    pub(crate) fn fail(&mut self, number: i32) {
-        self.answer = Some(Err(number));
+    /// Answers with `error`, without making the call.
+    pub(crate) fn fail(&mut self, error: CallError) {
+        self.answer = Some(Err(error as i32));
     }
 }
 
@@ -201,7 +211,7 @@ impl Drop for Intercepted {
             Some(Err(number)) => (0, -number, 0),
         };
         let response = Response { id: self.notification.id, value, error, flags };
-        let descriptor = self.channel.notifications.as_raw_fd();
+        let descriptor = self.notifier.notifications.as_raw_fd();
         // SAFETY: `response` has the layout that the kernel reads. This fails if the thread has
         // been killed meanwhile, and then nobody waits for an answer.
         unsafe { libc::syscall(libc::SYS_ioctl, descriptor, IOCTL_SEND, &response) };

@@ -7,24 +7,25 @@ use std::rc::Rc;
 
 use super::disk::{DiskImage, FileLog, Loss};
 use super::run::{Observed, Purpose, StoreRun};
-use super::scenario::{Origin, RuleEnd, Scenario};
+use super::scenario::{LogOrigin, RuleEnd, Scenario};
 use super::trace::{self, DiskError};
-use super::{Error, Example, StoreSpec, explain, folders};
+use super::{Refusal, StoreBody, StoreSpec, explain, folders};
 use crate::choice::Token;
 use crate::config::Shape;
 use crate::draw::data::Data;
 use crate::draw::printing::debug_text;
 use crate::exec::{Cause, Executor, Input, Local, RunOptions, Verdict};
 use crate::race::Answer;
+use crate::util::rng::chain;
 
 /// What a reopened store held, or what went wrong, as in "open gave Err(..)".
 type Reopened = Result<Rc<dyn Answer>, String>;
 
 /// A program that has run once with no fault.
-pub(super) struct Subject<'a, 'e> {
+pub(super) struct StoreProgram<'a, 'e> {
     pub(super) spec: &'a StoreSpec,
     pub(super) root: &'a Path,
-    pub(super) example: &'a mut Example<'e>,
+    pub(super) example: &'a mut StoreBody<'e>,
     pub(super) tokens: Vec<Token>,
     pub(super) max_steps: usize,
     pub(super) log: Rc<FileLog>,
@@ -35,13 +36,13 @@ pub(super) struct Subject<'a, 'e> {
     pub(super) kept: Option<PathBuf>,
 }
 
-impl Subject<'_, '_> {
+impl StoreProgram<'_, '_> {
     /// Runs the closure on the same choices, so that `#[init]` gets the same arguments.
     fn run(
         &mut self,
         image: &DiskImage,
         purpose: Purpose,
-    ) -> Result<(Verdict, Observed, FileLog), Error> {
+    ) -> Result<(Verdict, Observed, FileLog), Refusal> {
         let mut run = StoreRun {
             spec: self.spec,
             root: self.root,
@@ -54,23 +55,23 @@ impl Subject<'_, '_> {
         let verdict = executor.run(Input::replay(&self.tokens), RunOptions::default()).verdict;
         drop(executor);
         match (trace::end(None)?, verdict) {
-            (_, Verdict::Invalid(error)) => Err(Error::Whole(error)),
+            (_, Verdict::Invalid(error)) => Err(Refusal::Whole(error)),
             (log, verdict) => Ok((verdict, run.observed, log)),
         }
     }
 
     /// Checks that a second run gives the same contents.
-    pub(super) fn check_repeats(&mut self) -> Result<(), Error> {
+    pub(super) fn check_repeats(&mut self) -> Result<(), Refusal> {
         let (_, observed, _) = self.run(&folders::new_disk(), Purpose::Program)?;
         self.compare(&observed)
     }
 
-    fn compare(&self, again: &Observed) -> Result<(), Error> {
+    fn compare(&self, again: &Observed) -> Result<(), Refusal> {
         let mut pairs = self.observed.contents.iter().zip(&again.contents).enumerate();
         let Some((step, (first, second))) = pairs.find(|(_, (a, b))| !a.is_same(&***b)) else {
             return Ok(());
         };
-        Err(Error::Cause(format!(
+        Err(Refusal::Cause(format!(
             "the contents differ between two runs of one program with no fault. After `{}`, `{}` \
              gave {} and then {}. Leave out times, random numbers and hash order",
             self.name_of_step(step),
@@ -85,8 +86,24 @@ impl Subject<'_, '_> {
         rule.map_or(self.spec.init, |&rule| self.spec.rules[rule].0)
     }
 
+    /// For each step, a hash of its rule and of what it did to the contents. A step that changes
+    /// nothing has nothing to lose, and the first change has no older contents to damage.
+    pub(super) fn kinds_of_steps(&self) -> Vec<u64> {
+        let Observed { rules, contents, .. } = &self.observed;
+        let steps = rules.iter().zip(contents.windows(2)).map(|(&rule, pair)| {
+            let is_change = !pair[0].is_same(&*pair[1]);
+            let was_new = is_change && pair[0].is_same(&*contents[0]);
+            chain(rule as u64, u64::from(is_change) + u64::from(was_new))
+        });
+        // Opening and closing are of no rule.
+        [0].into_iter().chain(steps).chain([1]).collect()
+    }
+
     /// Runs the program until `error` has happened and its step has ended.
-    pub(super) fn run_with(&mut self, error: DiskError) -> Result<(Rc<FileLog>, Origin), Error> {
+    pub(super) fn run_with(
+        &mut self,
+        error: DiskError,
+    ) -> Result<(Rc<FileLog>, LogOrigin), Refusal> {
         let (verdict, observed, log) = self.run(&folders::new_disk(), Purpose::DiskError(error))?;
         self.compare(&observed)?;
         let end = match verdict.failure().map(|failure| &failure.cause) {
@@ -94,7 +111,7 @@ impl Subject<'_, '_> {
             Some(Cause::Error(_)) => RuleEnd::GaveError,
             _ => RuleEnd::Panicked,
         };
-        Ok((Rc::new(log), Origin::DiskError(error, end)))
+        Ok((Rc::new(log), LogOrigin::DiskError(error, end)))
     }
 
     /// The steps whose contents will do after a crash in `step`, or after it if it `has_returned`.
@@ -110,13 +127,13 @@ impl Subject<'_, '_> {
     pub(super) fn scenario(
         &self,
         log: &Rc<FileLog>,
-        origin: &Origin,
+        origin: &LogOrigin,
         after: usize,
         loss: Loss,
     ) -> Scenario {
         let operation = &log.operations[after];
         let allowed = match origin {
-            Origin::Recovery(first) => first.allowed.clone(),
+            LogOrigin::Recovery(first) => first.allowed.clone(),
             _ => self.allowed(operation.step, operation.has_returned),
         };
         Scenario {
@@ -133,11 +150,11 @@ impl Subject<'_, '_> {
         &mut self,
         scenario: &Scenario,
         needs_log: bool,
-    ) -> Result<(Option<String>, Option<FileLog>), Error> {
+    ) -> Result<(Option<String>, Option<FileLog>), Refusal> {
         let image = scenario.log.image(&scenario.crash);
         let (fingerprint, mut recovery) = (image.fingerprint(), None);
         if needs_log || !self.reopened.contains_key(&fingerprint) {
-            self.keep(&image)?;
+            self.keep(&image);
             let (verdict, mut observed, log) = self.run(&image, Purpose::Reopen)?;
             let reopened =
                 observed.contents.pop().ok_or_else(|| explain::symptom(observed.method, &verdict));
@@ -155,7 +172,8 @@ impl Subject<'_, '_> {
         Ok((symptom, recovery))
     }
 
-    pub(super) fn keep(&self, image: &DiskImage) -> std::io::Result<()> {
-        self.kept.as_ref().map_or(Ok(()), |root| folders::keep_image(root, image))
+    /// If this run is reported, writes `image` where the user can open it.
+    pub(super) fn keep(&mut self, image: &DiskImage) {
+        self.kept.take_if(|root| trace::write_image(root, image).is_err());
     }
 }
