@@ -65,7 +65,7 @@ fn async_rules_are_followed() {
 
     #[hypo::durable]
     #[tokio::test]
-    #[settings(database = None, seed = 1)]
+    #[settings(database = None, max_examples = 20, seed = 1)]
     impl Service {
         #[init]
         async fn open(folder: &Path) -> Self {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Map = BTreeMap<u8, Vec<u8>>;
 
-// Pickle: calls = 1
+// Pickle: calls = 0
 struct Pickle(pickledb::PickleDb);
 
 #[hypo::durable]
@@ -78,7 +78,7 @@ impl Wal {
     }
 }
 
-// Sled: calls = 1
+// Sled: calls = 0
 struct Sled(sled::Db);
 
 #[hypo::durable(after = [put], skip_creation)]

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use super::disk::{Crash, DiskEdit, DiskImage, FileLog, Inode, InodeId, NameEdit, OperationKind};
+use super::disk::{
+    Crash, DiskEdit, DiskImage, FileLog, FileOperation, Inode, InodeId, NameEdit, OperationKind,
+};
 use super::folders::STORE;
 use super::program::StoreProgram;
 use super::scenario::{LogOrigin, RuleEnd, Scenario};
@@ -324,8 +326,14 @@ fn remedy(Scenario { log, crash, origin, .. }: &Scenario) -> Option<String> {
     let own = log.operations.iter().position(|one| one.edits.contains(&first))?;
     // The sync must come before the first later change that did reach the disk.
     let mut later = (own + 1..=crash.after).map(|at| (at, log.operations[at].edits.clone()));
-    let overtook = later
-        .find(|(_, edits)| !edits.is_empty() && edits.clone().all(|at| !crash.lost.contains(&at)));
+    // A store may keep an index in mapped memory, as SQLite does, which says nothing of order.
+    let is_index = |at: usize| {
+        let FileOperation { kind, inode, .. } = log.operations[at];
+        last.has_returned && kind == OperationKind::MappedWrite && inode != Some(what)
+    };
+    let overtook = later.find(|(at, edits)| {
+        !edits.is_empty() && !is_index(*at) && edits.clone().all(|at| !crash.lost.contains(&at))
+    });
     let before = match overtook {
         Some((at, _)) => operation(log, at),
         None if last.has_returned => "returning".to_owned(),

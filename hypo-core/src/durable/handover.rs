@@ -88,6 +88,7 @@ impl Handover {
             (Some(Doing::Reopening(signature, _) | Doing::Failing(_, signature)), None) => {
                 priorities.suspect(signature)
             }
+            (Some(Doing::Program), None) => priorities.has_plain_failure = true,
             _ => {}
         }
         let death = Death::default();

@@ -1,8 +1,8 @@
 //! Picks the crashes and disk errors to try, since opening a real store takes milliseconds.
 //!
 //! Each attempt has a *signature*: the kind of its step, the kinds of the operations around it, and
-//! what it loses. The first attempt with a new signature is always made, so a rare path such as a
-//! compaction is crashed wherever it first appears. The least tried ones share the time that is left.
+//! what it loses. Attempts with a new signature come first and have time of their own, so a rare
+//! path such as a compaction is crashed where it first appears. The least tried get the rest.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -16,7 +16,15 @@ use crate::util::wire::wire_struct;
 
 /// The time for all new programs together starts at this, and each program adds its share.
 const FIRST_CREDIT: Duration = Duration::from_millis(500);
-const SHARE: Duration = Duration::from_millis(20);
+const SHARE: Duration = Duration::from_millis(15);
+
+/// New signatures have a reserve of time beyond that. It starts at this, and each program adds
+/// [`RESERVE_SHARE`] times as long as it ran, so that a slow store gets more.
+const FIRST_RESERVE: Duration = Duration::from_millis(1500);
+const RESERVE_SHARE: u32 = 2;
+
+/// For the sake of stores that sleep, a budget also ends after this many times its length on the clock.
+const CLOCK_FACTOR: u32 = 8;
 
 /// The time for a program that is being shrunk, and for a pinned or stored one.
 const SHRINKING_TIME: Duration = Duration::from_millis(100);
@@ -33,11 +41,15 @@ pub(super) struct Priorities {
     suspects: Vec<u64>,
     /// The disk errors on which the store aborts and loses nothing. Each costs a new process.
     pub(super) harmless_aborts: Vec<u64>,
+    /// Whether a program has failed with no crash. A replay is then a step of shrinking, as it is
+    /// once there are suspects.
+    pub(super) has_plain_failure: bool,
     /// The time that earlier programs have left unused.
     credit: Duration,
+    reserve: Duration,
 }
 
-wire_struct! { Priorities { tries, suspects, harmless_aborts, credit } }
+wire_struct! { Priorities { tries, suspects, harmless_aborts, has_plain_failure, credit, reserve } }
 
 impl Default for Priorities {
     fn default() -> Self {
@@ -45,7 +57,9 @@ impl Default for Priorities {
             tries: Vec::new(),
             suspects: Vec::new(),
             harmless_aborts: Vec::new(),
+            has_plain_failure: false,
             credit: FIRST_CREDIT,
+            reserve: FIRST_RESERVE,
         }
     }
 }
@@ -86,12 +100,14 @@ impl Priorities {
             .map_or(0, |at| self.tries[at].1)
     }
 
-    /// Whether to make an attempt. If so, it is counted.
-    pub(super) fn admit(&mut self, signature: u64, has_time: bool) -> bool {
+    /// Whether to make an attempt. If so, it is counted. Unless it `is_due`, it must be a suspect, or
+    /// be new while `budget` has a reserve.
+    pub(super) fn admit(&mut self, signature: u64, is_due: bool, budget: &TimeBudget) -> bool {
+        let is_due = is_due || self.is_suspect(signature);
         match self.tries.binary_search_by_key(&signature, |entry| entry.0) {
-            Err(at) => self.tries.insert(at, (signature, 1)),
-            Ok(at) if has_time || self.is_suspect(signature) => self.tries[at].1 += 1,
-            Ok(_) => return false,
+            Err(at) if is_due || budget.has_reserve() => self.tries.insert(at, (signature, 1)),
+            Ok(at) if is_due => self.tries[at].1 += 1,
+            _ => return false,
         }
         true
     }
@@ -106,39 +122,48 @@ impl Priorities {
         }
     }
 
-    /// The time for one program. What a new one does not use, it must [`refund`](Self::refund).
-    pub(super) fn budget(&self, is_new: bool) -> TimeBudget {
-        TimeBudget::of(match (is_new, self.suspects.is_empty()) {
-            (true, _) => self.credit + SHARE,
-            (false, true) => KNOWN_TIME,
-            (false, false) => SHRINKING_TIME,
-        })
+    /// The time for a program that `took` so long. A new one must [`refund`](Self::refund) the rest.
+    pub(super) fn budget(&self, is_new: bool, took: Duration) -> TimeBudget {
+        let is_shrinking = self.has_plain_failure || !self.suspects.is_empty();
+        let (time, reserve) = match (is_new, is_shrinking) {
+            (true, _) => (self.credit + SHARE, self.reserve + took * RESERVE_SHARE),
+            (false, false) => (KNOWN_TIME, Duration::ZERO),
+            (false, true) => (SHRINKING_TIME, FIRST_RESERVE),
+        };
+        TimeBudget { reserve, ..TimeBudget::of(time) }
     }
 
     pub(super) fn refund(&mut self, budget: &TimeBudget) {
-        self.credit = budget.left();
+        let used = budget.used();
+        self.credit = budget.time.saturating_sub(used);
+        self.reserve = budget.reserve.saturating_sub(used.saturating_sub(budget.time));
     }
 }
 
-/// An amount of processor time, so that a busy machine tries as much as an idle one. For the sake
-/// of stores that sleep, it also ends after four times as long on the clock.
+/// An amount of processor time, so that a busy machine tries as much as an idle one.
 pub(super) struct TimeBudget {
     time: Duration,
+    /// More time, for new signatures only.
+    reserve: Duration,
     started: (Duration, Instant),
 }
 
 impl TimeBudget {
     pub(super) fn of(time: Duration) -> Self {
-        Self { time, started: (processor_time(), Instant::now()) }
+        Self { time, reserve: Duration::ZERO, started: (processor_time(), Instant::now()) }
     }
 
     pub(super) fn is_spent(&self) -> bool {
-        self.left().is_zero()
+        self.used() >= self.time
     }
 
-    fn left(&self) -> Duration {
-        let used = processor_time().saturating_sub(self.started.0);
-        self.time.saturating_sub(used.max(self.started.1.elapsed() / 4))
+    fn has_reserve(&self) -> bool {
+        self.used() < self.time + self.reserve
+    }
+
+    pub(super) fn used(&self) -> Duration {
+        let on_processor = processor_time().saturating_sub(self.started.0);
+        on_processor.max(self.started.1.elapsed() / CLOCK_FACTOR)
     }
 }
 
@@ -158,8 +183,9 @@ pub(super) fn signatures(log: &FileLog, steps: &[u64], context: u64) -> Vec<Sign
         let can_tear = u64::from(operation.edits.len() > 2);
         let before = if at == start { u64::MAX } else { kind(at - 1) };
         let after = if operation.kind == OperationKind::Return { u64::MAX } else { kind(at + 1) };
-        let surroundings =
-            [of_step, can_tear, syncs.min(4), before, kind(at), after].into_iter().fold(context, chain);
+        let surroundings = [of_step, can_tear, syncs.min(4), before, kind(at), after]
+            .into_iter()
+            .fold(context, chain);
         Signature { surroundings, place: (step <= SHORT_PROGRAM).then_some((at - start) as u64) }
     });
     each.collect()

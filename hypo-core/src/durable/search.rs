@@ -62,7 +62,7 @@ impl CrashSearch<'_, '_, '_> {
         let (mut has_time, mut recovered) = (true, Vec::new());
         for (attempt, signature) in attempts {
             has_time = has_time && self.has_time();
-            if self.handover.priorities.admit(signature, has_time) {
+            if self.handover.priorities.admit(signature, has_time, &self.budget) {
                 self.suspecting(signature, &mut |search| match attempt {
                     CrashOrError::DiskError(error) => search.try_disk_error(error, signature),
                     CrashOrError::Crash(after, loss) => {
@@ -133,7 +133,9 @@ impl CrashSearch<'_, '_, '_> {
     fn disk_errors(&self) -> Vec<Signed<CrashOrError>> {
         let (log, rules) = (&self.program.log, &self.program.observed.rules);
         let mut errors = Vec::new();
-        for (operation, signature) in log.operations.iter().zip(signatures(log, &self.program.kinds_of_steps(), 0)) {
+        for (operation, signature) in
+            log.operations.iter().zip(signatures(log, &self.program.kinds_of_steps(), 0))
+        {
             let is_in_rule = (1..=rules.len()).contains(&operation.step) && !operation.has_returned;
             let Some(nth) = operation.fallible.filter(|_| is_in_rule) else { continue };
             for is_short in [false, true].into_iter().take(1 + usize::from(operation.can_be_short))
@@ -162,7 +164,8 @@ impl CrashSearch<'_, '_, '_> {
         let crashes = self.crashes(&log, &origin);
         let is_suspect = self.handover.priorities.is_suspect(signature);
         for &((after, loss), own) in &crashes {
-            if self.handover.priorities.admit(own, is_suspect || (is_thorough && self.has_time())) {
+            let is_due = is_suspect || (is_thorough && self.has_time());
+            if self.handover.priorities.admit(own, is_due, &self.budget) {
                 self.check(&self.program.scenario(&log, &origin, after, loss), signature, false)?;
             }
         }
@@ -184,10 +187,9 @@ impl CrashSearch<'_, '_, '_> {
         let is_suspect = self.handover.priorities.is_suspect(signature);
         for (count, &((after, loss), own)) in crashes.iter().rev().enumerate() {
             let is_due = is_suspect || count == 0 || self.has_time();
-            if self.handover.priorities.admit(
-                chain(own, if log.operations[after].has_returned { signature } else { 0 }),
-                is_due,
-            ) {
+            // What a crash shows once the rule has returned depends on which call failed.
+            let own = chain(own, if log.operations[after].has_returned { signature } else { 0 });
+            if self.handover.priorities.admit(own, is_due, &self.budget) {
                 self.check(&self.program.scenario(&log, &origin, after, loss), signature, false)?;
             }
         }

@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::time::Duration;
 
 use super::folders::{self, DISK, TestFolder};
 use super::handover::{Doing, Handover};
+use super::priorities::TimeBudget;
 use super::program::StoreProgram;
 use super::run::{Observed, Purpose, StoreRun};
 use super::scenario::{FailedScenario, Symptom};
@@ -15,6 +17,7 @@ use super::{Refusal, StoreBody, StoreSpec, explain, trace};
 use crate::config::Property;
 use crate::draw::data::{Data, Ending};
 use crate::draw::example::end_step;
+use crate::draw::stop::Stop;
 use crate::process::death::Death;
 use crate::process::role::Role;
 use crate::util::rng::Rng;
@@ -67,7 +70,8 @@ impl DurableTest {
         };
         handover.begin(Doing::Program, Death::default())?;
         data.start_recording();
-        let (max_steps, is_new) = (data.max_steps, data.is_random());
+        // The first example to be generated is the simplest, which has no input and is not random.
+        let (max_steps, is_new) = (data.max_steps, data.is_random() || data.tape.is_spent());
         shorten_program(data);
         let (spec, root, image) = (&self.spec, &self.folder.join(DISK), &folders::new_disk());
         let mut run = StoreRun {
@@ -77,12 +81,18 @@ impl DurableTest {
             purpose: Purpose::Program,
             observed: Observed::default(),
         };
+        let stopwatch = TimeBudget::of(Duration::ZERO);
         let result = catch_unwind(AssertUnwindSafe(|| example(data, &mut run)));
+        let took = stopwatch.used();
         end_step(data);
         let has_passed = result.is_ok() && matches!(data.stage.ending, Ending::Passed);
         // The program may have failed only because hypo refused one of its calls.
         let log = Rc::new(trace::end(has_passed.then_some(root))?);
         if !has_passed {
+            handover.priorities.has_plain_failure |= match &result {
+                Ok(()) => matches!(data.stage.ending, Ending::Error(_)),
+                Err(payload) => !payload.is::<Stop>(),
+            };
             result.unwrap_or_else(|payload| resume_unwind(payload));
             return Ok(());
         }
@@ -103,7 +113,7 @@ impl DurableTest {
         // A worker that takes over a reported run must try the same crashes in the same order.
         self.examples += 1;
         let seed = if data.is_reported() { data.hash } else { data.hash ^ self.examples };
-        let (budget, rng) = (handover.priorities.budget(is_new), Rng::new(seed));
+        let (budget, rng) = (handover.priorities.budget(is_new, took), Rng::new(seed));
         let lines = data.stage.shown.program.clone();
         let mut search = CrashSearch { program: &mut program, handover, data, lines, budget, rng };
         let result = search.run();

@@ -138,7 +138,7 @@ fn for_programs(property: fn(&Program)) {
             Program::draw(data)
         }
     }
-    let settings = Settings::new().seed(1).max_examples(150).deadline(None);
+    let settings = Settings::default().seed(1).max_examples(150).deadline(None);
     if let Err(failure) = crate::check(&settings, Programs, |program| property(&program)) {
         panic!("{failure}");
     }
