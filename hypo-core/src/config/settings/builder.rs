@@ -145,7 +145,7 @@ impl Settings {
         self.with(Change::SourceLiterals(on))
     }
 
-    /// Install the handlers that keep the input of a crash. On by default.
+    /// Report and shrink the input of a crash. On by default.
     #[track_caller]
     pub fn catch_crashes(self, on: bool) -> Self {
         self.with(Change::CatchCrashes(on))
