@@ -111,7 +111,6 @@ fn tasks(process: Option<u32>) -> String {
 }
 
 /// How long the calling thread has waited for a processor.
-#[cfg(all(unix, any(feature = "fuzz", hypo_instrumented)))]
 pub(crate) fn waited() -> Duration {
     Thread::current().map_or(Duration::ZERO, |thread| thread.times().1)
 }

@@ -5,6 +5,11 @@
 //! or an edge of the fuzzed code. Each feature has a *niche*, which the best example with that
 //! feature owns. An example that owns no niche is dropped, so the store is always minimised.
 
+#![cfg_attr(
+    not(all(unix, any(feature = "fuzz", hypo_instrumented))),
+    allow(dead_code, reason = "a part serves only the fuzzer")
+)]
+
 use crate::util::rng::{Rng, mix};
 
 /// Identifies an example for as long as it is in the store.
@@ -83,7 +88,6 @@ impl<T> Archive<T> {
         self.entries[id].example.as_mut().expect("the example is in the store")
     }
 
-    #[cfg(all(unix, any(feature = "fuzz", hypo_instrumented)))]
     pub(crate) fn examples_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.entries.iter_mut().filter_map(|entry| entry.example.as_mut())
     }

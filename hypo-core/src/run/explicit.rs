@@ -8,6 +8,7 @@ use crate::config::settings::Phase;
 use crate::config::{Pin, PinInput, Property};
 use crate::exec::{ExampleFailure, Input, Outcome, RunOptions, Verdict};
 use crate::output::{report, sections};
+use crate::phases::faults;
 use crate::phases::search::Search;
 use crate::util::terminal;
 
@@ -31,12 +32,17 @@ pub(super) fn run_pins(
                         if count > 1 { format!(" (item {})", item + 1) } else { String::new() };
                     let failure = outcome.verdict.failure().filter(|_| pin.shrink);
                     *to_shrink = failure.map(|failure| ((index, item), failure.clone()));
-                    judge(property, pin, &which, &outcome)?;
+                    judge(
+                        property,
+                        pin,
+                        &which,
+                        &faults::search_pin(search, input.pinned, outcome),
+                    )?;
                 }
             }
             PinInput::Buffer(text) => {
                 let outcome = run_buffer(property, search, pin, text)?;
-                judge(property, pin, "", &outcome)?;
+                judge(property, pin, "", &faults::search_pin(search, None, outcome))?;
             }
         }
     }
