@@ -123,11 +123,16 @@ fn unpinned<'a>(workspace: &Workspace, properties: &'a [Property]) -> Result<Vec
                 visible(reason)
             );
         } else if !replay.is_pinned {
+            // An example that crashed had no time to make its comment.
+            let values = match &*replay.comment {
+                "" => visible(&shortened(&replay.values.join(" "), 200)),
+                _ => replay.comment,
+            };
             pins.push(Pin {
                 property,
                 attribute: replay.pin,
                 by_buffer: replay.buffer_pin,
-                values: replay.comment,
+                values,
                 attempts: replay.attempts,
             });
         }
