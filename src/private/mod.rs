@@ -32,7 +32,7 @@ pub use hypo_core::property::{
     ConcurrentRule, Identity, Machine, Pin, PinInput, Property, Race, ReturnedError, Rule, Shape,
     Take, argument, in_fixture, invert_argument, inverting, note, note_text, noting, pinned,
     retract_line, returned_error, run, run_program, show_argument, showing, start_body,
-    step_argument,
+    step_argument, unless_stuck,
 };
 #[cfg(feature = "durable")]
 pub use hypo_core::property::{DurableTest, EndOfRun, StoreSpec, TestFolder};

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use hypo::prelude::*;
 
-use crate::support::{assert_has, report};
+use crate::support::{assert_has, child, report};
 
 const PAUSE: Duration = Duration::from_millis(2);
 
@@ -102,6 +102,22 @@ fn panics_and_invariants_fail_with_their_own_lines() {
         "state.push(2);\n    state.has_no_two();",
     ];
     assert_has(&report(log), &lines);
+}
+
+#[test]
+fn two_threads_that_fail_one_assertion_are_one_bug() {
+    #[derive(Default)]
+    struct Purse;
+
+    #[hypo::concurrent]
+    #[settings(database = None)]
+    impl Purse {
+        #[rule]
+        fn give(&self, cents: u8) {
+            assert!(cents < 91);
+        }
+    }
+    assert_eq!(report(purse).matches("Falsifying example").count(), 1);
 }
 
 #[derive(Default)]
@@ -203,11 +219,93 @@ fn a_failure_that_never_comes_again_shows_the_results_that_failed() {
         fn is_wrong(&self) -> bool {
             CALLS.fetch_add(1, SeqCst) == 0
         }
+    }
+    // The call that went wrong may belong to the start, whose lines have no results.
+    let report = report(once);
+    assert!(report.contains("-> true") || report.contains("gave true, and then false"), "{report}");
+    assert_has(&report, &["Flaky"]);
+}
 
-        #[init]
-        fn new() -> Self {
-            Self
+/// While a plain test keeps rayon's pool busy for longer than hypo waits.
+#[test]
+fn a_correct_counter_passes_beside_a_busy_pool() {
+    let (passed, output) = child("threads::beside_a_pool::", &[("RUST_TEST_THREADS", "2")]);
+    assert!(passed, "{output}");
+}
+
+mod beside_a_pool {
+    use super::*;
+
+    #[derive(Default)]
+    struct Counter(AtomicU32);
+
+    #[hypo::concurrent]
+    #[settings(database = None, max_examples = 20)]
+    #[ignore = "a subject"]
+    impl Counter {
+        #[rule]
+        fn next(&self) -> u32 {
+            rayon::join(|| self.0.fetch_add(1, SeqCst), || ()).0
         }
     }
-    assert_has(&report(once), &["Flaky", "-> true"]);
+
+    #[test]
+    #[ignore = "a subject"]
+    fn neighbour() {
+        rayon::broadcast(|_| sleep(Duration::from_secs(4)));
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn calls_that_never_overlap_get_a_warning() {
+    let warns = |name: &str| {
+        let (passed, output) = child(&format!("threads::on_one_core::{name}"), &[]);
+        assert!(passed, "{output}");
+        output.contains("tested nothing about races")
+    };
+    // Even on one core, a thread is now and then preempted in the middle of a call.
+    assert!((0..20).any(|_| warns("quick")));
+    assert!(!warns("sleepy"));
+}
+
+#[cfg(target_os = "linux")]
+mod on_one_core {
+    use super::*;
+
+    macro_rules! subject {
+        ($name:ident, $work:expr) => {
+            struct $name;
+
+            #[hypo::concurrent]
+            #[settings(database = None, max_examples = 20)]
+            #[ignore = "a subject"]
+            impl $name {
+                #[init]
+                fn new() -> Self {
+                    keep_to_one_core();
+                    Self
+                }
+
+                #[rule]
+                fn work(&self, _n: u8) {
+                    $work
+                }
+            }
+        };
+    }
+
+    subject!(Quick, ());
+    subject!(Sleepy, sleep(PAUSE));
+
+    /// The threads that the calling thread starts inherit this.
+    #[allow(unsafe_code)]
+    fn keep_to_one_core() {
+        // SAFETY: an empty set is all zeroes, and the size is that of the set.
+        unsafe {
+            let mut cores = std::mem::zeroed();
+            libc::CPU_SET(libc::sched_getcpu() as usize, &mut cores);
+            libc::sched_setaffinity(0, size_of_val(&cores), &cores);
+        }
+    }
 }

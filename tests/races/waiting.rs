@@ -41,6 +41,29 @@ impl Channel {
     }
 }
 
+/// Every program leaves threads behind, which would add up to thousands.
+#[cfg(target_os = "linux")]
+struct Endless;
+
+#[cfg(target_os = "linux")]
+#[hypo::concurrent]
+#[settings(max_examples = 150)]
+impl Endless {
+    #[init]
+    fn new() -> Self {
+        assert!(std::fs::read_dir("/proc/self/task").unwrap().count() < 1_000);
+        Self
+    }
+
+    #[rule]
+    #[blocking]
+    fn wait(&self, _n: u32) {
+        loop {
+            thread::park();
+        }
+    }
+}
+
 struct Meeting(Barrier, AtomicU32);
 
 #[hypo::concurrent(threads = 3)]

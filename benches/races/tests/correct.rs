@@ -211,3 +211,25 @@ impl TokioRwLock {
         *self.0.read().await
     }
 }
+
+/// Its timed wait spins on the clock.
+struct Kanal(kanal::Sender<u8>, kanal::Receiver<u8>);
+
+#[hypo::concurrent]
+impl Kanal {
+    #[init]
+    fn new() -> Self {
+        let (sender, receiver) = kanal::unbounded();
+        Self(sender, receiver)
+    }
+
+    #[rule]
+    fn send(&self, value: u8) {
+        self.0.send(value).unwrap();
+    }
+
+    #[rule]
+    fn receive(&self) -> Option<u8> {
+        self.1.recv_timeout(Duration::from_millis(5)).ok()
+    }
+}

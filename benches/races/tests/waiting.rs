@@ -75,12 +75,13 @@ macro_rules! channel {
 channel!(FlumeBounded, flume);
 channel!(CrossbeamBounded, crossbeam_channel);
 
+/// It has no capacity of 0: flume then lets a task receive its own message while another receive waits.
 struct FlumeAsync(flume::Sender<u8>, flume::Receiver<u8>);
 
 #[hypo::concurrent]
 #[tokio::test]
 impl FlumeAsync {
-    #[init(capacity = 0..3)]
+    #[init(capacity = 1..3)]
     fn new(capacity: usize) -> Self {
         let (sender, receiver) = flume::bounded(capacity);
         Self(sender, receiver)

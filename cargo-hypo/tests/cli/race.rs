@@ -1,84 +1,77 @@
 //! `race`.
 
-use crate::support::Project;
-
-const TESTS: &str = r#"
-use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
-use std::sync::{Mutex, mpsc};
+use std::process::{Command, Stdio};
+use std::thread::sleep;
 use std::time::Duration;
 
-#[derive(Default)]
-struct Counter(AtomicU32);
+use crate::support::Project;
 
-#[hypo::concurrent]
-impl Counter {
-    #[rule]
-    fn next(&self) -> u32 {
-        let old = self.0.load(SeqCst);
-        self.0.store(old + 1, SeqCst);
-        old
-    }
+/// A project with tokio, and one file of `tests`.
+fn project(name: &str, tests: &str) -> Project {
+    let project = Project::new(name);
+    let tokio = r#"tokio = { version = "1", features = ["macros", "rt", "sync"] }"#;
+    project.append("Cargo.toml", tokio).write("tests/races.rs", tests);
+    project
 }
-
-#[derive(Default)]
-struct Pair(Mutex<()>, Mutex<()>);
-
-#[hypo::concurrent]
-impl Pair {
-    #[rule]
-    fn forth(&self) { let _first = self.0.lock(); drop(self.1.lock()) }
-
-    #[rule]
-    fn back(&self) { let _first = self.1.lock(); drop(self.0.lock()) }
-}
-
-/// It is correct, has a thread of its own, and would take hours by the real clock.
-struct Actor(mpsc::Sender<mpsc::Sender<u32>>);
-
-#[hypo::concurrent]
-impl Actor {
-    #[init]
-    fn start() -> Self {
-        let (requests, received) = mpsc::channel::<mpsc::Sender<u32>>();
-        std::thread::spawn(move || {
-            for (count, reply) in (0..).zip(received) {
-                std::thread::sleep(Duration::from_secs(600));
-                reply.send(count).unwrap();
-            }
-        });
-        Self(requests)
-    }
-
-    #[rule]
-    fn next(&self) -> u32 {
-        let (reply, answer) = mpsc::channel();
-        self.0.send(reply).unwrap();
-        loop {
-            if let Ok(count) = answer.recv_timeout(Duration::from_secs(400)) { return count }
-        }
-    }
-}
-
-#[hypo::given]
-fn is_left_out(_n: u8) { panic!() }
-"#;
 
 #[test]
 #[ignore = "it builds hypo once more, optimised"]
 fn races_are_found_located_and_replayed() {
-    let project = Project::new("raced");
-    project.write("tests/races.rs", TESTS);
+    let project = project("raced", include_str!("race/wrong.rs"));
+    project.write("hypo.toml", "[profile.default]\nreport_multiple_bugs = false");
+    let race = |name: &str| project.hypo(&["race", "--exact", name, "--time", "1m"]).fails();
+    race("counter")
+        .says("thread 1: state.next() -> 0\n    thread 2: state.next() -> 0\nNo order of these")
+        .says("was paused at tests/races.rs:")
+        .says("1 concurrent test, 1 failed");
+    race("counter").says("Replayed from the database.");
+    race("pair").says("These calls deadlock").says("waits at tests/races.rs:");
+    race("names").says("thread 2: state.claim().await -> true\nNo order of these");
+    race("mixed").says("thread 2: state.next() -> 0\nNo order of these");
+    race("early_unlock").says("was paused after the atomic operation at tests/races.rs:");
+    race("event").says("state.wait() still waits").says("A wake-up was lost");
+    race("first_time").says("Flaky").says("-> true").never_says("`cargo hypo race` controls");
+    #[cfg(target_arch = "x86_64")]
+    race("wide").says("thread 2: state.next() -> 0\nNo order of these");
+    for (name, signal) in [("aborts", "abort"), ("segfaults", "SIGSEGV")] {
+        let program = race(name).says(signal).says("state.enter() crashed or hung");
+        let program = program.says("was paused at tests/races.rs:").stdout;
+        assert_eq!(program.lines().filter(|line| line.starts_with("    thread")).count(), 2);
+        race(name).says("Replayed from the database.");
+    }
+    race("is_left_out").says("there are no #[hypo::concurrent] tests");
+}
+
+#[test]
+#[ignore = "it builds hypo once more, optimised"]
+fn correct_types_pass_with_counts_and_ctrl_c_shows_them_too() {
+    let project = project("unraced", include_str!("race/right.rs"));
     project
-        .hypo(&["race", "--time", "6s"])
-        .fails()
-        .says(
-            "thread 1: state.next() -> 0\n    thread 2: state.next() -> 0\nNo order of these calls",
-        )
-        .says("was paused at tests/races.rs:14:")
-        .says("These calls deadlock")
-        .says("waits at tests/races.rs:25:")
-        .says("actor (raced --test races): no race found")
-        .says("3 concurrent tests, 2 failed");
-    project.hypo(&["race", "counter"]).fails().says("Replayed from the database.");
-    project.hypo(&["race", "is_left_out"]).fails().says("there are no #[hypo::concurrent] tests");
+        .hypo(&["race", "--time", "3s"])
+        .succeeds()
+        .says("actor (unraced --test races): no race found in ")
+        .says(" schedules\n")
+        .says("4 concurrent tests, 0 failed");
+
+    let mut command = project.command("cargo-hypo");
+    command.args(["hypo", "race", "marker", "--time", "1h"]).env("MARKER", project.path("began"));
+    let search = command.stdout(Stdio::piped()).spawn().unwrap();
+    while !project.path("began").exists() {
+        sleep(Duration::from_millis(20));
+    }
+    Command::new("kill").args(["-INT", &search.id().to_string()]).status().unwrap();
+    let output = search.wait_with_output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert!(text.contains("interrupted after ") && text.contains(" schedule"), "{text}");
+    assert_eq!(output.status.code(), Some(130));
+}
+
+#[test]
+fn an_engine_of_another_release_is_refused() {
+    let project = Project::empty();
+    let package = |name: &str| format!("[package]\nname = {name:?}\nversion = \"0.1.0\"\n");
+    let dependency = "[dev-dependencies]\nhypo-core = { path = \"old\" }\n[workspace]";
+    project.write("Cargo.toml", package("behind") + dependency).write("src/lib.rs", "");
+    project.write("old/Cargo.toml", package("hypo-core")).write("old/src/lib.rs", "");
+    project.hypo(&["race"]).fails().says("run `cargo install cargo-hypo --version 0.1.0`");
 }

@@ -16,20 +16,23 @@ pub(crate) fn draw(
     // limit instead, since each further call multiplies the schedules to search.
     let is_new = data.is_random() && data.tape.is_spent();
     data.max_steps = if is_new { 2 + data.sampler.rng.index(most - 1) } else { most };
+    // Some races need a value that no call has touched, such as an event that is not yet set.
+    let first = usize::from(is_new && data.sampler.rng.index(3) == 0);
     let mut steps = Steps::named(data, names);
     while let Some(rule) = steps.next_weighted(data, weights) {
-        let thread = thread(data, threads);
+        let thread = thread(data, first, threads);
         call(data, rule, thread);
     }
 }
 
-/// Draws a call's thread, from 0 to `last`. It is recorded as a negative number so that it never
-/// equals an argument: the shrinker lowers equal values together, and a key of 1 must be able to
-/// shrink while its call stays on thread 1.
-fn thread(data: &mut Data, last: usize) -> usize {
+/// Draws a call's thread, from 0 to `last`. A random one is uniform, and at least `first`.
+///
+/// It is recorded as a negative number so that it never equals an argument: the shrinker lowers equal
+/// values together, and a key of 1 must be able to shrink while its call stays on thread 1.
+fn thread(data: &mut Data, first: usize, last: usize) -> usize {
     let range = IntRange { lo: -(last as i128), hi: 0, origin: 0 };
     let value = match data.source() {
-        Source::Random => -(data.sampler.branch(0, last + 1, None) as i128),
+        Source::Random => -((first + data.sampler.rng.index(last + 1 - first)) as i128),
         Source::Given(Choice::Int(value)) => range.clamp(value),
         Source::Rank(rank) => range.nth(range.span().min(rank.into())),
         _ => range.nth(data.missing_rank(range.span()).into()),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use platform::{is_blocked, is_futex, thread_id};
+use platform::{is_blocked, is_epoll, is_futex, is_socket_pair, thread_id};
 
 /// What a thread is doing. Each is busier than the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,13 +81,21 @@ impl Thread {
         of_call(&self.read("syscall")).unwrap_or(Activity::Sleeping)
     }
 
-    /// Whether it waits for a lock or a condition, which only a thread of its process can provide.
+    /// Whether only a thread of its process can end its wait: for a lock, for a condition, or in an
+    /// `async` runtime that listens to nothing outside.
     pub(crate) fn waits_for_a_thread(self) -> bool {
-        self.read("syscall")
-            .split(' ')
-            .next()
-            .and_then(|call| call.parse().ok())
-            .is_some_and(is_futex)
+        let line = self.read("syscall");
+        let mut words = line.split(' ');
+        match (words.next().and_then(|call| call.parse().ok()), words.next()) {
+            (Some(call), _) if is_futex(call) => true,
+            (Some(call), Some(epoll)) if is_epoll(call) && self.process.is_none() => {
+                let epoll = i32::from_str_radix(epoll.trim_start_matches("0x"), 16).unwrap_or(-1);
+                // A runtime hears of a child's end by a signal, which it sends itself on a socket.
+                listens_only_to_this_process(epoll)
+                    && Self::all(None).iter().all(|thread| thread.read("children").is_empty())
+            }
+            _ => false,
+        }
     }
 
     /// Whether it is libtest's main thread or one of hypo's helpers, which never wake the tested code.
@@ -110,6 +118,17 @@ fn tasks(process: Option<u32>) -> String {
     process.map_or("/proc/self/task".to_owned(), |id| format!("/proc/{id}/task"))
 }
 
+/// Whether each descriptor that `epoll` watches is an eventfd, a socket pair, or a timer that is not set.
+fn listens_only_to_this_process(epoll: i32) -> bool {
+    let info = |file: i32| std::fs::read_to_string(format!("/proc/self/fdinfo/{file}"));
+    let is_internal = |file: i32| {
+        let info = info(file).unwrap_or_default();
+        info.contains("eventfd-count:") || info.contains("it_value: (0, 0)") || is_socket_pair(file)
+    };
+    let watched = |line: &str| line.strip_prefix("tfd:")?.split_whitespace().next()?.parse().ok();
+    info(epoll).is_ok_and(|info| info.lines().filter_map(watched).all(is_internal))
+}
+
 /// How long the calling thread has waited for a processor.
 pub(crate) fn waited() -> Duration {
     Thread::current().map_or(Duration::ZERO, |thread| thread.times().1)
@@ -128,13 +147,32 @@ mod platform {
         call == libc::SYS_futex
     }
 
+    pub(super) fn is_epoll(call: c_long) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        if call == libc::SYS_epoll_wait {
+            return true;
+        }
+        call == libc::SYS_epoll_pwait
+    }
+
+    /// Whether `file` is a Unix socket neither of whose ends has an address.
+    pub(super) fn is_socket_pair(file: c_int) -> bool {
+        [libc::getsockname, libc::getpeername].iter().all(|address_of| {
+            let mut family: libc::sa_family_t = 0;
+            let mut length = size_of_val(&family) as libc::socklen_t;
+            // SAFETY: the call writes at most `length` bytes of the address, and then its whole length.
+            let result = unsafe { address_of(file, (&raw mut family).cast(), &mut length) };
+            result == 0
+                && c_int::from(family) == libc::AF_UNIX
+                && length as usize == size_of_val(&family)
+        })
+    }
+
     /// Whether a system call, whose fourth argument is `limit`, waits for someone else to act.
     pub(super) fn is_blocked(call: c_long, limit: u64) -> bool {
         match call {
             libc::SYS_futex => limit == 0,
-            #[cfg(target_arch = "x86_64")]
-            libc::SYS_epoll_wait => limit as c_int == -1,
-            libc::SYS_epoll_pwait => limit as c_int == -1,
+            _ if is_epoll(call) => limit as c_int == -1,
             _ => call == libc::SYS_flock || call == libc::SYS_fcntl,
         }
     }
@@ -147,6 +185,14 @@ mod platform {
     }
 
     pub(super) fn is_futex(_: i64) -> bool {
+        false
+    }
+
+    pub(super) fn is_epoll(_: i64) -> bool {
+        false
+    }
+
+    pub(super) fn is_socket_pair(_: i32) -> bool {
         false
     }
 

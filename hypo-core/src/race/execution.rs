@@ -13,7 +13,7 @@ use super::history::{History, Log};
 use super::lane::{Job, Lane, SendJob};
 use super::lines::{self, Line};
 use super::lock;
-use super::plan::Plan;
+use super::plan::CallPlan;
 use super::search::Rules;
 use super::stall::{Care, Patience, Stall};
 use super::tasks::Tasks;
@@ -52,7 +52,7 @@ pub(super) struct Manner<'a> {
 /// What an execution has found out.
 #[derive(Default)]
 pub(super) struct Trace {
-    pub(super) plan: Plan,
+    pub(super) plan: CallPlan,
     pub(super) history: History,
     pub(super) pauses: Vec<Pause>,
     pub(super) remains: Remains,
@@ -94,7 +94,7 @@ impl Execution<'_> {
         });
         let lines = data.stage.shown.program[first_line..].iter();
         self.trace.texts = lines.map(|line| line.trim_end_matches(';').to_owned()).collect();
-        (self.trace.plan, self.trace.lines) = (Plan::new(&drawn), first_line..first_line);
+        (self.trace.plan, self.trace.lines) = (CallPlan::new(&drawn), first_line..first_line);
         calls
     }
 

@@ -1,13 +1,14 @@
 //! What the calls of one execution gave, and when.
 
 use std::any::Any;
-use std::fmt::Debug;
+use std::fmt::{self, Debug};
 use std::mem::take;
-use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Mutex};
 
 use super::lock;
+use crate::draw::faults;
 
 /// The result of a rule. It is hidden, or rustdoc would list it for every type.
 #[doc(hidden)]
@@ -34,6 +35,16 @@ impl dyn Answer {
             || !self.equals(self)
                 && !other.equals(other)
                 && format!("{self:?}") == format!("{other:?}")
+    }
+}
+
+/// A result that has been dropped, as its `Debug` showed it.
+#[derive(PartialEq)]
+struct Printed(String);
+
+impl Debug for Printed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
     }
 }
 
@@ -150,9 +161,21 @@ pub(super) struct History {
     pub(super) is_deadlocked: bool,
     /// Whether a call was taken to wait only because it had not returned for some time.
     pub(super) rests_on_time: bool,
+    /// The log of its `Faults` values. It is the last field, so that the tracked values among the
+    /// results are still checked when they are dropped.
+    pub(super) faults: Option<Arc<faults::Log>>,
 }
 
 impl History {
+    /// Drops the results, and keeps their text for the report.
+    pub(super) fn drop_results(&mut self) {
+        for operation in &mut self.calls {
+            if let CallState::Returned(reply) = &mut operation.state {
+                reply.answer = Box::new(Printed(format!("{:?}", reply.answer)));
+            }
+        }
+    }
+
     /// Whether `earlier` had returned when `later` began. A cancelled call precedes none, since it
     /// may have handed its work to a task that does it afterwards.
     pub(super) fn precedes(&self, earlier: usize, later: usize) -> bool {

@@ -1,7 +1,7 @@
 //! A history as the report shows it.
 
 use super::history::{CallState, History, Operation};
-use super::plan::Plan;
+use super::plan::CallPlan;
 use crate::draw::example::with_stack;
 use crate::scheduler::Pause;
 
@@ -26,7 +26,7 @@ impl Line {
 }
 
 /// A line for each call of the `sequence`, and then for the other calls of `plan`, thread by thread.
-pub(super) fn planned(plan: &Plan, sequence: &[usize]) -> Vec<Line> {
+pub(super) fn planned(plan: &CallPlan, sequence: &[usize]) -> Vec<Line> {
     let line = |call, thread| Line { call, thread, ending: String::new() };
     let mut lines: Vec<_> = sequence.iter().map(|&call| line(call, None)).collect();
     let (start, others) = plan.in_order();
@@ -41,7 +41,7 @@ pub(super) fn planned(plan: &Plan, sequence: &[usize]) -> Vec<Line> {
 
 impl Line {
     /// The line with what became of its call, unless that was never made.
-    pub(super) fn completed(mut self, plan: &Plan, operation: &Operation) -> Option<Self> {
+    pub(super) fn completed(mut self, plan: &CallPlan, operation: &Operation) -> Option<Self> {
         let is_blocking = plan.0[self.call].rule.is_blocking;
         self.ending = match (&operation.state, self.thread) {
             (CallState::NotMade, _) => return None,
@@ -63,7 +63,7 @@ impl Line {
 }
 
 /// A line for each call that was made.
-pub(super) fn made(plan: &Plan, history: &History) -> Vec<Line> {
+pub(super) fn made(plan: &CallPlan, history: &History) -> Vec<Line> {
     let complete = |line: Line| {
         let (call, operation) = (line.call, &history.calls[line.call]);
         let mut line = line.completed(plan, operation)?;
@@ -79,7 +79,7 @@ pub(super) fn made(plan: &Plan, history: &History) -> Vec<Line> {
 }
 
 /// Sentences on which calls did not overlap, since an order must keep to that.
-pub(super) fn timing(plan: &Plan, history: &History) -> Vec<String> {
+pub(super) fn timing(plan: &CallPlan, history: &History) -> Vec<String> {
     let mut lines = planned(plan, &history.sequence);
     lines.retain(|line| line.thread.is_some());
     let name = |at: usize| {

@@ -15,6 +15,8 @@
 //!     stall      decides when calls that have not returned never will
 //!   history    what each call gave, and when
 //!   lines      a history as the report shows it
+//! stuck        fails any other `async` property whose body nothing will wake
+//! snapshot     what the threads of the process are doing, for `stall` and `stuck`
 //! ```
 
 mod execution;
@@ -25,7 +27,9 @@ mod orders;
 mod plan;
 mod program;
 mod search;
+mod snapshot;
 mod stall;
+mod stuck;
 mod tally;
 mod tasks;
 mod threads;
@@ -37,6 +41,7 @@ pub use history::{Answer, Reply};
 pub use lane::{Job, SendJob, Task};
 pub use plan::ConcurrentRule;
 pub use search::Race;
+pub use stuck::unless_stuck;
 pub use tally::SCHEDULES_VARIABLE;
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::history::{History, Reply};
-use super::plan::Plan;
+use super::plan::CallPlan;
 
 /// Before a type is blamed for a race, this many orders are each run this many times more.
 const RECHECKED: (usize, usize) = (16, 8);
@@ -42,7 +42,7 @@ impl Orders {
     /// still wait are left out.
     pub(super) fn explain<E>(
         &mut self,
-        (plan, history): (&Plan, &History),
+        (plan, history): (&CallPlan, &History),
         with_unfinished: bool,
         run: &mut Sequentially<'_, E>,
     ) -> Result<bool, E> {
@@ -89,11 +89,15 @@ impl Orders {
     }
 
     /// An order whose last call does not always give the same result, and two of those as text.
+    /// The sequential start of `history` is such an order too.
     pub(super) fn find_unsteady<E>(
         &self,
+        history: &History,
         run: &mut Sequentially<'_, E>,
     ) -> Result<Option<(Vec<usize>, String)>, E> {
-        for known in self.known.values().take(RECHECKED.0) {
+        for known in
+            [history].into_iter().chain(self.known.values().map(|known| &**known)).take(RECHECKED.0)
+        {
             // Which of two waiting calls is served first may rightly differ.
             let is_alone = |call: &&usize| {
                 known.calls[**call].reply().is_some() && !known.overlaps_another(**call)
@@ -119,7 +123,7 @@ impl Orders {
 /// The search for an order that explains one history.
 struct Linearizer<'a, 'r, E> {
     orders: &'a mut Orders,
-    plan: &'a Plan,
+    plan: &'a CallPlan,
     history: &'a History,
     /// The calls that an order may have, and those that it must have. A cancelled call, or one with a
     /// spurious result, may have had no effect.

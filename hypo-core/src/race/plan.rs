@@ -26,9 +26,9 @@ pub(super) struct PlannedCall {
 
 /// The calls of a program, in the order in which they were drawn.
 #[derive(Default)]
-pub(super) struct Plan(pub(super) Vec<PlannedCall>);
+pub(super) struct CallPlan(pub(super) Vec<PlannedCall>);
 
-impl Plan {
+impl CallPlan {
     /// `drawn` has each call's rule, and its thread or 0 for the start.
     ///
     /// Threads are numbered without gaps, so that a report never starts at thread 2. Thread 1 makes

@@ -12,6 +12,7 @@ use super::tally::Tally;
 use crate::choice::Token;
 use crate::draw::context;
 use crate::draw::data::{Body, Clock, Data, Ending, Input, Keep};
+use crate::draw::faults::{self, DropError};
 use crate::sample::Sampler;
 use crate::scheduler::{self, IS_SCHEDULED, Schedules};
 
@@ -86,6 +87,20 @@ impl Executed {
         history.panic.is_some() || history.is_deadlocked || !matches!(self.ending, Ending::Passed)
     }
 
+    /// Checks the tracked values, once the results have been compared. A use of a dead value takes the
+    /// place of any other `flaw`. A leak counts only if nothing else went wrong and no call waits.
+    pub(super) fn check_tracked(&mut self, flaw: Option<Flaw>) -> Option<Flaw> {
+        let history = &mut self.trace.history;
+        let Some(log) = history.faults.clone() else { return flaw };
+        history.drop_results();
+        let skips_leaks = flaw.is_some() || history.has_unfinished();
+        let Some(DropError { message, .. }) = log.close_ledger(skips_leaks) else { return flaw };
+        (history.panic, history.is_deadlocked) = (None, false);
+        // The first line tells one bug from another, so it must not have the value's number.
+        self.ending = Ending::Race(message.replacen(": ", ":\n  ", 1));
+        Some(Flaw::Own)
+    }
+
     fn failing(mut self: Box<Self>, verdict: &str, details: Vec<String>) -> Box<Self> {
         self.lines.truncate(self.calls_end);
         self.ending = Ending::Race([vec![verdict.to_owned()], details].concat().join("\n"));
@@ -146,6 +161,7 @@ impl<'a, 'e> ProgramRunner<'a, 'e> {
             lines.splice(trace.lines.clone(), made.iter().map(|line| line.text(&trace.texts)));
         }
         trace.history.panic = trace.history.panic.take().or(result.err());
+        trace.history.faults = faults::Log::detach();
         context::remark(|example| notes = take(&mut example.remarks.notes));
         let (ending, rests_on_time) = (take(&mut data.stage.ending), trace.history.rests_on_time);
         self.tally.count(&trace, manner);
@@ -187,7 +203,7 @@ impl<'a, 'e> ProgramRunner<'a, 'e> {
         if orders.explain((plan, history), true, &mut results)? {
             return Ok(None);
         }
-        if let Some((order, answers)) = orders.find_unsteady(&mut results)? {
+        if let Some((order, answers)) = orders.find_unsteady(history, &mut results)? {
             let details = vec![format!("The last call gave {answers}.")];
             return Err(in_order(&order).failing(UNSTEADY, details));
         }

@@ -12,10 +12,11 @@ use super::stall::{Care, Patience};
 use super::tally;
 use crate::choice::Token;
 use crate::draw::data::{Data, Ending};
+use crate::draw::remarks::Panic;
 use crate::draw::{context, invalid};
 use crate::scheduler::{IS_SCHEDULED, Schedules};
 use crate::util::clock::Instant;
-use crate::util::terminal;
+use crate::util::{panics, terminal};
 
 /// How long a program is repeated on free threads: a new one, one that is being shrunk, and a pinned
 /// or stored one.
@@ -93,12 +94,21 @@ impl Race {
         let mut is_stopped = false;
         context::remark(|example| is_stopped = example.stop.is_some());
         tally::add(&runner.tally, &self.rules, result.is_err() && !is_stopped);
+        let (Ok(last) | Err(last)) = &result;
+        if let Some(log) = last.trace.history.faults.clone() {
+            // The example keeps this log for its trace of faults. Its values need no further check.
+            log.close_ledger(true);
+            log.attach();
+        }
         let mut executed = match result {
             Ok(passed) => return self.show_pass(data, &passed),
             Err(executed) => *executed,
         };
         let history = &mut executed.trace.history;
         context::remark(|example| {
+            if let Some(payload) = &history.panic {
+                forget_repeats(&mut example.remarks.panics, &panics::message(&**payload));
+            }
             example.remarks.notes = executed.notes;
             example.remarks.needs_solitude |= executed.rests_on_time;
         });
@@ -136,6 +146,18 @@ impl Race {
     }
 }
 
+/// Keeps one of the `panics` that come from the place of the one with this `message`. Two threads
+/// that fail the same assertion show the same bug as one thread does.
+fn forget_repeats(panics: &mut Vec<Panic>, message: &str) {
+    if let Some(at) = panics.iter().rposition(|panic| panic.message == message) {
+        let (reported, mut later) = (panics.remove(at), panics.split_off(at));
+        panics.retain(|panic| panic.location != reported.location);
+        later.retain(|panic| panic.location != reported.location);
+        panics.push(reported);
+        panics.append(&mut later);
+    }
+}
+
 /// The error is the execution that went wrong. Otherwise it is any one that passed.
 type Searched = Result<Box<Executed>, Box<Executed>>;
 
@@ -163,12 +185,7 @@ impl Learnt {
 
     /// Whether a call `failed` only because hypo cannot bring its runtime to another thread.
     fn excuses(&mut self, failed: &Executed) -> bool {
-        let message = failed
-            .trace
-            .history
-            .panic
-            .as_deref()
-            .map(|payload| crate::util::panics::message(payload));
+        let message = failed.trace.history.panic.as_deref().map(|payload| panics::message(payload));
         let Some(message) =
             message.filter(|text| NO_RUNTIME.iter().any(|words| text.contains(words)))
         else {
@@ -213,6 +230,7 @@ impl Learnt {
                 flaw =
                     runner.judge(&executed, &mut orders, Manner { care: care_of_orders, ..manner });
             }
+            let flaw = executed.check_tracked(flaw);
             let history = &executed.trace.history;
             let is_guess =
                 history.rests_on_time && history.has_unfinished() && manner.care == Care::Guess;

@@ -4,7 +4,6 @@
 //! Otherwise hypo waits, and the longer the more there is that could still wake the calls: a timer,
 //! a thread that sleeps, a pool at work.
 
-use std::collections::BTreeSet;
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex, Weak};
 use std::task::{Poll, Waker};
@@ -12,6 +11,7 @@ use std::thread::Builder;
 use std::time::Duration;
 
 use super::lock;
+use super::snapshot::Snapshot;
 use crate::draw::context::is_alone;
 use crate::os::threads::{Activity, Thread};
 use crate::util::clock::Instant;
@@ -27,9 +27,6 @@ const LONGEST_INTERVAL: Duration = millis(5);
 
 /// What a long stretch of spinning counts as, where it is measured in steps.
 const SPIN_TIME: Duration = millis(20);
-
-/// The threads that executions have left behind, in the middle of a call. They are never looked at.
-pub(super) static LEFT_BEHIND: Mutex<BTreeSet<u32>> = Mutex::new(BTreeSet::new());
 
 /// How sure an execution must be that a `#[blocking]` call waits. Most such calls wait rightly, so
 /// a guess comes first, and is checked only if it leads to a failure.
@@ -51,61 +48,12 @@ pub(super) struct Patience {
     slowest: Duration,
     /// Whether one guess has been waited out, to learn whether such calls are only slow.
     has_probed: bool,
-    sampler: Option<Sender<Request>>,
-}
-
-/// What the threads of the process are doing.
-#[derive(PartialEq)]
-pub(super) struct Snapshot {
-    /// The busiest of the threads that make the calls, and of all the others.
-    pub(super) callers: Activity,
-    pub(super) others: Activity,
-    /// Whether all of them wait for a thread of this process.
-    is_closed: bool,
-    /// The processor time that they have had.
-    ran: Duration,
-}
-
-impl Snapshot {
-    /// `runtime` is the test's own thread, if that drives an `async` runtime.
-    pub(super) fn take(callers: &[Thread], runtime: Option<Thread>) -> Self {
-        let (own, mut threads) = (Thread::current(), Thread::all(None));
-        let others = if own.is_some() { Activity::Blocked } else { Activity::Sleeping };
-        let mut all = Self {
-            callers: Activity::Blocked,
-            others,
-            is_closed: own.is_some(),
-            ran: Duration::ZERO,
-        };
-        let left = lock(&LEFT_BEHIND);
-        threads.retain(|&thread| Some(thread) != own && !left.contains(&thread.id));
-        drop(left);
-        while let Some(thread) = threads.pop() {
-            let is_caller = callers.contains(&thread);
-            if !is_caller && Some(thread) != runtime && thread.is_of_the_harness() {
-                continue;
-            }
-            let activity = thread.activity();
-            let busiest = if is_caller { &mut all.callers } else { &mut all.others };
-            *busiest = activity.max(*busiest);
-            all.ran += thread.times().0;
-            if activity != Activity::Running && !thread.waits_for_a_thread() {
-                all.is_closed = false;
-                threads.append(&mut thread.children());
-            }
-        }
-        all.is_closed &= all.busiest() == Activity::Blocked;
-        all
-    }
-
-    fn busiest(&self) -> Activity {
-        self.callers.max(self.others)
-    }
+    sampler: Option<Sender<SnapshotRequest>>,
 }
 
 /// Asks the sampler for a [`Snapshot`] after a `delay`. A thread cannot look at itself while it is
 /// parked in a runtime.
-struct Request {
+struct SnapshotRequest {
     delay: Duration,
     callers: Vec<Thread>,
     runtime: Option<Thread>,
@@ -113,8 +61,8 @@ struct Request {
     waker: Waker,
 }
 
-fn start_sampler() -> Sender<Request> {
-    let (requests, received) = channel::<Request>();
+fn start_sampler() -> Sender<SnapshotRequest> {
+    let (requests, received) = channel::<SnapshotRequest>();
     let work = move || {
         let mut next = received.recv().ok();
         while let Some(request) = next {
@@ -255,12 +203,11 @@ impl<'a> Stall<'a> {
             && self.is_over_after(time, self.limit(snapshot.busiest()))
     }
 
-    /// As [`is_over`](Self::is_over), for an observer that drives no runtime. If no thread has run
-    /// between two snapshots in which all wait for one another, then none ever will.
+    /// As [`is_over`](Self::is_over), for an observer that drives no runtime.
     pub(super) fn is_over_now(&mut self, callers: &[Thread], snapshot: &Snapshot) -> bool {
         // A deadlock is rare, so it can afford to outlast a lock that one of hypo's threads holds.
         let is_ripe = self.may_wait || self.patience.is_shrinking || self.waited >= millis(100);
-        if is_ripe && snapshot.is_closed && Snapshot::take(callers, None) == *snapshot {
+        if is_ripe && snapshot.is_final(callers, None) {
             self.restart();
             return true;
         }
@@ -284,7 +231,7 @@ impl<'a> Stall<'a> {
         }
         let (slot, callers, waker) = (Arc::default(), callers.to_vec(), waker.clone());
         let (reply, runtime) = (Arc::downgrade(&slot), Thread::current());
-        let request = Request { delay: self.interval, callers, runtime, reply, waker };
+        let request = SnapshotRequest { delay: self.interval, callers, runtime, reply, waker };
         // The sampler ends only when its sender is dropped.
         let _ = self.patience.sampler.get_or_insert_with(start_sampler).send(request);
         self.asked = Some((slot, wakes));

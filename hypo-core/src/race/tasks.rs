@@ -16,12 +16,12 @@ const POLLS_IN_A_ROW: u64 = 64;
 const POLLS_OF_A_SPIN: u64 = 300;
 
 /// Whether a lane can go on, and the runtime's waker for the whole program.
-struct Signal {
+struct TaskWaker {
     is_woken: AtomicBool,
     outer: Mutex<Waker>,
 }
 
-impl Wake for Signal {
+impl Wake for TaskWaker {
     fn wake(self: Arc<Self>) {
         self.is_woken.store(true, SeqCst);
         lock(&self.outer).wake_by_ref();
@@ -33,7 +33,7 @@ struct Caller<'a> {
     lane: Lane<'a>,
     /// How many more calls it may end.
     allowed: usize,
-    signal: Arc<Signal>,
+    signal: Arc<TaskWaker>,
 }
 
 pub(super) struct Tasks<'a> {
@@ -49,7 +49,7 @@ impl<'a> Tasks<'a> {
     pub(super) fn new(lanes: Vec<Lane<'a>>) -> Self {
         let caller = |lane| {
             let (is_woken, outer) = (AtomicBool::new(true), Mutex::new(Waker::noop().clone()));
-            Caller { lane, allowed: 0, signal: Arc::new(Signal { is_woken, outer }) }
+            Caller { lane, allowed: 0, signal: Arc::new(TaskWaker { is_woken, outer }) }
         };
         Self {
             callers: lanes.into_iter().map(caller).collect(),

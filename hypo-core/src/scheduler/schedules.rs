@@ -17,7 +17,7 @@ const MOST_SYSTEMATIC: usize = 3_000;
 const RANDOM: (usize, usize) = (20, 300);
 
 #[derive(Clone, Copy, Default)]
-enum Stage {
+enum SearchStage {
     #[default]
     OnePreemption,
     OneAfterAnAtomic,
@@ -36,7 +36,7 @@ struct Decision {
 
 #[derive(Default)]
 pub(crate) struct Schedules {
-    stage: Stage,
+    stage: SearchStage,
     is_thorough: bool,
     /// The decisions of the current schedule. Those past `made` are planned.
     trail: Vec<Decision>,
@@ -59,7 +59,7 @@ impl Schedules {
 
     /// Whether the current schedule may have more than one preemption.
     pub(crate) fn is_deep(&self) -> bool {
-        matches!(self.stage, Stage::Random { .. } | Stage::TwoPreemptions)
+        matches!(self.stage, SearchStage::Random { .. } | SearchStage::TwoPreemptions)
     }
 
     /// Whether the current schedule may stop a thread before an atomic, or else `after` one.
@@ -67,9 +67,9 @@ impl Schedules {
     pub(super) fn may_stop(&mut self, after: bool) -> bool {
         self.has_atomics = true;
         let stops_after = match self.stage {
-            Stage::OnePreemption | Stage::TwoPreemptions => false,
-            Stage::OneAfterAnAtomic => true,
-            Stage::Random { left } => left.is_multiple_of(4),
+            SearchStage::OnePreemption | SearchStage::TwoPreemptions => false,
+            SearchStage::OneAfterAnAtomic => true,
+            SearchStage::Random { left } => left.is_multiple_of(4),
         };
         after == stops_after
     }
@@ -77,7 +77,7 @@ impl Schedules {
     /// Makes the current schedule begin again.
     pub(crate) fn rewind(&mut self) {
         self.made = 0;
-        if let Stage::Random { left } = self.stage {
+        if let SearchStage::Random { left } = self.stage {
             self.rng = Rng::new(left as u64);
         }
     }
@@ -87,7 +87,7 @@ impl Schedules {
         if options < 2 {
             return 0;
         }
-        if let Stage::Random { left } = self.stage {
+        if let SearchStage::Random { left } = self.stage {
             return match preempts {
                 false => self.rng.index(options),
                 true if self.rng.index(self.longest.max(8)) < 2 + left % 3 => {
@@ -113,22 +113,22 @@ impl Schedules {
         (self.longest, self.made, self.count) = (self.longest.max(self.made), 0, self.count + 1);
         let stage = self.stage;
         self.stage = match stage {
-            Stage::OnePreemption if self.backtrack(1) => return true,
-            Stage::OnePreemption if self.longest == 0 => return false,
-            Stage::OnePreemption => {
+            SearchStage::OnePreemption if self.backtrack(1) => return true,
+            SearchStage::OnePreemption if self.longest == 0 => return false,
+            SearchStage::OnePreemption => {
                 self.random = self.count.clamp(RANDOM.0, RANDOM.1);
                 if self.has_atomics {
-                    Stage::OneAfterAnAtomic
+                    SearchStage::OneAfterAnAtomic
                 } else {
-                    Stage::Random { left: self.random }
+                    SearchStage::Random { left: self.random }
                 }
             }
-            Stage::OneAfterAnAtomic if self.backtrack(1) => return true,
-            Stage::OneAfterAnAtomic => Stage::Random { left: self.random },
-            Stage::Random { left: left @ 2.. } => Stage::Random { left: left - 1 },
-            Stage::Random { .. } if self.is_thorough => Stage::TwoPreemptions,
-            Stage::Random { .. } => return false,
-            Stage::TwoPreemptions => return self.backtrack(2),
+            SearchStage::OneAfterAnAtomic if self.backtrack(1) => return true,
+            SearchStage::OneAfterAnAtomic => SearchStage::Random { left: self.random },
+            SearchStage::Random { left: left @ 2.. } => SearchStage::Random { left: left - 1 },
+            SearchStage::Random { .. } if self.is_thorough => SearchStage::TwoPreemptions,
+            SearchStage::Random { .. } => return false,
+            SearchStage::TwoPreemptions => return self.backtrack(2),
         };
         self.trail.clear();
         self.count = 0;

@@ -33,10 +33,11 @@ pub fn given(arguments: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// Expands a function that is one test.
-fn property(arguments: TokenStream, function: ItemFn) -> TokenStream {
+fn property(arguments: TokenStream, mut function: ItemFn) -> TokenStream {
     let expansion = if function.sig.asyncness.is_some() {
         runtime::suspend(&arguments, function.clone())
     } else {
+        runtime::watch_expanded(&mut function);
         parse::parse(arguments, function.clone(), false).map(expand::expand)
     };
     expansion.unwrap_or_else(|error| fallback(error, function))

@@ -8,12 +8,14 @@
 use proc_macro2::{Group, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, Error, ItemFn, Result, Signature};
+use syn::{
+    Attribute, Block, Error, Expr, ItemFn, Local, Pat, Result, Signature, Stmt, parse_quote,
+};
 
 use super::{expand, fallback, parse};
 use crate::attributes;
 use crate::mentions::idents;
-use crate::names::private;
+use crate::names::{local, private};
 
 /// Puts the runtime's attribute first.
 pub fn suspend(arguments: &TokenStream, mut function: ItemFn) -> Result<TokenStream> {
@@ -27,12 +29,39 @@ pub fn suspend(arguments: &TokenStream, mut function: ItemFn) -> Result<TokenStr
     let ignore = attributes.iter().filter(|attribute| attributes::name(attribute) == "ignore");
     let (private, signature) = (private(), function.sig.clone());
     function.sig.inputs.clear();
+    watch(&mut function.block);
     Ok(quote! {
         #runtime
         #(#ignore)*
         #[#private::resume_given((#arguments) #(#attributes)* #signature)]
         #function
     })
+}
+
+/// A future that awaits `future`, and panics if nothing will wake that.
+pub fn unless_stuck(future: &TokenStream) -> TokenStream {
+    let (private, message) = (private(), local("message"));
+    let panic = quote!(|#message| #private::std::panic!("{}", #message));
+    quote!(#private::unless_stuck(#private::std::pin::pin!(#future), #panic))
+}
+
+/// Puts the `async` block `body` under [`unless_stuck`].
+fn watch(body: &mut Block) {
+    let watched = unless_stuck(&quote!(async #body));
+    *body = parse_quote!({ #watched.await });
+}
+
+/// If `#[tokio::test]` stood above `#[given]`, the function is no longer `async`, and starts with
+/// `let body = async { .. };`. This puts that block under [`unless_stuck`].
+pub fn watch_expanded(function: &mut ItemFn) {
+    if let Some(Stmt::Local(Local { pat: Pat::Ident(name), init: Some(init), .. })) =
+        function.block.stmts.first_mut()
+        && name.ident == "body"
+        && let Expr::Async(body) = &mut *init.expr
+        && body.capture.is_none()
+    {
+        watch(&mut body.block);
+    }
 }
 
 /// `runtime::test`, or failing that a form such as `#[runtime_test]` or `#[apply(test!)]`.

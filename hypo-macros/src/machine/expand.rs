@@ -8,6 +8,7 @@ use syn::{Error, Expr, ItemFn, Token};
 use super::method::Method;
 use super::parse::Machine;
 use super::{Kind, calls, concurrent};
+use crate::given::runtime::unless_stuck;
 use crate::names::{local, private, with_strategy_methods};
 use crate::options::Descriptor;
 use crate::parameters::Source;
@@ -163,8 +164,12 @@ fn run(
         #steps
     });
     if machine.runtime.is_some() {
-        let block_on = local("block_on");
-        example = quote!(#private::block_on(#block_on, async #example));
+        let (block_on, mut future) = (local("block_on"), quote!(async #example));
+        // A concurrent test finds its own deadlocks, and knows which calls may rightly wait.
+        if !matches!(machine.kind, Kind::Concurrent(_)) {
+            future = unless_stuck(&future);
+        }
+        example = quote!(#private::block_on(#block_on, #future));
     }
     if let Kind::Concurrent(concurrency) = machine.kind {
         let (race, new) = (local("race"), concurrent::race(machine, concurrency));

@@ -28,7 +28,7 @@ pub(super) enum Posture {
 
 /// One caller's entry on the [`Board`].
 #[derive(Clone, Default)]
-pub(super) struct Entry {
+pub(super) struct CallerState {
     pub(super) posture: Posture,
     /// The calls that it is allowed to make, and has not taken yet.
     pub(super) allowed: usize,
@@ -40,7 +40,7 @@ pub(super) struct Entry {
 
 #[derive(Default)]
 pub(super) struct Board {
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<CallerState>,
     /// How often a call has been woken.
     pub(super) wakes: u64,
     /// Wakes the observer, while that is parked in its runtime.
@@ -68,9 +68,9 @@ pub(super) struct Crew {
     pub(super) round: u64,
 }
 
-struct Signal(Arc<Crew>, usize);
+struct ThreadWaker(Arc<Crew>, usize);
 
-impl Wake for Signal {
+impl Wake for ThreadWaker {
     fn wake(self: Arc<Self>) {
         let Self(crew, at) = &*self;
         let mut board = lock(&crew.board);
@@ -93,7 +93,7 @@ impl Crew {
     pub(super) fn serve(self: &Arc<Self>, at: usize, mut lane: Lane<'_>, log: &Log) {
         scheduler::name_thread(at + 1);
         let (waker, thread) =
-            (Waker::from(Arc::new(Signal(Arc::clone(self), at))), Thread::current());
+            (Waker::from(Arc::new(ThreadWaker(Arc::clone(self), at))), Thread::current());
         let mut rng = Rng::new(self.round << 8 | at as u64);
         lock(&self.board).entries[at].thread = thread;
         'calls: while let Some((allowed, starts_together)) = self.next_calls(at) {
@@ -129,7 +129,7 @@ impl Crew {
             board = self.rest(board, at, Posture::Idle);
         }
         let is_over = board.is_over;
-        let Entry { allowed, starts_together, .. } = &mut board.entries[at];
+        let CallerState { allowed, starts_together, .. } = &mut board.entries[at];
         (!is_over).then(|| (std::mem::take(allowed), std::mem::take(starts_together)))
     }
 

@@ -14,13 +14,13 @@ use std::task::{Poll, Waker};
 use std::thread::{JoinHandle, sleep};
 use std::time::Duration;
 
-use caller::{Board, Crew, Entry, Posture};
+use caller::{Board, CallerState, Crew, Posture};
 
 use super::execution::{Callers, EnterRuntime, Observer};
 use super::history::Log;
 use super::lane::Lane;
 use super::lock;
-use super::stall::{LEFT_BEHIND, Snapshot};
+use super::snapshot::{LEFT_BEHIND, Snapshot};
 use crate::draw::context::Handle;
 use crate::os::threads::{Activity, Thread};
 use crate::scheduler::{self, IS_SCHEDULED, Interruption};
@@ -71,7 +71,7 @@ impl Threads {
     ) -> Self {
         let crew = Crew {
             board: Mutex::new(Board {
-                entries: vec![Entry::default(); lanes.len()],
+                entries: vec![CallerState::default(); lanes.len()],
                 ..Board::default()
             }),
             bells: lanes.iter().map(|_| Condvar::new()).collect(),

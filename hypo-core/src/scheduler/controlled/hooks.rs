@@ -172,9 +172,9 @@ unsafe extern "C" fn adjust_clock(clock: libc::clockid_t, time: *mut timespec) {
 
 /// Ends a scheduled thread. Its destructor is registered first and so runs last, which keeps those
 /// of the thread's other locals under the schedule.
-struct Exit;
+struct ThreadExit;
 
-impl Drop for Exit {
+impl Drop for ThreadExit {
     fn drop(&mut self) {
         let Some(id) = OWN.get() else { return };
         leave();
@@ -185,7 +185,7 @@ impl Drop for Exit {
 }
 
 thread_local! {
-    static EXIT: Exit = const { Exit };
+    static EXIT: ThreadExit = const { ThreadExit };
 }
 
 extern "C" fn start_scheduled(boxed: *mut c_void) -> *mut c_void {

@@ -43,7 +43,7 @@ impl Seat {
     }
 }
 
-struct Member {
+struct Participant {
     status: Status,
     seat: Arc<Seat>,
     handle: libc::pthread_t,
@@ -65,7 +65,7 @@ pub(super) struct Turns {
     /// Why the observer last got the turn.
     pub(super) interruption: Interruption,
     pub(super) stops: Vec<Unlocated>,
-    threads: Vec<Member>,
+    threads: Vec<Participant>,
     /// `None` while no thread can go on.
     running: Option<usize>,
     /// The thread that goes on when the observer gives the turn back.
@@ -120,7 +120,7 @@ impl Turns {
 
     pub(super) fn add(&mut self, handle: libc::pthread_t) {
         let (status, seat) = (Status::Ready, Arc::default());
-        self.threads.push(Member {
+        self.threads.push(Participant {
             status,
             seat,
             handle,
@@ -203,7 +203,7 @@ impl Turns {
 
     fn offer_preemption(&mut self, own: usize, verb: &'static str) {
         // A sleeper may wake at any moment, since the others may be slow.
-        let may_run = |&(at, thread): &(usize, &Member)| {
+        let may_run = |&(at, thread): &(usize, &Participant)| {
             at != own && matches!(thread.status, Status::Ready | Status::Waiting(Wait::Sleep, _))
         };
         let mut others = self.threads.iter().enumerate().filter(may_run);
@@ -300,7 +300,7 @@ impl Turns {
 
     /// The thread whose wait, of a `wanted` kind, is the first to time out.
     fn earliest(&self, wanted: impl Fn(Wait) -> bool) -> Option<usize> {
-        let until = |(at, thread): (usize, &Member)| match thread.status {
+        let until = |(at, thread): (usize, &Participant)| match thread.status {
             Status::Waiting(wait, Some(until)) if wanted(wait) => Some((until, at)),
             _ => None,
         };
