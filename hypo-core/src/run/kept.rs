@@ -12,7 +12,7 @@ use crate::phases::search::Search;
 
 /// Runs the kept inputs and their edits, as far as the `phases` have them, until one fails.
 pub(super) fn run<'a>(property: &Property, search: &mut Search<'a, Recorder<'a>>) -> KeptInputs {
-    let (config, store) = (search.config, search.listener.persister.store.as_ref());
+    let (config, store) = (search.config, search.listener.persister.store());
     if !config.phases.contains(&Phase::Reuse) || config.max_corpus_examples == Some(0) {
         return KeptInputs::default();
     }

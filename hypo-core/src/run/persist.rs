@@ -18,15 +18,15 @@ const CHECKPOINT: Duration = Duration::from_secs(5);
 pub(super) struct Persister<'a> {
     property: &'a Property,
     config: &'a Config,
-    pub(super) store: Option<Store>,
+    store: Option<Store>,
     /// One for each finding.
     rows: Vec<Saved>,
     /// The rows that were there before this run.
     loaded: Vec<Stored>,
     /// The row whose example is being kept.
-    pub(super) replaying: Option<Stored>,
+    replaying: Option<Stored>,
     /// Whether this test has ended a process, so that even its other failures are safer in a child.
-    pub(super) has_crashed: bool,
+    has_crashed: bool,
 }
 
 /// What the database has of a finding.
@@ -50,6 +50,25 @@ impl<'a> Persister<'a> {
             replaying: None,
             has_crashed: false,
         }
+    }
+
+    pub(super) fn store(&self) -> Option<&Store> {
+        self.store.as_ref()
+    }
+
+    /// Stores nothing from now on.
+    pub(super) fn close(&mut self) {
+        self.store = None;
+    }
+
+    /// Notes that this test has ended a process.
+    pub(super) fn note_crash(&mut self) {
+        self.has_crashed = true;
+    }
+
+    /// Notes which row is being replayed, if any, so that its failure is not stored a second time.
+    pub(super) fn note_replay(&mut self, row: Option<Stored>) {
+        self.replaying = row;
     }
 
     pub(super) fn load(&mut self) -> Vec<Stored> {

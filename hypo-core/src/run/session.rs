@@ -3,6 +3,7 @@
 use super::drift::{self, Doubt};
 use super::explicit;
 use super::failure::{Bug, TestFailure};
+use super::persist::Persister;
 use super::recorder::Recorder;
 use crate::choice::Token;
 use crate::config::Property;
@@ -71,6 +72,10 @@ impl<'a> Session<'a> {
         &mut self.search
     }
 
+    fn persister(&mut self) -> &mut Persister<'a> {
+        &mut self.search.listener.persister
+    }
+
     fn runs(&self, phase: Phase) -> bool {
         self.search.config.phases.contains(&phase)
     }
@@ -121,7 +126,7 @@ impl<'a> Session<'a> {
     /// phase, so after a crash it all starts again in a child.
     fn shrink_pin(&mut self, (pinned, failure): explicit::FailedPin, failed: &mut TestFailure) {
         // The pin keeps the failure, and what is on the way down may be private.
-        self.search.listener.persister.store = None;
+        self.persister().close();
         if let Err(cause) = from_value::adopt(self.trials(), pinned, &failure) {
             return failed.report += &format!("\n\nCannot shrink: {cause}");
         }
@@ -137,13 +142,13 @@ impl<'a> Session<'a> {
     }
 
     fn load(&mut self) -> Vec<Stored> {
-        if self.runs(Phase::Reuse) { self.search.listener.persister.load() } else { Vec::new() }
+        if self.runs(Phase::Reuse) { self.persister().load() } else { Vec::new() }
     }
 
     /// Replays the stored examples of a test that has just ended a process, with the example `hung`
     /// if it was a hang.
     pub(super) fn reuse_in_rescue(&mut self, hung: Option<&[Token]>) {
-        self.search.listener.persister.has_crashed = true;
+        self.persister().note_crash();
         let rows = self.load();
         self.reuse(rows, hung);
     }
@@ -171,7 +176,7 @@ impl<'a> Session<'a> {
                 continue;
             }
             let was_flaky = Repeats::of(&stored.buffer).is_some();
-            self.search.listener.persister.replaying = Some(stored);
+            self.persister().note_replay(Some(stored));
             if let Some(index) = self.trials().keep(Phase::Reuse, &outcome).filter(|_| was_flaky) {
                 // A few lucky replays must not make it look certain, nor lasting state blame another input.
                 self.search.simplest_passed |= wanted == 1;
@@ -179,7 +184,7 @@ impl<'a> Session<'a> {
             }
             with_faults.extend(outcome.remarks.faults.is_some().then_some(outcome));
         }
-        self.search.listener.persister.replaying = None;
+        self.persister().note_replay(None);
         // What this finds may be another bug, so it gets a row of its own.
         for passed in with_faults {
             if !self.trials().has_real_failure() {
