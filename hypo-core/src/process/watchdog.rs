@@ -79,7 +79,7 @@ pub struct Stopwatch {
     example: Option<(u64, u64)>,
     looked: Instant,
     age: Duration,
-    /// How long its thread had waited for a processor at the example's second look.
+    /// How long its thread had waited for a processor when a tenth of the limit had passed.
     waited: Option<Duration>,
 }
 
@@ -106,6 +106,11 @@ impl Stopwatch {
         let passed = (now - std::mem::replace(&mut self.looked, now)).min(tick * 2);
         if self.example.replace(example) != Some(example) {
             (self.age, self.waited) = (Duration::ZERO, None);
+            return false;
+        }
+        // Reading /proc at every look would slow the examples down.
+        if self.age + passed < limit / 10 {
+            self.age += passed;
             return false;
         }
         let process = Some(self.process);
