@@ -11,11 +11,11 @@ use super::schema::FORMAT;
 #[derive(Debug)]
 pub struct DatabaseError {
     pub(super) file: PathBuf,
-    pub(super) cause: Cause,
+    pub(super) cause: Trouble,
 }
 
 #[derive(Debug)]
-pub(super) enum Cause {
+pub(super) enum Trouble {
     NotAFile,
     NotSqlite,
     Foreign,
@@ -27,7 +27,7 @@ pub(super) enum Cause {
     Other(String),
 }
 
-impl From<rusqlite::Error> for Cause {
+impl From<rusqlite::Error> for Trouble {
     fn from(error: rusqlite::Error) -> Self {
         let rusqlite::Error::SqliteFailure(failure, _) = &error else {
             return Self::Other(error.to_string());
@@ -45,7 +45,7 @@ impl From<rusqlite::Error> for Cause {
     }
 }
 
-impl From<io::Error> for Cause {
+impl From<io::Error> for Trouble {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => Self::Denied,
@@ -60,30 +60,30 @@ impl fmt::Display for DatabaseError {
         const ELSEWHERE: &str = "set `database` (HYPO_DATABASE) to another path or to `off`";
         write!(f, "the database {} ", self.file.display())?;
         match &self.cause {
-            Cause::NotAFile => write!(f, "is not a file. Move it away, or {ELSEWHERE}."),
-            Cause::NotSqlite => write!(
+            Trouble::NotAFile => write!(f, "is not a file. Move it away, or {ELSEWHERE}."),
+            Trouble::NotSqlite => write!(
                 f,
                 "is not a SQLite file. If it is a Git LFS pointer, run `git lfs pull`; \
                  otherwise restore it or move it away."
             ),
-            Cause::Foreign => {
+            Trouble::Foreign => {
                 write!(f, "is a SQLite file that is not hypo's. Move it away, or {ELSEWHERE}.")
             }
-            Cause::Newer(format) => write!(
+            Trouble::Newer(format) => write!(
                 f,
                 "has format {format}, newer than this hypo's {FORMAT}. Upgrade hypo to use it."
             ),
-            Cause::Damaged => write!(
+            Trouble::Damaged => write!(
                 f,
                 "is cut off or damaged. Restore it from version control, or move it away."
             ),
-            Cause::Locked => write!(f, "stays locked. Close the program that has it open."),
-            Cause::Full => write!(f, "cannot grow: the disk is full. Free some space."),
-            Cause::Denied => write!(
+            Trouble::Locked => write!(f, "stays locked. Close the program that has it open."),
+            Trouble::Full => write!(f, "cannot grow: the disk is full. Free some space."),
+            Trouble::Denied => write!(
                 f,
                 "is read-only or cannot be opened. Make it and its folder writable, or {ELSEWHERE}."
             ),
-            Cause::Other(error) => write!(
+            Trouble::Other(error) => write!(
                 f,
                 "cannot be used: {error}. Check its folder and the disk's free space, or {ELSEWHERE}."
             ),

@@ -7,7 +7,7 @@ use std::{fs, io};
 use rusqlite::types::ToSql;
 use rusqlite::{Connection, OpenFlags, params};
 
-use super::error::Cause;
+use super::error::Trouble;
 use super::{DatabaseError, Row, TestKey, row, schema};
 use crate::choice::buffer::MAX_BYTES;
 
@@ -58,7 +58,7 @@ impl Database {
     /// What `query` finds, or nothing if the file is missing or empty.
     pub(super) fn read<T>(
         &self,
-        query: &dyn Fn(&Connection) -> Result<Vec<T>, Cause>,
+        query: &dyn Fn(&Connection) -> Result<Vec<T>, Trouble>,
     ) -> Result<Vec<T>, DatabaseError> {
         let read = || {
             if !self.exists()? {
@@ -76,17 +76,17 @@ impl Database {
         read().map_err(|cause| self.error(cause))
     }
 
-    fn exists(&self) -> Result<bool, Cause> {
+    fn exists(&self) -> Result<bool, Trouble> {
         use io::ErrorKind::{NotADirectory, NotFound};
         match self.file.metadata() {
             Ok(metadata) if metadata.is_file() => Ok(true),
-            Ok(_) => Err(Cause::NotAFile),
+            Ok(_) => Err(Trouble::NotAFile),
             Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(false),
             Err(error) => Err(error.into()),
         }
     }
 
-    fn begin_to_write(&self) -> Result<Connection, Cause> {
+    fn begin_to_write(&self) -> Result<Connection, Trouble> {
         if let (false, Some(folder)) = (self.exists()?, self.file.parent()) {
             fs::create_dir_all(folder)?;
         }
@@ -101,14 +101,17 @@ impl Database {
         Ok(connection)
     }
 
-    fn open(&self, flags: OpenFlags) -> Result<Connection, Cause> {
+    fn open(&self, flags: OpenFlags) -> Result<Connection, Trouble> {
         // A relative path could be taken for a URI or for `:memory:`.
         let connection = Connection::open_with_flags(std::path::absolute(&self.file)?, flags)?;
-        connection.busy_timeout(self.wait)?;
+        // `Connection::busy_timeout` would do, but in recent releases of rusqlite it links only with
+        // SQLite 3.44 or later, and the system's may be older.
+        let wait = self.wait.as_millis().min(i32::MAX as u128);
+        connection.query_row(&format!("PRAGMA busy_timeout = {wait}"), params![], |_| Ok(()))?;
         Ok(connection)
     }
 
-    pub(super) fn error(&self, cause: Cause) -> DatabaseError {
+    pub(super) fn error(&self, cause: Trouble) -> DatabaseError {
         DatabaseError { file: self.file.clone(), cause }
     }
 }
@@ -172,7 +175,7 @@ fn select(
     connection: &Connection,
     condition: &str,
     parameters: &[&dyn ToSql],
-) -> Result<Vec<Row>, Cause> {
+) -> Result<Vec<Row>, Trouble> {
     let sql = format!(
         "SELECT test_hash, package, target, test, created_at, {}, shrunk IS TRUE, fatal IS TRUE, shown
          FROM examples WHERE {condition} ORDER BY created_at, rowid",

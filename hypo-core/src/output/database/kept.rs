@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use rusqlite::types::ToSql;
 use rusqlite::{Connection, params};
 
-use super::error::Cause;
+use super::error::Trouble;
 use super::row::hash_text;
 use super::{Database, DatabaseError, Edit, KEPT_BYTES, TestKey, kept_size};
 
@@ -83,7 +83,7 @@ impl Edit<'_> {
     }
 }
 
-fn inputs_of(connection: &Connection, key: &TestKey) -> Result<Vec<Vec<u8>>, Cause> {
+fn inputs_of(connection: &Connection, key: &TestKey) -> Result<Vec<Vec<u8>>, Trouble> {
     let mut found = select(connection, "test_hash = ?1", params![hash_text(key)])?;
     Ok(found.pop().map(|kept| kept.inputs).unwrap_or_default())
 }
@@ -92,7 +92,7 @@ fn select(
     connection: &Connection,
     condition: &str,
     parameters: &[&dyn ToSql],
-) -> Result<Vec<Kept>, Cause> {
+) -> Result<Vec<Kept>, Trouble> {
     let tables = "SELECT count(*) FROM sqlite_master WHERE name = 'kept'";
     if connection.query_row(tables, params![], |row| row.get::<_, i64>(0))? == 0 {
         return Ok(Vec::new());
