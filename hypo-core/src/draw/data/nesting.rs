@@ -22,7 +22,7 @@ pub(crate) struct Nesting {
     pub(crate) level: Level,
     /// Below this address the stack must grow.
     floor: usize,
-    exits: Vec<Exit>,
+    exits: Vec<ExitGuess>,
     /// The open values whose depth is limited: the label of each, and its depth among its kind.
     pub(crate) limited: Vec<(&'static str, usize)>,
     /// Whether the last example used any of the above.
@@ -42,7 +42,7 @@ pub(crate) struct Level {
 
 /// A guess at which branch of a strategy ends its recursion: the one `skipped` places after its
 /// stated exit.
-struct Exit {
+struct ExitGuess {
     label: &'static [u8],
     skipped: usize,
     /// The depth of the open span that took this exit.
@@ -78,7 +78,7 @@ impl Nesting {
         let label = label.as_bytes();
         self.used = true;
         let Some(exit) = self.exits.iter_mut().find(|exit| is_same(exit.label, label)) else {
-            self.exits.push(Exit { label, skipped: 0, open_at: Some(self.depth) });
+            self.exits.push(ExitGuess { label, skipped: 0, open_at: Some(self.depth) });
             return 0;
         };
         if exit.open_at.is_some_and(|depth| depth < self.depth) {

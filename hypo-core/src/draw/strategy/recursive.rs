@@ -19,19 +19,19 @@ const DEEPEST: usize = MAX_DEPTH / 5;
 /// The strategy of [`recursive`].
 #[must_use]
 pub struct Recursive<T> {
-    node: Rc<Node<T>>,
+    levels: Rc<Levels<T>>,
     max_depth: usize,
 }
 
-struct Node<T> {
+struct Levels<T> {
     leaf: BoxedStrategy<T>,
     extension: BoxedStrategy<T>,
     /// The level of the value being drawn, and the `max_depth` of the outermost strategy.
     place: Cell<(usize, usize)>,
 }
 
-/// What `extend` receives. The link is weak, since the node owns it.
-struct Inner<T>(Weak<Node<T>>);
+/// What `extend` receives. The link is weak, since `Levels` owns that strategy.
+struct Inner<T>(Weak<Levels<T>>);
 
 /// Trees: a value of `leaf`, or of the strategy that `extend` builds around smaller trees.
 ///
@@ -44,12 +44,12 @@ where
     S: IntoStrategy<Value = T> + 'static,
 {
     let leaf = of(leaf).boxed();
-    let node = Rc::new_cyclic(|node| Node {
+    let levels = Rc::new_cyclic(|levels| Levels {
         leaf,
-        extension: of(extend(Inner(node.clone()).boxed())).boxed(),
+        extension: of(extend(Inner(levels.clone()).boxed())).boxed(),
         place: Cell::new((0, 0)),
     });
-    Recursive { node, max_depth: DEFAULT_DEPTH }
+    Recursive { levels, max_depth: DEFAULT_DEPTH }
 }
 
 impl<T> Recursive<T> {
@@ -69,7 +69,7 @@ impl<T> Recursive<T> {
     }
 }
 
-/// Restores a node's `place` when dropped. This must also happen on unwinding, since the strategy
+/// Restores the `place` of `Levels` when dropped. This must also happen on unwinding, since the strategy
 /// is used again after an example is rejected.
 struct Restore<'a>(&'a Cell<(usize, usize)>, (usize, usize));
 
@@ -79,7 +79,7 @@ impl Drop for Restore<'_> {
     }
 }
 
-impl<T> Node<T> {
+impl<T> Levels<T> {
     fn generate(&self, data: &mut Data, level: usize, max_depth: usize) -> T {
         let _restore = Restore(&self.place, self.place.replace((level, max_depth)));
         draw::nest(data, type_name::<Self>(), |data| {
@@ -105,11 +105,11 @@ impl<T> Strategy for Recursive<T> {
     crate::built_in!();
 
     fn generate(&self, data: &mut Data) -> T {
-        self.node.generate(data, 0, self.max_depth)
+        self.levels.generate(data, 0, self.max_depth)
     }
 
     fn __invert(&self, value: &T, out: &mut Choices) -> Inverted {
-        self.node.invert(value, out, 0, self.max_depth)
+        self.levels.invert(value, out, 0, self.max_depth)
     }
 }
 
@@ -119,26 +119,26 @@ impl<T> Strategy for Inner<T> {
     crate::built_in!();
 
     fn generate(&self, data: &mut Data) -> T {
-        let Some(node) = self.0.upgrade() else {
+        let Some(levels) = self.0.upgrade() else {
             draw::invalid(
                 data.site,
                 "the inner strategy of `st::recursive` was used outside it; draw from the result",
             )
         };
-        let (level, max_depth) = node.place.get();
-        node.generate(data, level + 1, max_depth)
+        let (level, max_depth) = levels.place.get();
+        levels.generate(data, level + 1, max_depth)
     }
 
     fn __invert(&self, value: &T, out: &mut Choices) -> Inverted {
-        let node = self.0.upgrade().ok_or(out.outside())?;
-        let (level, max_depth) = node.place.get();
-        node.invert(value, out, level + 1, max_depth)
+        let levels = self.0.upgrade().ok_or(out.outside())?;
+        let (level, max_depth) = levels.place.get();
+        levels.invert(value, out, level + 1, max_depth)
     }
 }
 
 impl<T> Clone for Recursive<T> {
     fn clone(&self) -> Self {
-        Self { node: Rc::clone(&self.node), max_depth: self.max_depth }
+        Self { levels: Rc::clone(&self.levels), max_depth: self.max_depth }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::shrinker::Shrinker;
 use super::trees::each_part;
-use super::unmarked::Part;
+use super::unmarked::Subtree;
 use crate::choice::{Choice, Draft, SpanTree};
 
 /// With up to this many possible indices, every subset of them is decremented in turn.
@@ -31,11 +31,11 @@ pub(super) fn remove(s: &mut Shrinker<'_>) {
             return;
         }
         // `around` counts the nodes of the same variant as `binder` that enclose a slot.
-        let variant = |part: &Part| base.slots.get(part.slots.start).map(|slot| slot.choice);
+        let variant = |part: &Subtree| base.slots.get(part.slots.start).map(|slot| slot.choice);
         let alike = || forest.parts.iter().filter(|part| part.kind == binder.kind);
         let around = |slot: usize| {
             let holds =
-                |part: &&Part| part.slots.contains(&slot) && variant(part) == variant(binder);
+                |part: &&Subtree| part.slots.contains(&slot) && variant(part) == variant(binder);
             alike().filter(holds).count() as i128
         };
         let levels = alike().count() as i128;

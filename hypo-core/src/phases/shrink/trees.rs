@@ -4,16 +4,16 @@
 
 use std::collections::HashMap;
 
-use super::search::{Pace, remove_blocks};
+use super::search::{Stride, remove_blocks};
 use super::shrinker::Shrinker;
-use super::unmarked::{self, Part};
+use super::unmarked::{self, Subtree};
 use crate::choice::{Constraint, Draft, Label, SpanKind, SpanTree};
 use crate::util::sorting;
 
 /// The subtrees of an example. `parts` are in preorder, and `children[i]` are the outermost parts
 /// inside part `i` that have its kind.
 pub(super) struct Forest {
-    pub(super) parts: Vec<Part>,
+    pub(super) parts: Vec<Subtree>,
     pub(super) children: Vec<Vec<usize>>,
 }
 
@@ -23,7 +23,11 @@ impl Forest {
         for node in &base.nodes {
             if let Some(kind @ Label { kind: SpanKind::Branch | SpanKind::Group, .. }) = node.label
             {
-                parts.push(Part { tokens: node.tokens.clone(), slots: node.slots.clone(), kind });
+                parts.push(Subtree {
+                    tokens: node.tokens.clone(),
+                    slots: node.slots.clone(),
+                    kind,
+                });
             }
         }
         sorting::sort_by_key(&mut parts, |part| part.tokens.start);
@@ -84,7 +88,7 @@ pub(super) fn replace_by_child(s: &mut Shrinker<'_>) {
             if spine.len() >= DEEP {
                 tried_spine = top..spine[spine.len() - 1];
                 let levels = spine.len() - 1;
-                remove_blocks(s, levels, Pace::quick(levels), &|_| false, &mut |s, blocks| {
+                remove_blocks(s, levels, Stride::quick(levels), &|_| false, &mut |s, blocks| {
                     let mut draft = Draft::of(base);
                     for block in blocks {
                         let (outer, inner) = (tokens(spine[block.start]), tokens(spine[block.end]));
@@ -111,8 +115,8 @@ pub(super) fn rearrange(s: &mut Shrinker<'_>) {
     each_part(s, |s, base, forest, first| {
         let a = &forest.parts[first];
         // Two closures that call one recursive function have different labels, but start alike.
-        let start = |part: &Part| base.record.constraints.get(part.slots.start);
-        let is_alike = |b: &&Part| {
+        let start = |part: &Subtree| base.record.constraints.get(part.slots.start);
+        let is_alike = |b: &&Subtree| {
             b.kind == a.kind
                 || b.slots.end <= a.slots.end
                     && matches!(start(a), Some(Constraint::Int(_)))

@@ -13,7 +13,7 @@ use crate::choice::{Constraint, Draft, Label, SpanKind, SpanTree, Token};
 const MOST_DECISIONS: (usize, usize) = (200, 12);
 
 /// A subtree, which could stand in the place of any other of its `kind`.
-pub(super) struct Part {
+pub(super) struct Subtree {
     pub(super) tokens: Range<usize>,
     pub(super) slots: Range<usize>,
     pub(super) kind: Label,
@@ -49,7 +49,7 @@ fn user_draws(base: &SpanTree, span: usize) -> Option<Vec<usize>> {
 /// Replaying the example up to a decision, with the simplest values from there on, shows how many
 /// draws are still owed at that point: one leaf for each subtree that is open. A subtree runs from
 /// its decision to the first later decision where one leaf fewer is owed.
-pub(super) fn parts(s: &mut Shrinker<'_>, base: &SpanTree) -> Vec<Part> {
+pub(super) fn parts(s: &mut Shrinker<'_>, base: &SpanTree) -> Vec<Subtree> {
     let mut parts = Vec::new();
     for span in 0..base.nodes.len() {
         let Some(children) = user_draws(base, span) else { continue };
@@ -83,7 +83,7 @@ pub(super) fn parts(s: &mut Shrinker<'_>, base: &SpanTree) -> Vec<Part> {
             let end = after
                 .map_or(children.len(), |j| children.partition_point(|&child| child < starts[j]));
             let (first, last) = (&base.nodes[start], &base.nodes[children[end - 1]]);
-            parts.push(Part {
+            parts.push(Subtree {
                 tokens: first.tokens.start..last.tokens.end,
                 slots: first.slots.start..last.slots.end,
                 kind,
