@@ -39,6 +39,8 @@ fn a_string_meets_all_its_patterns_formats_and_lengths() {
     strings(json!({ "format": "date-time", "pattern": r"^1999.*\.\d{3}Z$" }), r"^1999-.{18}Z$");
     strings(json!({ "format": "uri", "pattern": "^git\\+ssh://" }), r"^git\+ssh://\S+$");
     strings(json!({ "format": "hostname", "pattern": r"^web-\d+$" }), "^web-[0-9]+$");
+    strings(json!({ "format": "email", "pattern": "@localhost$" }), "^[^@]+@localhost$");
+    strings(json!({ "format": "hostname", "pattern": r"^(db\.){6}eu$" }), r"^(db\.){6}eu$");
     let both = json!({ "allOf": [{ "pattern": "foo" }, { "pattern": "bar" }], "maxLength": 7 });
     strings(both, "^(?s:.?foobar|.?barfoo|foo.bar|bar.foo|foobar.|barfoo.)$");
     strings(json!({ "pattern": "^(abc|defgh)+$", "minLength": 31, "maxLength": 31 }), "^.{31}$");
@@ -97,6 +99,16 @@ fn each_width_is_kept_and_covered_to_its_ends() {
 }
 
 #[test]
+fn the_formats_of_schemars_give_what_its_types_parse() {
+    let addresses = strings(json!({ "format": "ip" }), "^[0-9a-fA-F:.]+$");
+    let parsed = addresses.map(|text| text.as_str().unwrap().parse::<std::net::IpAddr>().unwrap());
+    sometimes(&parsed, |address| address.is_ipv4());
+    sometimes(&parsed, |address| address.is_ipv6());
+    strings(json!({ "format": "partial-time" }), r"^\d\d:\d\d:[\d.]+$");
+    strings(json!({ "format": "partial-date-time" }), r"^[\d-]{10}T\d\d:\d\d:[\d.]+$");
+}
+
+#[test]
 fn the_version_of_openapi_may_be_a_number() {
     let api = |version: f64| {
         let age = json!({ "type": "integer", "nullable": true });
@@ -133,6 +145,33 @@ fn a_discriminator_names_the_branch() {
 }
 
 #[test]
+fn a_subtype_gets_its_tag_from_the_discriminator_of_its_parent() {
+    let to = |name: &str| json!({ "$ref": format!("#/pets/{name}") });
+    let subtype = |parent, own: &str| json!({ "allOf": [to(parent), { "required": [own] }] });
+    let discriminator = json!({ "propertyName": "kind", "mapping": { "dog": "Dog" } });
+    let api = json!({ "openapi": "3.0.3", "pets": {
+        "Pet": { "type": "object", "discriminator": discriminator },
+        "Cat": subtype("Pet", "purr"),
+        "Kitten": subtype("Cat", "mew"),
+        "Dog": subtype("Pet", "bark"),
+        "Either": { "oneOf": [to("Cat"), to("Dog")] },
+        "Home": { "type": "object", "required": ["pet"], "properties": { "pet": to("Pet") } },
+    } });
+    let at = |name: &str| st::from_json_schema(&api).at(format!("#/pets/{name}"));
+    let tags = [("Cat", "purr"), ("dog", "bark"), ("Kitten", "mew")];
+    let is_tagged = |pet: &Value, tags: &[(&str, &str)]| {
+        tags.iter().any(|(tag, own)| pet["kind"] == *tag && pet.get(own).is_some())
+    };
+    always(at("Kitten"), |pet| is_tagged(pet, &tags[2..]));
+    always(at("Either"), |pet| is_tagged(pet, &tags[..2]));
+    always(at("Home"), |home| is_tagged(&home["pet"], &tags));
+    tags.iter().for_each(|(tag, _)| sometimes(at("Pet"), |pet| pet["kind"] == *tag));
+    round_trips(at("Home"));
+    let unknown = json!({ "kind": "Eel" });
+    assert_eq!(redrawn(at("Pet"), unknown.clone()).unwrap(), unknown);
+}
+
+#[test]
 fn a_part_that_cannot_be_used_is_left_out_unless_it_is_needed() {
     let schema = object(json!({
         "id": { "type": "integer" },
@@ -151,15 +190,24 @@ fn a_part_that_cannot_be_used_is_left_out_unless_it_is_needed() {
 fn a_part_that_is_left_out_is_named_in_a_warning() {
     if std::env::var_os("DRAW_AND_WARN").is_some() {
         let never = json!({ "type": "string", "format": "date", "pattern": "^x" });
-        st::from_json_schema(&object(json!({ "a": password(), "b": never }))).samples(50);
+        let odd = json!({ "type": "integer", "multipleOf": 4, "not": { "multipleOf": 2 } });
+        let twins = json!({
+            "oneOf": [{ "type": "object" }, { "type": "object" }, { "type": "null" }],
+            "discriminator": { "propertyName": "kind" },
+        });
+        let parts = json!({ "a": password(), "b": never, "c": odd, "d": twins });
+        let samples = st::from_json_schema(&object(parts));
+        always(samples, |value| value["d"].is_null());
         return;
     }
     let mut this = std::process::Command::new(std::env::current_exe().unwrap());
     let output = this.arg("is_named_in_a_warning").env("DRAW_AND_WARN", "1").output().unwrap();
     let warnings = String::from_utf8(output.stderr).unwrap();
-    assert_eq!(warnings.matches("hypo: warning: `st::from_json_schema`").count(), 2, "{warnings}");
+    assert_eq!(warnings.matches("hypo: warning: `st::from_json_schema`").count(), 5, "{warnings}");
     assert!(warnings.contains("`pattern` at #/properties/a/pattern has the regex"), "{warnings}");
     assert!(warnings.contains("no string that meets `format` at #/properties/b/format"));
+    assert!(warnings.contains("no integer that meets `multipleOf` at #/properties/c/"));
+    assert!(warnings.contains("branch #/properties/d/oneOf/1 matches another branch too"));
 }
 
 fn orders() -> impl Strategy<Value = Value> {

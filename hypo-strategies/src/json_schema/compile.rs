@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::document::{Dialect, Document, Place};
 use super::keywords::{count, malformed, names, refusal, types};
 use super::logic::{self, ALL_TYPES, ARRAY, Id, OBJECT, Rule, STRING, Schema, Types};
-use super::{Version, discriminator, formats, patterns, soundness};
+use super::{Version, formats, patterns, soundness};
 
 /// The most keywords that a schema may have, with all that it refers to.
 const MAX_NODES: usize = 500_000;
@@ -43,7 +43,7 @@ pub(super) fn compile(
         pending: Vec::new(),
         scope: Scope::new(),
     };
-    compiler.schema(document.part(part)?);
+    compiler.schema.root = compiler.whole_value(document.part(part)?, true);
     while let Some((id, place, scope)) = compiler.pending.pop() {
         compiler.scope = scope;
         compiler.schema.rules[id] = compiler.keywords(&place)?;
@@ -57,10 +57,10 @@ pub(super) fn compile(
     Ok(compiler.schema)
 }
 
-struct Compiler<'a> {
-    document: &'a Document,
+pub(super) struct Compiler<'a> {
+    pub(super) document: &'a Document,
     dialect: Dialect,
-    schema: Schema,
+    pub(super) schema: Schema,
     known: HashMap<(*const Value, Scope), Id>,
     /// The schemas that have a node but no rule yet.
     pending: Vec<(Id, Place<'a>, Scope)>,
@@ -68,14 +68,14 @@ struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    fn add(&mut self, place: &Place<'_>, rule: Rule) -> Id {
+    pub(super) fn add(&mut self, place: &Place<'_>, rule: Rule) -> Id {
         self.schema.rules.push(rule);
         self.schema.paths.push(place.path.clone());
         self.schema.is_shared.push(false);
         self.schema.rules.len() - 1
     }
 
-    fn schema(&mut self, place: Place<'a>) -> Id {
+    pub(super) fn schema(&mut self, place: Place<'a>) -> Id {
         let mut scope = self.scope.clone();
         for name in self.document.dynamic_anchors.get(&place.base).into_iter().flatten() {
             scope.entry(name.clone()).or_insert_with(|| place.base.clone());
@@ -96,7 +96,7 @@ impl<'a> Compiler<'a> {
         self.document.child(schema, name).filter(|_| !unknown)
     }
 
-    fn elements(&mut self, place: &Place<'a>) -> Result<Vec<Id>, String> {
+    pub(super) fn elements(&mut self, place: &Place<'a>) -> Result<Vec<Id>, String> {
         let all = place.value.as_array().ok_or_else(|| malformed(place, "an array of schemas"))?;
         let document = self.document;
         let children = (0..all.len()).filter_map(|at| document.child(place, &at.to_string()));
@@ -212,6 +212,9 @@ impl<'a> Compiler<'a> {
                     .map(|(limit, lower)| Rule::Bound { limit, lower, exclusive: false });
                 Rule::All(bounds.chain(text).map(|rule| self.add(place, rule)).collect())
             }
+            "format" if version == Version::First && formats::OF_SCHEMARS.contains(&text()?) => {
+                return Ok(());
+            }
             "format" | "contentEncoding" | "contentMediaType" => {
                 let asserted = self.dialect == Dialect::Draft7;
                 match formats::format(name, text()?, schema.value, asserted) {
@@ -232,7 +235,7 @@ impl<'a> Compiler<'a> {
                     None if name == "additionalItems" => return Ok(()),
                     before => {
                         let from = before.map_or(0, Vec::len);
-                        Rule::Items { from, schema: self.schema(place.clone()) }
+                        Rule::Items { from, schema: self.whole_value(place.clone(), false) }
                     }
                 }
             }
@@ -246,7 +249,8 @@ impl<'a> Compiler<'a> {
             "required" => self.required(place)?,
             "properties" => {
                 for (name, place) in self.members(place)? {
-                    let rule = Rule::Property(name.to_owned(), self.schema(place.clone()));
+                    let rule =
+                        Rule::Property(name.to_owned(), self.whole_value(place.clone(), false));
                     ids.push(self.add(&place, rule));
                 }
                 return Ok(());
@@ -272,38 +276,6 @@ impl<'a> Compiler<'a> {
             Version::First => Err(cause),
             _ => Ok(Rule::Unusable { of, cause }),
         }
-    }
-
-    /// The node of an `anyOf` or a `oneOf`, with the discriminator of `schema` if it has one.
-    fn branches(&mut self, schema: &Place<'a>, one: bool, place: &Place<'a>) -> Result<Id, String> {
-        let (ids, version) = (self.elements(place)?, self.schema.version);
-        let plain = self.add(place, if one { Rule::One } else { Rule::Any }(ids.clone()));
-        let discriminator = &schema.value["discriminator"];
-        let property = discriminator["propertyName"].as_str();
-        let Some(name) = property.filter(|_| version != Version::First) else { return Ok(plain) };
-        let mut tags = Vec::new();
-        for branch in (0..ids.len()).filter_map(|at| self.document.child(place, &at.to_string())) {
-            let values =
-                discriminator::tags(self.document, &branch, name, &discriminator["mapping"]);
-            let mut rules = vec![Rule::Required(name.to_owned())];
-            if !values.is_empty() {
-                let values = self.add(place, Rule::Values(values));
-                rules.extend([Rule::Types(OBJECT), Rule::Property(name.to_owned(), values)]);
-            }
-            let tag = Rule::All(rules.into_iter().map(|rule| self.add(place, rule)).collect());
-            tags.push(self.add(place, tag));
-        }
-        if one && version == Version::Second {
-            self.schema.tags.insert(plain, tags);
-            return Ok(plain);
-        }
-        // A user's document may be valid by its tag alone, or by the branches alone.
-        let tagged = ids
-            .into_iter()
-            .zip(tags)
-            .map(|ids| self.add(place, Rule::All(Vec::from([ids.0, ids.1]))));
-        let ways = Rule::Any(tagged.chain((version == Version::Given).then_some(plain)).collect());
-        Ok(self.add(place, ways))
     }
 
     fn reference(
@@ -351,7 +323,7 @@ impl<'a> Compiler<'a> {
         }
         if let Some(place) = self.keyword(schema, "additionalProperties") {
             let names = named?.into_keys().map(str::to_owned).collect();
-            let schema = self.schema(place.clone());
+            let schema = self.whole_value(place.clone(), false);
             ids.push(self.add(&place, Rule::AdditionalProperties { names, patterns, schema }));
         }
         Ok(Rule::All(ids))

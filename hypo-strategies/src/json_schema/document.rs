@@ -1,8 +1,8 @@
 //! A document of schemas: its dialect, its limits, and what a reference points to.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::Version;
 
@@ -120,6 +120,15 @@ impl Document {
         Some(self.place(value?, path, &parent.base))
     }
 
+    /// The members of the object that holds `place`, such as all of `components/schemas`, by name.
+    pub(super) fn siblings(&self, place: &Place<'_>) -> Vec<Place<'_>> {
+        let Some(parent) = place.path.rsplit_once('/').and_then(|(path, _)| self.at(path)) else {
+            return Vec::new();
+        };
+        let names = BTreeSet::from_iter(parent.value.as_object().into_iter().flat_map(Map::keys));
+        names.into_iter().filter_map(|name| self.child(&parent, name)).collect()
+    }
+
     /// The schema that the user asked for.
     pub(super) fn part(&self, reference: Option<&str>) -> Result<Place<'_>, String> {
         let root = self.place(&self.root, String::new(), "");
@@ -145,6 +154,11 @@ impl Document {
         } else {
             self.named.get(&uri)?.clone()
         };
+        self.at(&path)
+    }
+
+    /// The value at a JSON pointer.
+    fn at(&self, path: &str) -> Option<Place<'_>> {
         let mut keys = path.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~"));
         let root = self.place(&self.root, String::new(), "");
         keys.try_fold(root, |place, key| self.child(&place, &key))

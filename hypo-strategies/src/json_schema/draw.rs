@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::Version;
 use super::arrays::Array;
 use super::goals::{Form, Goal, Plan, Planner};
-use super::logic::{Schema, meet};
+use super::logic::{Demand, meet};
 use super::objects::Object;
 use super::validate::equal;
 use crate::hints;
@@ -47,8 +47,8 @@ fn leaning(data: &mut Data, size: Size, budget: usize) -> Size {
 }
 
 impl Planner {
-    /// A value of the schema. It also meets `newer`, a later version of the same schema.
-    pub(super) fn generate(&mut self, data: &mut Data, newer: Option<&Schema>) -> Value {
+    /// A value of the whole schema.
+    pub(super) fn generate(&mut self, data: &mut Data) -> Value {
         let root = self.root();
         let is_possible = self.is_possible(root);
         assert!(is_possible, "the schema had a value before");
@@ -56,8 +56,7 @@ impl Planner {
             draw::attempt(data, self.site, |data| {
                 let value = self.try_value(data, root, &mut Containers::default())?;
                 // The plans ensure this, apart from rare corners of `unevaluatedProperties`.
-                let is_valid = |schema: &Schema| schema.meets(meet(schema.root), &value);
-                (is_valid(&self.schema) && newer.is_none_or(is_valid)).then_some(value)
+                self.schema.meets(meet(self.schema.root), &value).then_some(value)
             })
         })
     }
@@ -90,7 +89,9 @@ impl Planner {
             &Form::Choice { ref ways, exit, label } => {
                 let branches = Branches { label, count: ways.len(), weights: None, exit };
                 return draw::branch(data, &branches, |data, index| {
-                    // To know every way beforehand would take a search for each.
+                    self.note_hidden_branch(&ways[index]);
+                    // Finding the possible ways beforehand would take a search for each. So an
+                    // impossible way stands for the next one that is possible.
                     let mut later = ways[index..].iter().chain(ways).map(|(goal, _)| *goal);
                     let goal = later.find(|&goal| self.is_possible(goal))?;
                     let plan = self.plan(goal);
@@ -112,6 +113,23 @@ impl Planner {
         let unmet = self.schema.unmet(&plan.checks, &value);
         self.last_unmet = unmet.or(self.last_unmet);
         unmet.is_none().then_some(value)
+    }
+
+    /// Leaves a warning if a way is a tagged branch of a `oneOf`, and all its values match another
+    /// branch too. Authors often expect the tag to tell such branches apart, but validators ignore it.
+    fn note_hidden_branch(&mut self, (goal, added): &(Goal, Vec<Demand>)) {
+        let [branch, tag, _, ..] = added[..] else { return };
+        if !tag.met || self.is_possible(*goal) {
+            return;
+        }
+        let (alone, among_rivals) = (self.goal(&[branch, tag], None), self.goal(added, None));
+        if self.is_possible(alone) && !self.is_possible(among_rivals) {
+            let path = &self.schema.paths[branch.id];
+            self.left_out.push(format!(
+                "every value of the branch #{path} matches another branch too, which `oneOf` \
+                 forbids; give its tag a `const`, or use `anyOf`"
+            ));
+        }
     }
 
     fn container(&mut self, data: &mut Data, plan: &Plan, containers: &mut Containers) -> Value {

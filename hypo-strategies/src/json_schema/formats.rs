@@ -64,20 +64,40 @@ const DATE: &str = "(?:(?:20[0-9][0-9]|19[0-9][0-9]|[1-9][0-9]{3}|0[0-9]{2}[1-9]
     (?:0[13578]|1[02])-(?:31){1})|\
     (?:20|19|[1-9][0-9])(?:[02468][48]|[2468]0|[13579][26])-{1}(?:02){1}(?:-29){1}|\
     (?:2000){1}(?:-02){1}(?:-2){1}9{1}(?:){1})";
-const TIME: &str = r"(?:0[0-9]|1[0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]{1,9})?(?:Z|[+-](?:0[0-9]|1[0-9]|2[0-3]):[0-5][0-9])";
+const TIME: &str = r"(?:0[0-9]|1[0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]{1,9})?";
+const OFFSET: &str = "(?:Z|[+-](?:0[0-9]|1[0-9]|2[0-3]):[0-5][0-9])";
 const CLOCK: &str = "T(?:[0-9]{1,9}S|[0-9]{1,9}M(?:[0-9]{1,9}S)?|\
     [0-9]{1,9}H(?:[0-9]{1,9}M(?:[0-9]{1,9}S)?)?)";
 const DAYS: &str = "(?:[0-9]{1,9}D|[0-9]{1,9}M(?:[0-9]{1,9}D)?|\
     [0-9]{1,9}Y(?:[0-9]{1,9}M(?:[0-9]{1,9}D)?)?)";
 const OCTET: &str = "(?:[0-9]|[1-9][0-9]|1[0-9]{2}|2[0-4][0-9]|25[0-5])";
 const HOST: &str = r"(?:[a-zA-Z0-9]{1,19}(?:-[a-zA-Z0-9]{1,9}){0,3}\.){1,4}[a-z]{2,13}";
-/// One part of a host name, of at most 62 characters.
-const LABEL: &str = "[a-zA-Z0-9]{1,30}(?:-[a-zA-Z0-9]{1,15}){0,2}";
 const ATOM: &str = "[a-zA-Z0-9!#$%&'*+/=?^_`{|}~-]";
 const PATH: &str = "(?:[a-zA-Z0-9._~!$&'()*+,;=:@-]|%[0-9A-F]{2})";
 const POINTER: &str = "(?:/(?:[^/~]|~[01])*)*";
 const BASE64: &str =
     "(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/][AQgw]==|[A-Za-z0-9+/]{2}[AEIMQUYcgkosw048]=)?";
+
+fn ipv6(ipv4: &str) -> String {
+    let group = "[0-9a-fA-F]{1,4}";
+    let groups = |most: usize| format!("(?:{group}(?::{group}){{0,{}}})?", most - 1);
+    let short = (1..7).map(|left| format!("{}::{}|", groups(left), groups(7 - left)));
+    format!("{}{group}(?::{group}){{7}}|::ffff:{ipv4}", String::from_iter(short))
+}
+
+/// Host names of at most `len` characters: a few long labels, or many short ones.
+fn any_host(len: usize) -> String {
+    // Two hyphens never meet, since some validators would then decode the label as Punycode.
+    let labels = |first: usize, later: usize| {
+        let label = format!("[a-zA-Z0-9]{{1,{first}}}(?:-[a-zA-Z0-9]{{1,{later}}}){{0,2}}");
+        format!(r"{label}(?:\.{label}){{0,{}}}", (len + 1) / (first + 2 * later + 3) - 1)
+    };
+    format!("(?:{}|{})", labels(30, 15), labels(12, 6))
+}
+
+/// The formats that schemars writes for `IpAddr`, and for times that have no offset. hypo 0.1
+/// ignored them.
+pub(super) const OF_SCHEMARS: [&str; 3] = ["ip", "partial-time", "partial-date-time"];
 
 /// The rule for the `name` of a format, an encoding or a media type, unless any string will do.
 /// A media type counts only where it is `asserted`.
@@ -94,12 +114,14 @@ pub(super) fn format(keyword: &str, name: &str, schema: &Value, asserted: bool) 
         "[a-zA-Z][a-zA-Z0-9+.-]*:(?://(?:[a-zA-Z0-9._~:-]+@)?[a-zA-Z0-9._-]+(?::[1-5]?[0-9]{{1,4}})?\
          (?:/{PATH}*)*|///{PATH}+(?:/{PATH}*)*|{PATH}+(?:/{PATH}*)*){rest}"
     );
+    let local_part = format!(r"{ATOM}{{1,30}}(?:\.{ATOM}{{1,15}}){{0,2}}");
     let wide = match (keyword, name) {
         ("format", "uri" | "iri" | "url") => Some(any_uri),
         ("format", "uri-reference" | "iri-reference") => {
-            Some(format!("[a-zA-Z0-9._~-]*(?:/{PATH}+)*/?{rest}|{any_uri}"))
+            Some(format!("[a-zA-Z0-9._~-]*(?:/{PATH}+)*/?{rest}|{any_uri}|//{host}(?:/{PATH}*)*"))
         }
-        ("format", "hostname" | "idn-hostname") => Some(format!(r"{LABEL}(?:\.{LABEL}){{0,3}}")),
+        ("format", "hostname" | "idn-hostname") => Some(any_host(253)),
+        ("format", "email" | "idn-email") => Some(format!("{local_part}@{}", any_host(191))),
         _ => None,
     };
     let any_date = format!("(?:{DATE}|0000-[0-9]{{2}}-[0-9]{{2}})");
@@ -107,24 +129,20 @@ pub(super) fn format(keyword: &str, name: &str, schema: &Value, asserted: bool) 
     let (hex, anything) = ("[0-9a-fA-F]", "(?s:.*)");
     let (exact, loose) = match (keyword, name) {
         ("format", "date") => (DATE.into(), &*any_date),
-        ("format", "time") => (TIME.into(), "[0-9]{2}:[0-9]{2}:.*"),
-        ("format", "date-time") => (format!("{DATE}T{TIME}"), &*any_date_time),
+        ("format", "time") => (format!("{TIME}{OFFSET}"), "[0-9]{2}:[0-9]{2}:.*"),
+        ("format", "partial-time") => (TIME.into(), "[0-9]{2}:[0-9]{2}.*"),
+        ("format", "date-time") => (format!("{DATE}T{TIME}{OFFSET}"), &*any_date_time),
+        ("format", "partial-date-time") => (format!("{DATE}T{TIME}"), &*any_date_time),
         ("format", "duration") => {
             (format!("P(?:{DAYS}(?:{CLOCK})?|{CLOCK}|[0-9]{{1,9}}W)"), "-?P.*")
         }
-        ("format", "email" | "idn-email") => (
-            format!(r"{ATOM}{{1,30}}(?:\.{ATOM}{{1,15}}){{0,2}}@{}", HOST.replace("1,4", "1,3")),
-            "(?s:.*@.*)",
-        ),
+        ("format", "email" | "idn-email") => {
+            (format!("{local_part}@{}", HOST.replace("1,4", "1,3")), "(?s:.*@.*)")
+        }
         ("format", "hostname" | "idn-hostname") => (format!("{HOST}|[a-z]{{1,63}}"), "[^ :/@]+"),
         ("format", "ipv4") => (ipv4, "[0-9.]{7,15}"),
-        ("format", "ipv6") => {
-            let group = format!("{hex}{{1,4}}");
-            let groups = |most: usize| format!("(?:{group}(?::{group}){{0,{}}})?", most - 1);
-            let short = (1..7).map(|left| format!("{}::{}|", groups(left), groups(7 - left)));
-            let short: String = short.collect();
-            (format!("{short}{group}(?::{group}){{7}}|::ffff:{ipv4}"), "[0-9a-fA-F.]*:.*:.*")
-        }
+        ("format", "ipv6") => (ipv6(&ipv4), "[0-9a-fA-F.]*:.*:.*"),
+        ("format", "ip") => (format!("{ipv4}|{}", ipv6(&ipv4)), "[0-9.]{7,15}|.*:.*:.*"),
         ("format", "uuid") => {
             (format!("{hex}{{8}}(?:-{hex}{{4}}){{3}}-{hex}{{12}}"), ".*[0-9a-fA-F-]{32}.*")
         }

@@ -130,7 +130,7 @@ impl Planner {
         let conflict = match planner.possible(root) {
             Err(conflict) => conflict,
             Ok(()) if planner.schema.version == Version::Given => return Ok(planner),
-            Ok(()) if search(TRIES, |data| Some(planner.generate(data, None))).is_some() => {
+            Ok(()) if search(TRIES, |data| Some(planner.generate(data))).is_some() => {
                 return Ok(planner);
             }
             Ok(()) => planner.last_unmet.into_iter().collect(),
@@ -295,7 +295,12 @@ impl Planner {
             logic::OBJECT => self.object(&demands, whole),
             logic::STRING => self.string(&demands).ok_or(demands),
             _ => numbers::form(&schema, &demands, (open, types), self.site)
-                .and_then(|form| self.if_found(Plan { form, checks: demands.to_vec() }))
+                .and_then(|form| {
+                    let plan = self.if_found(Plan { form, checks: demands.to_vec() });
+                    // Whole numbers and fractions are tried apart, and either may rightly have none.
+                    let is_only = types & logic::NUMBER == logic::INTEGER;
+                    plan.or_else(|| is_only.then(|| self.give_up("integer", &demands)).flatten())
+                })
                 .ok_or(demands),
         }
     }
@@ -318,6 +323,22 @@ impl Planner {
     pub(super) fn only_verbatim(&self) -> Option<Plan> {
         let plan = Plan { form: Form::Values(Vec::new()), checks: Vec::new() };
         (self.schema.version == Version::Given).then_some(plan)
+    }
+
+    /// Leaves a warning that no `kind` of value was found for `demands`, although one may exist.
+    pub(super) fn give_up(&mut self, kind: &str, demands: &[Demand]) -> Option<Plan> {
+        let schema = &self.schema;
+        // A demand that comes from a rival branch or from an `if` is often rightly impossible.
+        let is_stated = |demand: &Demand| {
+            let path = &schema.paths[demand.id];
+            (demand.met || path.contains("/not/")) && !path.contains("/if/")
+        };
+        if demands.iter().all(is_stated) {
+            let keywords = demands.iter().filter(|d| !matches!(schema.rules[d.id], Rule::Types(_)));
+            let keywords = schema.describe_all(keywords.copied());
+            self.left_out.push(format!("it finds no {kind} that meets {keywords}"));
+        }
+        self.only_verbatim()
     }
 
     /// The plan of a string or a number, if some of its values pass its checks.

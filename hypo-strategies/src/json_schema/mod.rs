@@ -43,12 +43,16 @@ enum Version {
     /// Only buffers of hypo 0.1 have it. It ignores discriminators and most widths, and meets a
     /// second pattern by trying. Any of those changes which parts come up, and so their positions.
     First = 0,
-    /// That of generated values.
+    /// The version of every value that is generated today.
     #[default]
     Second = 1,
     /// For a user's document that `Second` cannot give. Each value may be held verbatim.
     Given = 2,
 }
+
+const OUTDATED: &str = "an example that hypo 0.1 stored has a value that `st::from_json_schema` no \
+    longer generates, such as a number past its `format` or a tag that names no branch. If it fails \
+    only for that reason, delete its pin or run `cargo hypo db rm`";
 
 /// A planner, or the cause and remedy of a refusal.
 type Planned = Result<RefCell<Planner>, String>;
@@ -131,13 +135,17 @@ impl Strategy for FromJsonSchema {
         let mut usual = self.planner(Version::Second);
         let value = draws::versioned(data, Version::Second as u8, |data, version| {
             if version == Version::Given as u8 {
-                self.planner(Version::Given).generate(data, None)
+                self.planner(Version::Given).generate(data)
             } else if version == Version::First as u8
                 && let Ok(mut first) = self.try_planner(Version::First)
             {
-                first.generate(data, Some(&usual.schema))
+                let value = first.generate(data);
+                if !usual.schema.meets(meet(usual.schema.root), &value) {
+                    warn_once(self.site, format_args!("{OUTDATED}"));
+                }
+                value
             } else {
-                usual.generate(data, None)
+                usual.generate(data)
             }
         });
         for cause in usual.left_out.drain(..) {

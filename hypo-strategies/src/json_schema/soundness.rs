@@ -24,6 +24,7 @@ fn check_core(schema: &Schema) -> Result<(), String> {
             _ if !seen.insert(id) => {}
             Rule::Unusable { cause, .. } => return Err(cause.clone()),
             Rule::All(ids) => pending.extend(ids),
+            Rule::One(ids) if ids.len() == 1 => pending.extend(ids),
             Rule::Items { from: 0, schema } => pending.push(*schema),
             _ => {}
         }

@@ -13,21 +13,7 @@ use crate::grammar::product::Product;
 impl Planner {
     pub(super) fn string(&mut self, demands: &[Demand]) -> Option<Plan> {
         let size = self.size(demands)?;
-        let plan = self.matching(demands, size);
-        // A demand that comes from a rival branch or from an `if` is often rightly impossible.
-        let schema = Rc::clone(&self.schema);
-        let is_stated = |demand: &Demand| {
-            let path = &schema.paths[demand.id];
-            (demand.met || path.contains("/not/")) && !path.contains("/if/")
-        };
-        let has_pattern =
-            demands.iter().any(|d| matches!(schema.rules[d.id], Rule::Pattern { .. }));
-        if plan.is_none() && has_pattern && demands.iter().all(is_stated) {
-            let keywords = demands.iter().filter(|d| !matches!(schema.rules[d.id], Rule::Types(_)));
-            let keywords = schema.describe_all(keywords.copied());
-            self.left_out.push(format!("it finds no string that meets {keywords}"));
-        }
-        plan.or_else(|| self.only_verbatim().filter(|_| has_pattern))
+        self.matching(demands, size).or_else(|| self.give_up("string", demands))
     }
 
     fn matching(&mut self, demands: &[Demand], size: Size) -> Option<Plan> {
