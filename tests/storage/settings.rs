@@ -169,6 +169,17 @@ fn the_file_holds_any_seed() {
     assert_has(&found, &["seed: Some(18446744073709551615)"]);
 }
 
+#[test]
+fn the_workspace_is_found_through_any_manifest_that_cargo_reads() {
+    let root = Root::new();
+    let manifest = "\u{feff}[workspace]\r\nmetadata = {\r\n  since = 2024-05-27,\r\n}\r\n";
+    root.write("Cargo.toml", manifest).write("member/Cargo.toml", "[package]");
+    root.write("hypo.toml", "profile.default = {\n  max_examples = 0x11, # TOML 1.1\n}");
+    let folder = root.path("member");
+    let found = resolved(&root, "bare", &[("CARGO_MANIFEST_DIR", folder.to_str().unwrap())]);
+    assert_has(&found, &["max_examples: 17"]);
+}
+
 /// Some parsers of TOML implement `AsRef` for slices, and then this does not compile.
 #[test]
 fn the_parser_leaves_as_ref_unambiguous() {
@@ -189,6 +200,8 @@ fn a_mistake_in_the_file_gives_its_line_and_the_nearest_name() {
         ("database = false", "a path in quotes"),
         ("isolate = 'ture'", "did you mean `true`"),
         ("seed = [1]", "cannot be this array"),
+        ("seed = 18446744073709551616", "not a whole number"),
+        ("max_time = 00:30:00", "cannot be this datetime"),
         ("deadline = 2s", "not valid TOML"),
         ("[profiles.ci]", "did you mean `profile`"),
     ] {

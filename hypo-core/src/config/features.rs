@@ -19,23 +19,21 @@ pub(super) fn flags(root: &Path, enabled: &[&str], default: bool) -> String {
 /// any trouble with the manifest gives none.
 #[cfg(feature = "toml")]
 fn defaults(root: &Path) -> Vec<String> {
-    let mut manifest = std::fs::read_to_string(root.join("Cargo.toml")).unwrap_or_default();
+    let text = std::fs::read_to_string(root.join("Cargo.toml")).unwrap_or_default();
+    let arena = toml_spanner::Arena::new();
+    let Ok(manifest) = toml_spanner::parse(&text, &arena) else { return Vec::new() };
     let (mut found, mut next) = (vec!["default".to_owned()], 0);
-    _ = crate::util::toml::parse(&mut manifest, |manifest| {
-        let features = manifest.as_table()?.get("features")?.as_table()?;
-        while let Some(name) = found.get(next) {
-            let list = features.get(name.as_str()).and_then(toml_span::Value::as_array);
-            for entry in list.map_or(&[][..], Vec::as_slice) {
-                // `a/b` also turns on the feature `a`. `dep:a` and `a?/b` match no feature.
-                let name = entry.as_str()?.split('/').next()?.to_owned();
-                if !found.contains(&name) {
-                    found.push(name);
-                }
+    while let Some(name) = found.get(next) {
+        let list = manifest["features"][name.as_str()].as_array();
+        for entry in list.map_or(&[][..], toml_spanner::Array::as_slice) {
+            // `a/b` also turns on the feature `a`. `dep:a` and `a?/b` match no feature.
+            let name = entry.as_str().and_then(|entry| entry.split('/').next()).unwrap_or_default();
+            if !found.iter().any(|known| known == name) {
+                found.push(name.to_owned());
             }
-            next += 1;
         }
-        Some(())
-    });
+        next += 1;
+    }
     found
 }
 

@@ -10,8 +10,6 @@ pub(crate) mod seen;
 pub(crate) mod sorting;
 pub(crate) mod spawn;
 pub(crate) mod terminal;
-#[cfg(feature = "toml")]
-pub(crate) mod toml;
 pub(crate) mod wire;
 #[cfg(feature = "toml")]
 pub(crate) mod workspace;

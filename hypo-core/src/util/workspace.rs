@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use toml_span::Value;
+use toml_spanner::{Arena, Item};
 
-use crate::util::{sorting, toml};
+use crate::util::sorting;
 
 /// The root of the workspace that the package belongs to, which may be the package's own root.
 pub(crate) fn root(package_root: &Path) -> Option<PathBuf> {
@@ -46,7 +46,7 @@ pub(crate) fn members(package_root: &Path) -> Vec<Member> {
     };
 
     let mut members: Vec<Member> = Vec::new();
-    // The last is next.
+    // A stack of the packages still to visit, so they are pushed in reverse order.
     let mut pending = Vec::new();
     for path in listed.iter().rev() {
         if is_member(path) {
@@ -114,12 +114,14 @@ struct Manifest {
 
 impl Manifest {
     fn read(folder: &Path) -> Option<Self> {
-        let mut text = fs::read_to_string(folder.join("Cargo.toml")).ok()?;
-        toml::parse(&mut text, |document| Self::from_document(folder, document)).ok()
+        let text = fs::read_to_string(folder.join("Cargo.toml")).ok()?;
+        let arena = Arena::new();
+        let document = toml_spanner::parse(&text, &arena).ok()?;
+        Some(Self::from_document(folder, document.table().as_item()))
     }
 
-    fn from_document(folder: &Path, document: &Value) -> Self {
-        let paths = |value: &Value, places: &[&str]| {
+    fn from_document(folder: &Path, document: &Item) -> Self {
+        let paths = |value: &Item, places: &[&str]| {
             let mut paths = Vec::new();
             for place in places {
                 select(value, "", place, &mut |_, path| {
@@ -159,7 +161,7 @@ impl Manifest {
 
 /// Visits each value at a path of dotted `keys`, with its last key. `*` stands for each item of an
 /// array or a table.
-fn select(value: &Value, name: &str, keys: &str, visit: &mut dyn FnMut(&str, &Value)) {
+fn select(value: &Item, name: &str, keys: &str, visit: &mut dyn FnMut(&str, &Item)) {
     if keys.is_empty() {
         return visit(name, value);
     }
@@ -167,7 +169,7 @@ fn select(value: &Value, name: &str, keys: &str, visit: &mut dyn FnMut(&str, &Va
     if let Some(table) = value.as_table() {
         for (found, child) in table {
             if key == "*" || found.name == key {
-                select(child, &found.name, rest, visit);
+                select(child, found.name, rest, visit);
             }
         }
     } else if let Some(items) = value.as_array().filter(|_| key == "*") {
