@@ -284,5 +284,26 @@ pub fn problems() -> Vec<Problem> {
             |v| v.len() > 5 || v.iter().any(|&x| x > 990),
             "[991]",
         ),
+        problem(
+            "lookup",
+            80,
+            st::of((st::vecs(0..=1000), 0..20_usize)),
+            |(v, i)| v.get(*i).is_some_and(|&x| x > 900),
+            "([901], 0)",
+        ),
+        problem(
+            "rhyme",
+            200,
+            st::vecs(0..=4),
+            |v| v.windows(5).any(|w| w[..2] == w[3..] && BTreeSet::from_iter(w).len() == 3),
+            "[0, 1, 2, 0, 1]",
+        ),
+        problem(
+            "one_of_many",
+            100,
+            st::vecs(st::integers::<u32>()).size(100),
+            |v| v[23] > 1000,
+            &format!("{:?}", Vec::from_iter((0..100).map(|i| if i == 23 { 1001 } else { 0 }))),
+        ),
     ]
 }

@@ -63,8 +63,7 @@ const PRUNING: &[Pass] =
     &[trees::replace_by_child, delete::blocks, reset::each_value, delete::each_element];
 
 /// The few passes that [`restart_nearby`] can afford for each failing example that it finds.
-const RESTARTING: &[Pass] =
-    &[trees::replace_by_child, binders::remove, delete::each_element, reset::spans];
+const RESTARTING: &[Pass] = &[trees::replace_by_child, binders::remove, delete::each_element];
 
 /// The passes that run until none of them gains. A later tier is costlier, and runs only when the
 /// earlier tiers have nothing more to gain.
@@ -75,7 +74,6 @@ const TIERS: &[&[Pass]] = &[
         lengths::lower_with_contents,
         indices::delete_and_renumber,
         copies::delete_in_step,
-        reset::spans,
         branches::switch,
         lists::merge,
         totals::delete_and_add,

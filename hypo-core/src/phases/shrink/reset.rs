@@ -3,7 +3,7 @@
 use super::lengths::may_control_draws;
 use super::search::{Stride, remove_blocks};
 use super::shrinker::Shrinker;
-use crate::choice::{Draft, Node, SpanKind};
+use crate::choice::Draft;
 
 /// Resets every value and keeps the shape. Needed by a property of lengths or shapes alone: the
 /// elements become identical, and so are cheap to delete.
@@ -36,29 +36,5 @@ fn values(s: &mut Shrinker<'_>, stride: fn(usize) -> Stride) {
             slots[block.clone()].iter().for_each(|&slot| _ = draft.set_rank(slot, 0));
         }
         s.accepts(&mut draft)
-    });
-}
-
-/// Resets whole structs, variants and subtrees, in blocks of siblings. Needed when a part that does
-/// not matter is valid only as a whole, such as a pair whose members must be equal.
-pub(super) fn spans(s: &mut Shrinker<'_>) {
-    s.each_span(|s, base, node| {
-        let is_compound = |span: &&Node| {
-            let flag = usize::from(span.is(SpanKind::Element));
-            span.label.is_some()
-                && !span.is(SpanKind::List)
-                && base.shrinkable_in(&(span.slots.start + flag..span.slots.end)) > 1
-        };
-        let children = base.children(node).into_iter().rev().map(|child| &base.nodes[child]);
-        let spans: Vec<&Node> = children.filter(is_compound).collect();
-        let stride = Stride { first: spans.len() / 4, ..Stride::EXHAUSTIVE };
-        remove_blocks(s, spans.len(), stride, &|_| false, &mut |s, blocks| {
-            let mut draft = Draft::of(base);
-            for span in blocks.iter().flat_map(|block| &spans[block.clone()]) {
-                draft.remove(span.contents());
-            }
-            s.accepts_with_retries(&mut draft)
-        });
-        false
     });
 }

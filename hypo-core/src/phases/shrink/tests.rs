@@ -119,16 +119,6 @@ fn values_are_reset_all_at_once_in_blocks_or_singly() {
 }
 
 #[test]
-fn a_span_is_reset_as_a_whole() {
-    check(
-        reset::spans,
-        "+50 50 +7 9 .",
-        "+0 0 +7 9 .",
-        |d| matches!(list(d, |d| (int(d), int(d)))[..], [(a, b), (7, 9)] if a == b),
-    );
-}
-
-#[test]
 fn elements_are_deleted_in_blocks_or_singly() {
     check(delete::blocks, "+1 +2 +3 +4 +5 +6 +7 +8 .", "+3 .", |d| ints(d).contains(&3));
     check(delete::each_element, "+1 +9 +2 +3 +4 +5 .", "+1 +2 +3 +4 +5 .", |d| {
