@@ -14,7 +14,7 @@ const SMALL: usize = 2_000;
 /// A block of elements is worth a run only if it is at least one part in this many of the example.
 const LEAST_SHARE: usize = 16;
 
-/// Into how many parts a long list is cut, to look for one that fails by itself.
+/// Into how many parts a long list is cut, to look for one or two that fail by themselves.
 const CHUNKS: usize = 8;
 
 /// Adds a finding for the pinned value `pinned`, which gave `failure`. The error says why the value
@@ -75,7 +75,7 @@ fn cut_down(
             (depth, before) = (0, tokens.len());
             continue;
         }
-        if keep_one_chunk(tokens, &elements, fails)? {
+        if keep_few_chunks(tokens, &elements, fails)? {
             continue;
         }
         // Later blocks go first, so that the positions of the earlier ones stay true.
@@ -101,10 +101,10 @@ fn cut_down(
     Some(())
 }
 
-/// If one list of these `elements` is most of the example, tries to keep only one of its [`CHUNKS`]
-/// parts, and tells whether that worked. Most failures lie in one place, and these candidates take
-/// little time and memory.
-fn keep_one_chunk(
+/// If one list of these `elements` is most of the example, tries to keep only one or two of its
+/// [`CHUNKS`] parts, and tells whether that worked. Most failures lie in one place, or in two as for
+/// a duplicate key, and these small candidates take little time and memory.
+fn keep_few_chunks(
     tokens: &mut Vec<Token>,
     elements: &[Range<usize>],
     fails: &mut dyn FnMut(&[Token]) -> Option<bool>,
@@ -117,8 +117,13 @@ fn keep_one_chunk(
         return Some(false);
     }
     let size = elements.len().div_ceil(CHUNKS);
-    for start in (0..elements.len()).step_by(size) {
-        let others = [&elements[..start], &elements[elements.len().min(start + size)..]].concat();
+    let chunks = Vec::from_iter(elements.chunks(size));
+    // A gap of 0 keeps a single chunk.
+    let count = chunks.len();
+    for (first, gap) in (0..count).flat_map(|gap| (0..count - gap).map(move |first| (first, gap))) {
+        let mut others = chunks.clone();
+        (others[first], others[first + gap]) = (&[], &[]);
+        let others = others.concat();
         let candidate = without(tokens, &others);
         if fails(&candidate)? {
             *tokens = candidate;
