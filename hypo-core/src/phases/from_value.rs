@@ -202,9 +202,9 @@ mod tests {
 
     /// A list of elements, each of which holds a number and another such list.
     #[derive(Clone, Debug)]
-    struct Forest(Vec<(u8, Forest)>);
+    struct Nested(Vec<(u8, Nested)>);
 
-    impl Forest {
+    impl Nested {
         fn draw(data: &mut crate::Data, levels: usize) -> Self {
             let mut list = List::begin(data, Size { min: 0, max: levels });
             let mut trees = Vec::new();
@@ -236,7 +236,7 @@ mod tests {
 
     #[test]
     fn deleting_from_an_outline_gives_the_outline_of_what_is_left() {
-        let inputs = from_fn(|data| (Forest::draw(data, 4), draw::integer(data, 0, 3)));
+        let inputs = from_fn(|data| (Nested::draw(data, 4), draw::integer(data, 0, 3)));
         let result =
             crate::check(&crate::Settings::default().seed(1), inputs, |(mut all, depth)| {
                 let outline = all.outline();

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::search::{Stride, remove_blocks};
+use super::search::{Effort, remove_blocks};
 use super::shrinker::Shrinker;
 use super::subject::{Candidate, Replayed, Subject};
 use crate::choice::{Draft, Record, SpanKind, SpanTree, Token};
@@ -140,7 +140,7 @@ pub(super) fn delete_in_step(s: &mut Shrinker<'_>) {
                 s.accepts(&mut draft)
             };
             if s.gains == gains {
-                remove_blocks(s, set[0].len(), Stride::EXHAUSTIVE, &is_duplicate, without);
+                remove_blocks(s, set[0].len(), Effort::EXHAUSTIVE, &is_duplicate, without);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::search::{Stride, find_greatest, remove_blocks};
+use super::search::{Effort, find_greatest, remove_blocks};
 use super::shrinker::Shrinker;
 use crate::choice::{Constraint, Draft, SpanKind, SpanTree};
 
@@ -35,21 +35,21 @@ pub(super) fn without<'a>(
 /// Deletes large blocks, and leaves a list once a few elements in a row had to stay. Needed by a
 /// long list of which only a few elements matter.
 pub(super) fn blocks(s: &mut Shrinker<'_>) {
-    elements(s, Stride::quick);
+    elements(s, Effort::quick);
 }
 
 /// Tries every element. Needed when those that can go lie between those that cannot.
 pub(super) fn each_element(s: &mut Shrinker<'_>) {
-    elements(s, |_| Stride::EXHAUSTIVE);
+    elements(s, |_| Effort::EXHAUSTIVE);
 }
 
-fn elements(s: &mut Shrinker<'_>, stride: fn(usize) -> Stride) {
+fn elements(s: &mut Shrinker<'_>, effort: fn(usize) -> Effort) {
     each_list(s, |s, base, elements| {
         let is_duplicate = |i: usize| base.same(elements[i], elements[i + 1]);
         remove_blocks(
             s,
             elements.len(),
-            stride(elements.len()),
+            effort(elements.len()),
             &is_duplicate,
             &mut |s, blocks| s.accepts(&mut without(base, elements, blocks)),
         );

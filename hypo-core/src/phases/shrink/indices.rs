@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::arithmetic::classes;
 use super::delete::{each_list, without};
-use super::search::{Stride, remove_blocks};
+use super::search::{Effort, remove_blocks};
 use super::shrinker::Shrinker;
 use crate::choice::{Choice, Constraint, SpanTree};
 
@@ -27,7 +27,7 @@ pub(super) fn delete_and_renumber(s: &mut Shrinker<'_>) {
             remove_blocks(
                 s,
                 len,
-                Stride { patience: 32, ..Stride::EXHAUSTIVE },
+                Effort { patience: 32, ..Effort::EXHAUSTIVE },
                 &|_| false,
                 &mut |s, blocks| {
                     let mut draft = without(base, elements, blocks);

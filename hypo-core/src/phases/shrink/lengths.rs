@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::search::{Stride, remove_blocks};
+use super::search::{Effort, remove_blocks};
 use super::shrinker::Shrinker;
 use crate::choice::{Choice, Constraint, Draft, SpanKind, SpanTree};
 
@@ -47,14 +47,14 @@ pub(super) fn lower_with_contents(s: &mut Shrinker<'_>) {
         for layout in [Layout::Blocks, Layout::Strided, Layout::Marked] {
             let rows: Vec<_> = shortened.iter().map(|run| layout.items(base, run, value)).collect();
             let len = rows.iter().map(Vec::len).max().unwrap_or(0);
-            let stride =
-                Stride { patience: usize::MAX, ..Stride::quick(len.min(2 * count as usize)) };
+            let effort =
+                Effort { patience: usize::MAX, ..Effort::quick(len.min(2 * count as usize)) };
             let is_duplicate = |i: usize| {
                 let same = |(a, b)| base.tokens(a) == base.tokens(b);
                 rows.iter()
                     .all(|row| row.get(i + 1).is_some_and(|next| row[i].iter().zip(next).all(same)))
             };
-            remove_blocks(s, len, stride, &is_duplicate, &mut |s, blocks| {
+            remove_blocks(s, len, effort, &is_duplicate, &mut |s, blocks| {
                 let mut draft = Draft::of(base);
                 let deleted = || blocks.iter().flat_map(Range::clone);
                 for row in &rows {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::delete::each_list;
-use super::search::{Stride, find_greatest, remove_blocks};
+use super::search::{Effort, find_greatest, remove_blocks};
 use super::shrinker::Shrinker;
 use crate::choice::{Draft, SpanKind, SpanTree};
 
@@ -36,7 +36,7 @@ pub(super) fn merge(s: &mut Shrinker<'_>) {
 /// what their lists held at the start of the next list that stays.
 fn join(s: &mut Shrinker<'_>, base: &SpanTree, lists: &[(usize, usize)]) -> bool {
     let (len, gains) = (lists.len().saturating_sub(1), s.gains);
-    remove_blocks(s, len, Stride { first: len, patience: 4 }, &|_| false, &mut |s, blocks| {
+    remove_blocks(s, len, Effort { first: len, patience: 4 }, &|_| false, &mut |s, blocks| {
         let mut draft = Draft::of(base);
         let is_deleted = |i: &usize| blocks.iter().any(|block| block.contains(i));
         for block in blocks.iter().rev() {

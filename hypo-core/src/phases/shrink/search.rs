@@ -7,7 +7,7 @@ use super::shrinker::{Judgement, Shrinker};
 
 /// How a [`remove_blocks`] starts and when it stops.
 #[derive(Clone, Copy)]
-pub(super) struct Stride {
+pub(super) struct Effort {
     /// The size of the first block.
     pub(super) first: usize,
     /// The search stops after this many items in a row had to stay. With 0 it tries only the first
@@ -15,7 +15,7 @@ pub(super) struct Stride {
     pub(super) patience: usize,
 }
 
-impl Stride {
+impl Effort {
     /// For a first look at `len` items, most of which can probably go.
     pub(super) fn quick(len: usize) -> Self {
         Self { first: len.div_ceil(2), patience: 3 }
@@ -34,16 +34,16 @@ impl Stride {
 pub(super) fn remove_blocks(
     s: &mut Shrinker<'_>,
     len: usize,
-    stride: Stride,
+    effort: Effort,
     is_duplicate: &dyn Fn(usize) -> bool,
     without: &mut dyn FnMut(&mut Shrinker<'_>, &[Range<usize>]) -> bool,
 ) {
     let mut gone: Vec<Range<usize>> = Vec::new();
-    let (mut end, mut size) = (len, stride.first);
+    let (mut end, mut size) = (len, effort.first);
     let (mut removed, mut kept, mut kept_in_a_row) = (0, 0, 0);
     // The items from this one to `end` cannot all go.
     let mut needed_from = None;
-    while end > 0 && kept_in_a_row < stride.patience.max(1) && !s.stalled() {
+    while end > 0 && kept_in_a_row < effort.patience.max(1) && !s.stalled() {
         if needed_from == Some(end - 1) {
             end -= 1;
             while end > 0 && is_duplicate(end - 1) {
@@ -58,7 +58,7 @@ pub(super) fn remove_blocks(
         if without(s, &gone) {
             (removed, kept_in_a_row, size) = (removed + end - start, 0, 2 * (end - start));
             end = start;
-        } else if stride.patience == 0 {
+        } else if effort.patience == 0 {
             return;
         } else {
             gone.pop();

@@ -3,7 +3,7 @@
 use super::arithmetic::{Class, clamp, classes, extreme, like, offset, wrap};
 use super::delete::{each_list, without};
 use super::lengths::may_control_draws;
-use super::search::{Stride, remove_blocks};
+use super::search::{Effort, remove_blocks};
 use super::shrinker::Shrinker;
 use crate::choice::{Choice, Draft, SpanKind, SpanTree};
 
@@ -98,9 +98,9 @@ pub(super) fn delete_and_raise(s: &mut Shrinker<'_>) {
         for (_, slots) in classes(base, base.values_in(&list.slots)) {
             for greatest in [true, false] {
                 let Some(end) = extreme(base.constraint(slots[0]), greatest) else { continue };
-                let stride = Stride { patience: 8, ..Stride::EXHAUSTIVE };
+                let effort = Effort { patience: 8, ..Effort::EXHAUSTIVE };
                 if len > 1 && s.gains == gains {
-                    remove_blocks(s, len, stride, &|_| false, &mut |s, blocks| {
+                    remove_blocks(s, len, effort, &|_| false, &mut |s, blocks| {
                         let mut draft = without(base, elements, blocks);
                         slots.iter().for_each(|&slot| _ = draft.set(slot, end));
                         s.accepts(&mut draft)

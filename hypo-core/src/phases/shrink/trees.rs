@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use super::search::{Stride, remove_blocks};
+use super::search::{Effort, remove_blocks};
 use super::shrinker::Shrinker;
 use super::unmarked::{self, Subtree};
 use crate::choice::{Constraint, Draft, Label, SpanKind, SpanTree};
@@ -88,7 +88,7 @@ pub(super) fn replace_by_child(s: &mut Shrinker<'_>) {
             if spine.len() >= DEEP {
                 tried_spine = top..spine[spine.len() - 1];
                 let levels = spine.len() - 1;
-                remove_blocks(s, levels, Stride::quick(levels), &|_| false, &mut |s, blocks| {
+                remove_blocks(s, levels, Effort::quick(levels), &|_| false, &mut |s, blocks| {
                     let mut draft = Draft::of(base);
                     for block in blocks {
                         let (outer, inner) = (tokens(spine[block.start]), tokens(spine[block.end]));
