@@ -91,6 +91,23 @@ fn stored_subject(data: Vec<u8>, faults: Faults) {
 }
 
 #[test]
+fn a_pin_finds_its_bug_after_reads_were_added() {
+    for (subject, isolate) in [("pinned", "0"), ("pinned", "1"), ("listed", "0")] {
+        let pins = |variable, value| {
+            let (root, subject) = (Root::new(), format!("{subject}_subject"));
+            let settings = [("HYPO_PHASES", "explicit"), ("HYPO_ISOLATE", isolate)];
+            run(root.command(&subject).envs(settings).env(variable, value))
+        };
+        let (_, report) = pins("EXTRA_READS", "0");
+        assert!(report.contains("read 2 gave 1 of 2 bytes") && !report.contains("new search"));
+        let (_, report) = pins("EXTRA_READS", "5");
+        let found = "A new search of its faults found hypo::Faults::plan(\"read 7: short 1\")";
+        assert_has(&report, &["Falsifying explicit example", found, "read 7 gave 1 of 2 bytes"]);
+        assert!(pins("FIXED", "1").0);
+    }
+}
+
+#[test]
 fn so_does_a_stored_example() {
     let root = Root::new();
     let pin = r#"#[example(data = vec![0, 0], faults = hypo::Faults::plan("read 2: short 1"))]"#;

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::plan::{Action, Address, Aimed, Fault, Operation, Target};
+use super::random;
 use super::value::Faults;
 use crate::choice::{CharSet, Choice, Constraint, IntRange, Label, Size, SpanKind, Token};
 use crate::draw::data::Data;
@@ -118,32 +119,9 @@ fn write(plan: &[Fault], out: &mut dyn FnMut(Token, Option<Constraint>)) {
     flag(false, out);
 }
 
-/// Makes and records a random plan. Each kind of fault is left out of some plans (swarm testing), so
-/// that the harsh kinds do not always end the run before the mild ones matter.
+/// Makes and records a random plan.
 fn sample(data: &mut Data) -> Vec<Fault> {
-    /// For each entry that a plan may have: its action, its chance in 16, and its rarities.
-    const KINDS: [(Action, u32, &[u32]); 10] = [
-        (Action::Panic, 14, &[1, 2, 4, 8, 16]),
-        (Action::LastingError, 3, &[2, 4, 16, 64]),
-        (Action::End, 5, &[2, 4, 16, 64]),
-        (Action::Error, 6, &[2, 4, 16, 64]),
-        (Action::Fail, 12, &[2, 2, 4, 16]),
-        (Action::Cancel, 13, &[2, 3, 4, 8]),
-        (Action::Interrupted, 11, &[2, 2, 3, 8]),
-        (Action::Pending, 12, &[2, 2, 3, 8]),
-        (Action::Short, 6, &[2, 3, 8]),
-        (Action::Short, 13, &[1, 1, 1, 2]),
-    ];
-    let mut below = |count: usize| (draw::unrecorded(data) >> 32) as u32 % count as u32;
-    let (mut plan, is_calm) = (Vec::new(), below(16) == 0);
-    for (action, chance, rarities) in KINDS {
-        if !is_calm && below(16) < chance {
-            let one_in = rarities[below(rarities.len()) as usize];
-            let longest = [1, 1, 1, 3, 3, 8, 16, 256][below(8) as usize];
-            let numbers = [action as u32, SCATTERED, one_in - 1, below(1_000), below(longest)];
-            plan.extend(decode(numbers, String::new()));
-        }
-    }
+    let plan = random::plan(data);
     write(&plan, &mut |token, constraint| {
         let rank = match token {
             Token::Choice(Choice::Bool(more)) => more.into(),

@@ -11,6 +11,7 @@ mod ledger;
 mod log;
 mod panicking;
 mod plan;
+mod random;
 mod source;
 mod text;
 mod tracked;

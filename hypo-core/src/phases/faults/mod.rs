@@ -117,9 +117,7 @@ impl FaultSearch {
             }
         }
         explorer::search(&mut explorers, &mut runs, &mut rng);
-        if let Some((outcome, _)) = runs.found {
-            search.keep(Phase::Generate, &outcome);
-        }
+        runs.keep_found();
         self.explorers = fingerprints.into_iter().zip(explorers).collect();
         (self.novel, self.batch_start) = (0, Some((search.valid, Instant::now())));
     }
@@ -150,15 +148,15 @@ fn fingerprint(tokens: &[Token]) -> u64 {
 }
 
 /// Searches the faults of a pinned or stored example that `passed` as it was written, since a change
-/// to the code may have moved every point. Gives a failure and its input.
+/// to the code may have moved every point. Gives the runs that it made, if it made any.
 ///
 /// Its own faults are moved to other points in any phase. Other faults belong to the generate phase.
-fn search_again(
-    search: &mut Search<'_>,
+fn search_again<'s, 'a>(
+    search: &'s mut Search<'a>,
     phase: Phase,
     pinned: Option<(usize, usize)>,
     passed: &Outcome,
-) -> Option<(Outcome, Vec<Token>)> {
+) -> Option<Runs<'s, 'a>> {
     let FaultTrace { owners, written, .. } = passed.remarks.faults.as_deref()?;
     if passed.verdict != Verdict::Passed || owners.is_empty() {
         return None;
@@ -182,7 +180,7 @@ fn search_again(
         runs.left = RUNS_OF_KNOWN;
         explorer::search(std::slice::from_mut(&mut explorer), &mut runs, &mut rng);
     }
-    runs.found
+    Some(runs)
 }
 
 /// The outcome to report of a pinned example: the one that it had `as_written`, unless a new search of
@@ -193,9 +191,8 @@ pub(crate) fn search_pin(
     pinned: Option<(usize, usize)>,
     as_written: Outcome,
 ) -> Outcome {
-    let Some((found, tokens)) = search_again(search, Phase::Explicit, pinned, &as_written) else {
-        return as_written;
-    };
+    let runs = search_again(search, Phase::Explicit, pinned, &as_written);
+    let Some((found, tokens)) = runs.and_then(|runs| runs.found) else { return as_written };
     let input = Input { pinned, ..Input::replay(&tokens) };
     let shown = search.run(Phase::Explicit, input, RunOptions::REPORT);
     if shown.verdict.failure().is_some() {
@@ -207,7 +204,7 @@ pub(crate) fn search_pin(
 
 /// Searches the faults of a stored example that `passed` as it was written, and keeps a failure.
 pub(crate) fn search_stored(search: &mut Search<'_>, passed: &Outcome) {
-    if let Some((found, _)) = search_again(search, Phase::Reuse, None, passed) {
-        search.keep(Phase::Reuse, &found);
+    if let Some(runs) = search_again(search, Phase::Reuse, None, passed) {
+        runs.keep_found();
     }
 }

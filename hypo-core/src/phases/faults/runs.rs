@@ -22,7 +22,8 @@ pub(super) struct Runs<'s, 'a> {
     /// While shrinking: the failure that is wanted, and how often a run must pass in order to count
     /// as passing. Other failures go straight to the findings.
     pub(super) wanted: Option<(ExampleFailure, u64)>,
-    /// The failure that ended the runs, and the tokens of its input.
+    /// The failure that ended the runs, and the tokens of its input. It has a record only if it was
+    /// `wanted`.
     pub(super) found: Option<(Outcome, Vec<Token>)>,
     pub(super) made: u64,
 }
@@ -34,6 +35,13 @@ impl<'s, 'a> Runs<'s, 'a> {
 
     pub(super) fn is_done(&self) -> bool {
         self.left == 0 || self.found.is_some() || Instant::now() >= self.until
+    }
+
+    /// Adds the failure that ended the runs, if any did, to the findings.
+    pub(super) fn keep_found(self) {
+        if let Some((Outcome { verdict: Verdict::Failed(failure), .. }, tokens)) = self.found {
+            self.search.record_and_keep(self.phase, Input::replay(&tokens), failure);
+        }
     }
 
     /// The trace of `base` with `faults`, if it passed.
@@ -49,7 +57,8 @@ impl<'s, 'a> Runs<'s, 'a> {
         let input = Input { pinned, ..Input::replay(&tokens) };
         let (options, attempts) = match &self.wanted {
             Some((_, attempts)) => (RunOptions::TRIAL, *attempts),
-            None => (RunOptions::RECORD, 1),
+            // Nearly all of these pass, and a record would double their cost.
+            None => (RunOptions::default(), 1),
         };
         self.search.listener.searching_faults(self.wanted.is_none());
         let outcome = self.search.run_repeatedly(self.phase, input, options, attempts);
