@@ -115,3 +115,19 @@ fn the_traits_of_futures_lose_nothing_and_pending_wakes_the_task() {
         });
     });
 }
+
+#[cfg(feature = "tokio")]
+#[test]
+fn a_pending_that_does_not_matter_goes_though_it_moves_the_polls() {
+    use tokio::io::AsyncReadExt;
+    let plan = fewest(|faults| {
+        let (mut reader, mut read) = (faults.io(&[0; 40][..]), 0);
+        let result = finish(faults.cancel(async {
+            while reader.read_u8().await.is_ok() {
+                read += 1;
+            }
+        }));
+        assert!(result.is_some() || read < 20);
+    });
+    assert_eq!(plan.split(';').count(), 2, "{plan}");
+}

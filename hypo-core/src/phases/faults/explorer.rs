@@ -147,6 +147,9 @@ impl Explorer {
             singles
                 .extend(self.actions(point).into_iter().map(|action| aimed_at(point, action, 1)));
         }
+        // Otherwise all the examples of a batch would try the same fault at the same time.
+        let at_ends = points.iter().take(6).map(|point| self.actions(point).len()).sum();
+        rng.shuffle(&mut singles[..at_ends]);
         points.retain(|point| self.actions(point).contains(&Action::Short));
         for nth in 1.. {
             points.retain(|point| cut(point.bytes, nth).is_some());

@@ -185,7 +185,6 @@ fn search_again<'s, 'a>(
 
 /// The outcome to report of a pinned example: the one that it had `as_written`, unless a new search of
 /// its faults finds a failure. Its values are at `pinned`, or else in its record.
-#[allow(dead_code)]
 pub(crate) fn search_pin(
     search: &mut Search<'_>,
     pinned: Option<(usize, usize)>,

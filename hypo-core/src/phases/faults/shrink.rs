@@ -209,8 +209,9 @@ impl FaultShrinker {
 
 /// The ways to leave out the faults from `start` to `end`.
 ///
-/// A fault usually makes the code try again, so without it the later points have lower numbers. And
-/// without a short transfer, the next one must be longer in order to end at the same byte.
+/// A fault usually makes the code try again, so without it the later points have lower numbers. Without
+/// a short transfer, the next one must be longer in order to end at the same byte. Without a `Pending`,
+/// the future that is cancelled next has one poll fewer.
 fn without(faults: &[Aimed], start: usize, end: usize) -> Vec<Vec<Aimed>> {
     let plain = [&faults[..start], &faults[end..]].concat();
     let (mut renumbered, mut merged) = (plain.clone(), plain.clone());
@@ -229,7 +230,14 @@ fn without(faults: &[Aimed], start: usize, end: usize) -> Vec<Vec<Aimed>> {
             next.fault.bytes = next.fault.bytes.saturating_add(gone.fault.bytes);
         }
     }
-    let mut ways = vec![plain, renumbered, merged];
+    let pendings =
+        faults[start..end].iter().filter(|it| it.fault.action == Action::Pending).count();
+    let mut sooner = renumbered.clone();
+    let cancel = sooner[start..].iter_mut().find(|it| it.fault.action == Action::Cancel);
+    if let Some(address) = cancel.and_then(Aimed::address) {
+        address.nth = address.nth.saturating_sub(pendings as u32);
+    }
+    let mut ways = vec![plain, merged, renumbered, sooner];
     ways.dedup();
     ways
 }
