@@ -82,6 +82,7 @@ pub mod property {
         argument, in_fixture, pinned, retract_line, returned_error, show_argument, show_line,
         showing, start_body, step_argument, with_stack,
     };
+    pub use crate::draw::faults::made_faults_outside_example;
     pub use crate::draw::fields::{Fields, begin_fields, end_field, show_digest};
     pub use crate::draw::printing::{ReturnedError, debug_text, note_text, printing};
     pub use crate::draw::program::{Machine, Program, Rule, Take, run_program};

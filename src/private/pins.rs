@@ -4,9 +4,11 @@
 pub struct Examples<T>(Vec<Option<T>>);
 
 impl<T> Examples<T> {
-    /// Holds `rows` until the runner asks for them.
+    /// Holds `rows` until the runner asks for them. Rows with a `Faults` are only counted, since that
+    /// must be made inside its example.
     pub fn new(rows: Vec<T>) -> Self {
-        Self(rows.into_iter().map(Some).collect())
+        let has_faults = hypo_core::property::made_faults_outside_example();
+        Self(rows.into_iter().map(|row| (!has_faults).then_some(row)).collect())
     }
 
     /// The number of rows.

@@ -53,7 +53,6 @@ impl Rng {
         items[self.index(items.len())]
     }
 
-    #[allow(dead_code, reason = "only the fuzzer shuffles, and most builds lack it")]
     pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {
         items.shuffle(&mut self.0);
     }

@@ -107,13 +107,11 @@ impl Log {
 
     /// Takes the log away from the calling thread's example, whose next `Faults` starts a new one.
     /// A concurrent test does so after each execution of its program.
-    #[allow(dead_code)]
     pub(crate) fn detach() -> Option<Arc<Self>> {
         Handle::current()?.state().faults.take()
     }
 
     /// Makes this the log whose trace the calling thread's example ends with.
-    #[allow(dead_code)]
     pub(crate) fn attach(self: Arc<Self>) {
         remark(|example| example.faults = Some(self));
     }

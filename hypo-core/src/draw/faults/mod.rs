@@ -24,4 +24,4 @@ pub(crate) use ledger::DropError;
 pub(crate) use log::{FaultTrace, Log, Point};
 pub(crate) use plan::{Action, Address, Aimed, Fault, Operation, Target, severity};
 pub use tracked::Tracked;
-pub use value::Faults;
+pub use value::{Faults, made_faults_outside_example};

@@ -1,5 +1,6 @@
 //! [`Faults`]: the value that a property takes.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fmt::{self, Debug};
 use std::future::poll_fn;
@@ -58,6 +59,16 @@ pub(super) struct Counts {
     pub(super) times: Vec<u32>,
 }
 
+thread_local! {
+    static MADE_OUTSIDE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether this thread has called [`Faults::plan`] outside any example since the last call. Such a
+/// value belongs to no example, so a pin must make it again inside its own.
+pub fn made_faults_outside_example() -> bool {
+    MADE_OUTSIDE.take()
+}
+
 impl Faults {
     /// The faults that `text` names, as a report prints them: `"read 2: short 4; flush 1: error"`.
     ///
@@ -73,7 +84,9 @@ impl Faults {
             let remedy = "write faults such as `read 2: short 4`, with `;` between them";
             invalid(site, format_args!("`Faults::plan` cannot read `{entry}`; {remedy}"))
         });
-        let is_pinned = Handle::current().is_some_and(|own| own.state().pin_tokens.is_some());
+        let example = Handle::current();
+        MADE_OUTSIDE.set(MADE_OUTSIDE.get() || example.is_none());
+        let is_pinned = example.is_some_and(|example| example.state().pin_tokens.is_some());
         Self::new(plan, site, is_pinned)
     }
 
