@@ -65,6 +65,7 @@ mod tests {
     struct Careful(Db);
 
     #[hypo::durable]
+    #[settings(max_examples = 20)]
     impl Careful {
         #[init]
         fn open(folder: &Path) -> Result<Self> {

@@ -1,6 +1,7 @@
 //! What a report says, and what is left on disk afterwards.
 
 use std::fs;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use crate::stores::{cases, load, replace, store, sync, write_synced};
@@ -30,6 +31,25 @@ A sync of \"db.tmp\" before the rename of \"db.tmp\" to \"db\" would have saved 
     a_sync_that_comes_too_late {
         put = |folder, bytes| replace(folder, |new| fs::write(new, bytes)).and_then(|()| sync(&folder.join("db")))
     } => ["Power was lost during this call", "It was not synced until later."];
+    a_pointer_that_overtakes_its_data {
+        options = (after = []),
+        put = |folder, bytes| {
+            let file = fs::File::options().write(true).open(folder.join("pages"))?;
+            file.write_all_at(bytes, 8192)?;
+            file.write_all_at(&[1], 4096)?;
+            file.sync_data()
+        },
+        open = |folder| {
+            match fs::read(folder.join("pages")) {
+                Ok(pages) => assert!(pages[4096] == 0 || pages[8192] != 0),
+                Err(_) => write_synced(&folder.join("new"), &[0; 9000]).and_then(|()| fs::rename(folder.join("new"), folder.join("pages")))?,
+            }
+            load(folder)
+        }
+    } => [
+        "Not yet on disk: the 5 bytes written to \"pages\" at offset 8192, so that zeros",
+        "A sync of \"pages\" before the write of 1 byte to \"pages\" at offset 4096 would have saved it.",
+    ];
     a_change_that_is_never_written { put = |_, _| Ok(()) } => ["after this returned", "was not written before the call returned"];
     an_ordinary_failure_is_reported_as_usual { put = |_, _| panic!("no crash needed") } => ["    state.put(0).unwrap();\npanicked at", "no crash needed"];
 }

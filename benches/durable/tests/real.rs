@@ -163,8 +163,9 @@ macro_rules! redb {
 
 redb! {
     RedbCreation: calls = 0, redb, ();
-    CorrectRedbTwo: calls = none, redb, (skip_creation);
-    CorrectRedbThree: calls = none, redb3 as ReadableDatabase, (skip_creation);
+    // Killed after it grows the file in closing, and again in the repair, it panics in the next opening.
+    RedbRecovery: calls = 0, redb, (skip_creation);
+    CorrectRedb: calls = none, redb3 as ReadableDatabase, (skip_creation);
 }
 
 macro_rules! sqlite {

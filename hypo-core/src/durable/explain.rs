@@ -193,6 +193,16 @@ fn bytes(count: u64) -> String {
     if count == 1 { "1 byte".to_owned() } else { format!("{count} bytes") }
 }
 
+/// Where in its file `edit` begins, unless that is the start.
+fn offset(edit: &DiskEdit) -> String {
+    match edit {
+        DiskEdit::Page { written, .. } if written.start > 0 => {
+            format!(" at offset {}", written.start)
+        }
+        _ => String::new(),
+    }
+}
+
 /// The operation at `at`, as a noun.
 fn operation(log: &FileLog, at: usize) -> String {
     let operation = &log.operations[at];
@@ -210,6 +220,9 @@ fn operation(log: &FileLog, at: usize) -> String {
             format!("the truncation of {file} to {}", bytes(*len))
         }
         (OperationKind::Resize, Some(file), _) => format!("the growth of {file}"),
+        (OperationKind::Overwrite, Some(file), Some(_)) => {
+            format!("the write of {} to {file}{}", bytes(written.sum()), offset(&edits[0]))
+        }
         (_, Some(file), Some(_)) => format!("the write of {} to {file}", bytes(written.sum())),
         (_, Some(file), None) => format!("a write to {file}"),
         (_, None, _) => "a sync".to_owned(),
@@ -286,8 +299,9 @@ fn lost_data(
         DiskEdit::Truncate { .. } => format!("the truncation of {names}"),
         _ if missing == 0 => format!("the growth of {names}"),
         _ if stale > 0 => format!(
-            "the {} written to {names}, so that zeros or older bytes are there",
-            bytes(missing)
+            "the {} written to {names}{}, so that zeros or older bytes are there",
+            bytes(missing),
+            offset(&log.edits[first])
         ),
         _ => format!("the {} written to {names}", bytes(missing)),
     };

@@ -47,9 +47,11 @@ pub(super) struct Priorities {
     /// The time that earlier programs have left unused.
     credit: Duration,
     reserve: Duration,
+    /// The time that new programs have taken, with their crashes.
+    pub(super) spent: Duration,
 }
 
-wire_struct! { Priorities { tries, suspects, harmless_aborts, has_plain_failure, credit, reserve } }
+wire_struct! { Priorities { tries, suspects, harmless_aborts, has_plain_failure, credit, reserve, spent } }
 
 impl Default for Priorities {
     fn default() -> Self {
@@ -60,6 +62,7 @@ impl Default for Priorities {
             has_plain_failure: false,
             credit: FIRST_CREDIT,
             reserve: FIRST_RESERVE,
+            spent: Duration::ZERO,
         }
     }
 }

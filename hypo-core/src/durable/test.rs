@@ -15,12 +15,18 @@ use super::scenario::{FailedScenario, Symptom};
 use super::search::{CrashSearch, SearchEnd};
 use super::{Refusal, StoreBody, StoreSpec, explain, trace};
 use crate::config::Property;
+use crate::config::settings::{Config, Settings};
+use crate::draw::context::remark;
 use crate::draw::data::{Data, Ending};
 use crate::draw::example::end_step;
 use crate::draw::stop::Stop;
 use crate::process::death::Death;
 use crate::process::role::Role;
 use crate::util::rng::Rng;
+
+/// The processor time for generation, unless the settings say how long to search. Some stores take
+/// a tenth of a second just to open.
+const DEFAULT_TIME: Duration = Duration::from_secs(8);
 
 /// One durable test.
 pub struct DurableTest {
@@ -32,18 +38,24 @@ pub struct DurableTest {
     /// The rules that have been seen to give the same contents twice. `None` stands for `#[init]`.
     repeatable: Vec<Option<usize>>,
     examples: u64,
+    /// Whether [`DEFAULT_TIME`] applies.
+    has_default_length: bool,
 }
 
 impl DurableTest {
     /// Removes the images of the test's last run.
     pub fn new(property: &Property, spec: StoreSpec) -> Self {
-        let identity = &property.identity;
-        let images = identity.key().folder(&identity.package_root(), "images");
+        let root = property.identity.package_root();
+        let images = property.identity.key().folder(&root, "images");
         if Role::current() == Role::Test {
             folders::discard_images(&images);
         }
         let folder = TestFolder::current();
-        Self { spec, folder, images, handover: None, repeatable: Vec::new(), examples: 0 }
+        let length = |config: Config| (config.max_examples, config.max_time);
+        let has_default_length = Config::resolve(&property.settings, &root).map(length)
+            == Config::plain(&Settings::default()).map(length);
+        let (handover, repeatable) = (None, Vec::new());
+        Self { spec, folder, images, handover, repeatable, examples: 0, has_default_length }
     }
 
     /// Runs one example.
@@ -118,7 +130,12 @@ impl DurableTest {
         let mut search = CrashSearch { program: &mut program, handover, data, lines, budget, rng };
         let result = search.run();
         if is_new {
-            search.handover.priorities.refund(&search.budget);
+            let priorities = &mut search.handover.priorities;
+            priorities.refund(&search.budget);
+            priorities.spent += stopwatch.used();
+            if self.has_default_length && priorities.spent >= DEFAULT_TIME {
+                remark(|example| example.remarks.is_out_of_time = true);
+            }
         }
         let result = conclude(&mut search, result);
         if let Some(kept) =

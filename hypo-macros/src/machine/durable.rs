@@ -238,3 +238,33 @@ fn is_reference(ty: &Type) -> bool {
         _ => matches!(types::bare(ty), Type::Reference(_)),
     }
 }
+
+/// The compile errors in `tests/ui` are built without this feature.
+#[cfg(test)]
+mod tests {
+    const OPEN: &str = "#[init] fn open(folder: &Path) -> Self {}";
+    const PUT: &str = "#[rule] fn commit(&self) {}";
+    const READ: &str = "#[contents] fn read(&self) {}";
+
+    #[test]
+    fn each_misuse_gives_one_error_that_names_it() {
+        let whole = [OPEN, PUT, READ];
+        for (options, methods, error) in [
+            ("later", whole, "expected `after = [RULES]`"),
+            ("after = commit", whole, "a list of rules"),
+            ("after = [comit]", whole, "`comit` is not a rule of this store"),
+            ("crash = kill", whole, "`crash = power` or `crash = process`"),
+            ("skip_creation, skip_creation", whole, "is given twice"),
+            ("", ["", PUT, READ], "cannot open this store"),
+            ("", [OPEN, PUT, ""], "mark a method with `#[contents]`"),
+            ("", ["#[init] fn open(size: u8) -> Self {}", PUT, READ], "is hypo's folder"),
+            ("", [OPEN, PUT, "#[contents] fn read(&self, key: u8) {}"], "takes only `self`"),
+        ] {
+            let block = format!("impl Store {{ {} }}", methods.concat());
+            let code = crate::machine::durable(options.parse().unwrap(), block.parse().unwrap());
+            let code = code.to_string();
+            assert!(code.contains(error), "{code}");
+            assert_eq!(code.matches("compile_error").count(), 1, "{code}");
+        }
+    }
+}
