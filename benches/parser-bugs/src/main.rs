@@ -7,11 +7,11 @@ mod parsers;
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::panic::{self, AssertUnwindSafe};
+use std::panic;
 use std::path::Path;
 use std::process::Command;
 
-use hypo::{Arbitrary, Phase, Settings, st};
+use hypo::{Phase, Settings, st};
 use parsers::{PARSERS, Property};
 
 /// The numbers of examples in a run. The shorter run is the start of the longer.
@@ -46,10 +46,7 @@ fn print_table() {
         unsafe { std::env::set_var("CARGO_MANIFEST_DIR", folder(&metadata, name)) };
         let mut bugs = BTreeMap::<String, Vec<u64>>::new();
         for seed in 0..seeds {
-            let found = match property {
-                Property::Text(test) => search(seed, |text: &String| test(text)),
-                Property::Bytes(test) => search(seed, |bytes: &Vec<u8>| test(bytes)),
-            };
+            let found = search(seed, *property);
             found.into_iter().for_each(|(place, after)| bugs.entry(place).or_default().push(after));
         }
         for (place, finds) in bugs {
@@ -62,12 +59,12 @@ fn print_table() {
 }
 
 /// The places at which `test` panics in one run, each with the examples that it took to get there.
-fn search<T: Arbitrary>(seed: u64, test: impl Fn(&T)) -> BTreeMap<String, u64> {
+fn search(seed: u64, test: Property) -> BTreeMap<String, u64> {
     let settings = Settings::default().seed(seed).max_examples(BUDGETS[1]).deadline(None);
     let (mut found, mut examples) = (BTreeMap::new(), 0);
-    hypo::find(&settings.phases([Phase::Generate]), st::any(), |input| {
+    hypo::find(&settings.phases([Phase::Generate]), st::text(), |input| {
         examples += 1;
-        if panic::catch_unwind(AssertUnwindSafe(|| test(input))).is_err() {
+        if panic::catch_unwind(|| test(input)).is_err() {
             found.entry(PANICKED_AT.take().expect("the hook saw it")).or_insert(examples);
         }
         false
@@ -82,7 +79,7 @@ fn metadata() -> serde_json::Value {
     serde_json::from_slice(&output.stdout).expect("cargo prints JSON")
 }
 
-/// Where cargo has unpacked the crate. Of two releases, the metadata has the older first.
+/// Where cargo has unpacked the crate.
 fn folder<'a>(metadata: &'a serde_json::Value, name: &str) -> &'a Path {
     let mut packages = metadata["packages"].as_array().into_iter().flatten();
     let package = packages.find(|package| package["name"] == name).expect("it is a dependency");
