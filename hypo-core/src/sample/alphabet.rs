@@ -107,10 +107,6 @@ impl Sampler {
         self.rng = rng;
     }
 
-    pub(super) fn exotic_letter(&mut self) -> char {
-        member(self.rng.pick(EXOTIC), self.rng.next())
-    }
-
     /// Appends short runs, each from a class of its own. One such string tries many classes, and
     /// the boundaries between them.
     pub(super) fn push_mixed_classes(&mut self, len: usize) {
@@ -147,34 +143,22 @@ impl Sampler {
     /// A character of `set` that is drawn on its own.
     pub(crate) fn character(&mut self, set: &CharSet) -> char {
         self.prepare_alphabet();
-        let c = match self.suggested_character() {
+        let c = match self.literal_character() {
             Some(c) if set.contains(c) => c,
             _ if set.is_all() => self.letter(),
             _ => self.letter_of(set),
         };
-        self.recent.add_character(c);
+        self.recent.visible.characters = self.recent.visible.characters.wrapping_add(1);
         c
     }
 
-    fn suggested_character(&mut self) -> Option<char> {
-        if self.literals.kinds & literals::STRINGS != 0 {
-            if self.holds_literal() {
-                return Some(self.next_text_character());
-            }
-            return self.string_literal(self.recent.visible.characters)?.0.chars().next();
-        }
-        if !self.style.reuses_characters()
-            || self.recent.visible.characters == 0
-            || self.rng.one_in(2)
-        {
-            return None;
-        }
-        let earlier = self.recent.character(&mut self.rng);
-        match self.rng.below(4) {
-            0 => char::from_u32(earlier as u32 + 1),
-            1 => char::from_u32((earlier as u32).wrapping_sub(1)),
-            2 => Some(other_case(earlier)),
-            _ => Some(earlier),
+    fn literal_character(&mut self) -> Option<char> {
+        if self.literals.kinds & literals::STRINGS == 0 {
+            None
+        } else if self.holds_literal() {
+            Some(self.next_text_character())
+        } else {
+            self.string_literal(self.recent.visible.characters)?.0.chars().next()
         }
     }
 }

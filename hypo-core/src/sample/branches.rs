@@ -8,14 +8,14 @@
 use super::Sampler;
 use crate::util::rng::scale;
 
-/// How many fixed numbers each kind of choice has, where 0 means a new number each time, as in
-/// every uniform example.
+/// How many fixed random numbers each kind of choice has in an example. With 0, as in every uniform
+/// example, each choice gets a new number.
 const FIXED_NUMBERS: [u64; 16] = [0, 0, 0, 0, 1, 2, 3, 5, 1, 1, 2, 2, 3, 3, 4, 6];
 
-/// A program takes no choice among so few from its pool of arguments.
+/// A program's argument with at most this many variants gets a new variant each time, not a pooled one.
 const FEW_BRANCHES: usize = 3;
 
-/// Names a kind of choice.
+/// Identifies a kind of choice, such as the variant of one enum.
 #[inline(always)]
 pub(super) fn choice_key(salt: u64, count: usize) -> u64 {
     salt << 16 ^ count as u64
@@ -27,11 +27,8 @@ impl Sampler {
     pub(super) fn choice_bits(&mut self, choice_key: u64) -> u64 {
         let bits = self.rng.next();
         let count = FIXED_NUMBERS[self.style.branches(16)];
-        let is_fresh = (count == 0)
-            | self.style.is_uniform
-            | self.style.seeks_distinct
-            | self.style.is_small
-            | ((bits & 15 == 0) & self.style.has_outliers());
+        let is_fresh =
+            (count == 0) | self.style.is_uniform | self.style.seeks_distinct | self.style.is_small;
         let fixed = self.style.bits_for(choice_key << 8 | scale(bits, count));
         // A branch here would often be mispredicted.
         [fixed, bits][is_fresh as usize]

@@ -13,12 +13,9 @@ enum Kind {
     Uniform,
     /// Of any exponent.
     Bits,
-    /// Of an exponent that measurements have.
-    Moderate,
-    /// From 0 to 1. Nearly any function accepts it, so an awkward value beside it gets further.
+    /// From 0 to 1. Nearly any function accepts it, so an awkward value in another argument gets tested.
     Plain,
-    Whole,
-    /// With few digits after the point, decimal or binary.
+    /// Whole, or with few digits after the point, decimal or binary.
     Short,
     /// A zero, one, an infinity, NaN, or a limit of the type.
     Special,
@@ -30,8 +27,6 @@ enum Kind {
     Round,
     /// So small that adding it changes nothing, or its square is zero.
     Tiny,
-    /// So large that a sum or a square overflows.
-    Huge,
     Same,
     /// Close to an earlier value, or simply related to one.
     Near,
@@ -39,35 +34,32 @@ enum Kind {
 use Kind::*;
 
 /// The kinds that need no earlier value.
-const FRESH: &[Kind] =
-    &[Uniform, Uniform, Bits, Moderate, Whole, Short, Special, Edge, Power, Round, Tiny, Huge];
+const FRESH: &[Kind] = &[Uniform, Uniform, Bits, Short, Short, Special, Edge, Power, Round, Tiny];
 
-const FINITE: &[Kind] =
-    &[Uniform, Bits, Moderate, Whole, Short, Power, Round, Tiny, Huge, Same, Near];
+const FINITE: &[Kind] = &[Uniform, Bits, Bits, Short, Short, Power, Round, Tiny, Same, Near];
 
-/// The kinds among which each draw of an example picks.
+/// Each example uses one of these lists, and each draw picks a kind from it.
 const MIXES: &[&[Kind]] = &[
     &[Uniform],
     &[Uniform, Uniform, Same, Near],
     &[Bits],
-    &[Moderate, Moderate, Short],
-    &[Whole],
-    &[Whole, Short, Same],
+    &[Short],
+    &[Short, Short, Same],
     &[Plain, Plain, Plain, Same],
     &[Special],
     &[Special],
     &[Special, Special, Edge, Near],
     &[Special, Plain],
-    &[Special, Whole, Uniform],
+    &[Special, Short, Uniform],
     &[Edge, Round, Plain],
     &[Power],
     &[Power, Plain],
     &[Round],
     &[Round, Plain],
-    &[Round, Round, Whole],
+    &[Round, Round, Short],
     &[Tiny, Plain],
-    &[Tiny, Huge, Special],
-    &[Huge, Huge, Edge, Plain],
+    &[Tiny, Bits, Special],
+    &[Bits, Edge, Edge, Plain],
     &[Same, Near, Near],
     FRESH,
     FINITE,
@@ -120,7 +112,7 @@ impl Sampler {
             } else if range.contains(-value) {
                 return -value;
             }
-            kinds = &[Uniform, Uniform, Uniform, Edge, Moderate, Short];
+            kinds = &[Uniform, Uniform, Uniform, Edge, Short];
             tries += 1;
         }
         range.clamp(self.float_of(Uniform, range))
@@ -131,15 +123,13 @@ impl Sampler {
         let size = match kind {
             Uniform => return self.spread(range),
             Bits => self.float_between(least, greatest),
-            Moderate => self.float_between(-24, 40),
             Plain => {
                 let any = self.rng.unit();
                 return self.rng.pick(&[0.0, 0.0, 0.0, 1.0, 1.0, 0.5, any, any]);
             }
-            Whole => (self.rng.next() >> self.rng.pick(&[62, 62, 60, 60, 57, 54, 44, 32])) as f64,
             Short => {
-                let digits = self.rng.next() >> self.rng.pick(&[61, 60, 57, 54, 47]);
-                digits as f64 / self.rng.pick(&[2.0, 4.0, 8.0, 10.0, 10.0, 10.0, 1e2, 1e2, 1e3])
+                let digits = self.rng.next() >> self.rng.pick(&[62, 61, 60, 60, 57, 54, 47, 32]);
+                digits as f64 / self.rng.pick(&[1.0, 1.0, 1.0, 1.0, 2.0, 2.0, 8.0, 10.0, 1e2, 1e3])
             }
             Special => self.special(range),
             Edge => {
@@ -160,10 +150,6 @@ impl Sampler {
             Tiny if self.rng.one_in(4) => self.float_between(-80, -20),
             Tiny => {
                 let exponent = least + self.exponent_distance(-least);
-                self.float_between(exponent, exponent)
-            }
-            Huge => {
-                let exponent = greatest - self.exponent_distance(greatest);
                 self.float_between(exponent, exponent)
             }
             Same if self.recent.visible.floats > 0 => return self.recent.float(&mut self.rng),

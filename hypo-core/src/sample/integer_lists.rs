@@ -33,7 +33,7 @@ impl Sampler {
         } else if self.mix_index(span) == UNIFORM_MIX {
             let mut rng = self.rng;
             while i < count {
-                // These bits would pick the kind.
+                // Skips the number with which `word_of` picks a kind, so that both give the same values.
                 rng.next();
                 let word = uniform(rng.next(), lo, span);
                 words[i] = word;

@@ -1,6 +1,6 @@
 //! Integers of ranges that hold at most 2⁶⁴ values.
 //!
-//! A value is a *word*: its low 64 bits. Arithmetic wraps, so one code serves every type.
+//! A value is a *word*: its low 64 bits. Arithmetic wraps, so the same code serves every type.
 //!
 //! A branch on random bits is mispredicted half the time, which costs more than all the rest of a
 //! draw. So the common kinds compute each candidate and pick one by index.
@@ -27,10 +27,6 @@ pub(super) enum Kind {
     Power,
     /// A power of ten, or a common unit.
     Round,
-    /// A mask, an aligned value, or extreme bytes.
-    Bits,
-    /// An index into the last collection, or about its length.
-    Index,
     /// An earlier value.
     Same,
     /// Close to an earlier value, or simply related to one.
@@ -42,7 +38,7 @@ pub(super) enum Kind {
 }
 use Kind::*;
 
-/// The kinds among which each draw of an example picks.
+/// The kinds that an example uses. Each draw picks one of the 16 at random.
 pub(super) type Mix = [Kind; 16];
 
 const fn cycle(kinds: &[Kind]) -> Mix {
@@ -57,32 +53,31 @@ const fn cycle(kinds: &[Kind]) -> Mix {
 /// The kinds that need no earlier value.
 static FRESH: Mix = [
     Uniform, Uniform, Uniform, Width, Width, Width, Small, Small, Tiny, Edge, Edge, Border, Power,
-    Power, Round, Bits,
+    Power, Round, Edge,
 ];
 
 const BROAD: Mix = [
-    Uniform, Uniform, Width, Width, Small, Small, Tiny, Edge, Edge, Border, Power, Round, Bits,
-    Index, Same, Near,
+    Uniform, Width, Width, Small, Small, Small, Tiny, Edge, Edge, Edge, Border, Power, Power,
+    Round, Same, Near,
 ];
 
 /// Indices into [`MIXES`].
 pub(super) const UNIFORM_MIX: u64 = 0;
-pub(super) const TINY_MIX: u64 = 7;
+pub(super) const TINY_MIX: u64 = 6;
 
 static MIXES: [Mix; 32] = [
-    // Spread out.
+    // Spread out. These are few, since a third of all examples are uniform anyway.
     cycle(&[Uniform]),
     cycle(&[Uniform, Edge]),
     cycle(&[Uniform, Small]),
-    cycle(&[Uniform, Uniform, Uniform, Edge]),
     cycle(&[Uniform, Uniform, Same, Near]),
     cycle(&[Width]),
     cycle(&[Width, Width, Width, Same]),
     // Small.
     cycle(&[Tiny]),
     cycle(&[Small]),
-    cycle(&[Small, Small, Small, Index]),
-    cycle(&[Small, Tiny, Index, Same]),
+    cycle(&[Small, Small, Small, Power]),
+    cycle(&[Small, Small, Tiny, Same]),
     cycle(&[Small, Small, Small, Tiny, Tiny, Tiny, Edge, Uniform]),
     // Boundaries.
     cycle(&[Edge]),
@@ -92,7 +87,8 @@ static MIXES: [Mix; 32] = [
     cycle(&[Border, Border, Edge, Near]),
     cycle(&[Power]),
     cycle(&[Power, Power, Edge, Tiny]),
-    cycle(&[Power, Bits, Near, Same]),
+    cycle(&[Power, Power, Near, Same]),
+    cycle(&[Round]),
     cycle(&[Round, Round, Small, Tiny]),
     // Coincidences.
     cycle(&[Same, Same, Same, Same, Same, Same, Width, Edge]),
@@ -167,11 +163,11 @@ impl Sampler {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn word_of(&mut self, mix: &Mix, lo: u64, span: u64, origin: u64) -> u64 {
         let bits = self.rng.next();
-        // The low four bits pick the kind, the next two a sign and evenness, and the rest a value.
+        // The low four bits pick the kind, the next four a sign and evenness, and the rest a value.
         let word = match mix[bits as usize & 15] {
             Uniform => return self.uniform(lo, span),
-            // A short range has few special values, so half of its values are uniform.
-            _ if span < 255 && bits & 32 == 0 => return self.uniform(lo, span),
+            // A short range has few special values, so a quarter of its values are uniform.
+            _ if span < 255 && bits & 0xc0 == 0 => return self.uniform(lo, span),
             Width => {
                 let dropped = span.leading_zeros() as u64;
                 let size = self.rng.next() >> (dropped + scale(bits, 64 - dropped));
@@ -185,25 +181,19 @@ impl Sampler {
             Edge => {
                 let beside = self.around(origin, (bits >> 8 & 3 != 0) as u64, bits, lo, span);
                 let hi = lo.wrapping_add(span);
-                // Where the origin is the low end, two of its shares go to the high end.
+                // If the origin is the low end, as for unsigned types, the high end gets its turns.
                 let (first, second) =
                     if lo == origin { (hi, hi.wrapping_sub(1)) } else { (lo, origin) };
                 return [lo, lo, first, hi, hi, second, beside, beside][(bits >> 61) as usize];
             }
             Border => {
                 let distance = bits >> [56, 62, 62, 62][bits as usize >> 8 & 3];
-                // Next to an end that is the origin, values are small, and have their own kinds.
+                // If the low end is the origin, `Small` and `Tiny` already give the values near it.
                 let is_low = (bits & 16 == 0) & (lo != origin);
                 lo.wrapping_add([span.wrapping_sub(distance), distance][is_low as usize])
             }
             Power => return self.signed(power(bits, span), bits, lo, span, origin),
             Round => return self.signed(round(bits, span), bits, lo, span, origin),
-            Bits => lo ^ (self.pattern(bits, span) ^ lo) & u64::MAX >> span.leading_zeros(),
-            Index if self.recent.visible.length > 0 => {
-                let length = self.recent.visible.length as u64 - 1;
-                if bits & 16 == 0 { scale(bits, length) } else { nudge(length, bits) }
-            }
-            Index => return self.around(origin, bits >> 60, bits, lo, span),
             Same if self.recent.visible.integers > 0 => self.recent.integer(&mut self.rng, span),
             Near if self.recent.visible.integers > 0 => self.near(bits, lo, span),
             Step => match self.recent.last_integer(span) {
@@ -260,22 +250,6 @@ impl Sampler {
         } else {
             self.around(origin, size, bits, lo, span)
         }
-    }
-
-    #[inline(never)]
-    fn pattern(&mut self, bits: u64, span: u64) -> u64 {
-        let width = 64 - span.leading_zeros() as u64;
-        let (low, random) = (u64::MAX >> (63 - scale(bits, width)), self.rng.next());
-        [
-            random & !low,
-            random & !low,
-            random | low,
-            !low,
-            low ^ u64::MAX >> (63 - scale(random, width)),
-            1 << scale(bits, width) | 1 << scale(random, width),
-            (random & 0xff).wrapping_mul(0x0101_0101_0101_0101),
-            (random & 0x0101_0101_0101_0101).wrapping_mul(0xff),
-        ][bits as usize >> 8 & 7]
     }
 
     #[inline(never)]
@@ -337,7 +311,7 @@ fn round(bits: u64, span: u64) -> u64 {
         let power = 10_u64.pow(1 + scale(bits, span.ilog10() as u64) as u32);
         match bits >> 9 & 7 {
             0 | 1 => power / 10 * (1 + scale(bits << 16, 9)),
-            // Rounding this for display carries into a new digit.
+            // Such as 999,700, which rounds to "1000 k" for display.
             2 => power - scale(bits << 16, power / 2000),
             _ => power,
         }

@@ -19,7 +19,7 @@ pub(super) const TEXT_LENGTH: usize = 32;
 /// How many of a long example's strings may be long.
 const LONG_STRINGS: u8 = 3;
 
-/// What is left of an example's allowance.
+/// How far a large example may still go beyond the usual budget.
 #[derive(Clone, Copy)]
 pub(super) struct Allowance {
     /// How many more elements may go to collections of uniform length.
@@ -66,10 +66,10 @@ impl Sampler {
         len
     }
 
-    /// The length of a long string or list of bytes. `budget` is that of the place where it stands.
+    /// The length of a long string or list of bytes. `budget` is the one outside it.
     pub(super) fn long_length(&mut self, size: Size, budget: usize) -> Option<usize> {
         let (left, bits) = (self.allowance.long_strings, self.rng.next());
-        // The first is always long. A long haystack must also meet a short needle.
+        // The first string is always long. Later ones may stay short, as the needle for a haystack.
         let stays_short = left < LONG_STRINGS && bits & 3 == 0;
         if size.is_bounded() || !matches!(self.growth, Growth::Free) || stays_short {
             return None;

@@ -1,8 +1,9 @@
 //! Trying the numbers and strings that are written in the code under test.
 //!
-//! Every fourth example *features* one literal of each type, sweeping the ranked lists from the top,
-//! so each is sure to be tried. The first sweep uses the featured literal for every draw, the second
-//! uses it and those after it in turn, and later ones mix it with others and with variations.
+//! The scan gives a ranked list for each type of literal. Every fourth example *features* the next
+//! literal of each list, so all are sure to be tried. One pass through a list is a *sweep*. In the first
+//! sweep, every draw gives the featured literal. In the second, successive draws give it and the
+//! literals after it. Later sweeps mix it with other literals, and vary it, as by adding one.
 
 use std::borrow::Cow;
 use std::path::PathBuf;
@@ -23,10 +24,10 @@ pub(super) const IN_BYTES: u8 = INTEGERS | STRINGS | BYTES;
 /// The bytes of the current list are in [`Sweep::queue`].
 pub(super) const QUEUED: u8 = 16;
 
-/// After this many examples, a second quarter of them features literals, if their list is long.
+/// After this many examples, another quarter of them features literals, so that long lists get done.
 pub(super) const SHORT_RUN: u64 = 100;
 
-/// The rank at which that second quarter starts: about where the first is after 1,000 examples.
+/// The rank at which those further examples start. The first quarter gets there after 1,000 examples.
 const SECOND_START: u64 = 240;
 
 /// After this many sweeps of a list, only one example in sixteen features its literals.
@@ -37,7 +38,7 @@ pub(super) struct Sweep {
     pub(super) kinds: u8,
     /// The types that the package may have.
     pub(super) available: u8,
-    /// The index of the example by which every list has had its sweeps.
+    /// The place in the run at which every list has been swept [`SWEEPS`] times.
     swept: u64,
     /// The last answer of `featured`, and the example, style and type that it was for. It takes
     /// three divisions, which is too much for each element of a list.
@@ -105,7 +106,7 @@ impl Sampler {
         if is_due { self.literals.available } else { 0 }
     }
 
-    /// The literal of `kind` that this example features, of `count`.
+    /// Which of the `count` literals of `kind` this example features, if any.
     #[inline(always)]
     fn featured(&mut self, kind: u8, count: usize) -> Option<Featured> {
         if let Some((index, style, known, featured)) = self.literals.memo
@@ -131,7 +132,7 @@ impl Sampler {
         } else if SECOND_START + nth - SHORT_RUN / 4 < count {
             Some(SECOND_START + nth - SHORT_RUN / 4)
         } else {
-            // A long list is swept too seldom for its likeliest members to be varied.
+            // A long list may never get to its third sweep, so its best literals are varied here.
             let rank = scale(self.style.bits, count) >> self.style.literal_rank_shift();
             (nth / count < SWEEPS / 4).then_some(2 * count + rank)
         };
@@ -141,10 +142,20 @@ impl Sampler {
         place.map(|place| Featured { rank: (place % count) as usize, sweep: place / count })
     }
 
+    /// Whether the next string, or list of bytes, must be a literal so that the sweeps miss none.
+    pub(super) fn is_in_first_sweeps(&mut self, as_bytes: bool) -> bool {
+        if self.literals.kinds == 0 {
+            return false;
+        }
+        let found = self.literals.found();
+        let mut is_due = |kind, count| self.featured(kind, count).is_some_and(|of| of.sweep < 2);
+        is_due(STRINGS, found.strings.len()) || (as_bytes && is_due(BYTES, found.bytes.len()))
+    }
+
     /// A literal for the `nth` draw of its type, and whether it should be varied.
     fn literal<T>(&mut self, kind: u8, list: &'static [T], nth: u32) -> Option<(&'static T, bool)> {
         let Featured { rank, sweep } = self.featured(kind, list.len())?;
-        // Literals that are needed together tend to be written, and so ranked, together.
+        // Literals that a bug needs together tend to be neighbours in the source, and so in the list.
         let offset = match (sweep, self.rng.below(8)) {
             (0, _) => 0,
             (1, _) => nth as usize,
@@ -177,11 +188,13 @@ impl Sampler {
     }
 
     pub(super) fn word_near_literals(&mut self, lo: u64, span: u64, origin: u64) -> u64 {
-        if self.literals.kinds == QUEUED
+        if self.literals.kinds & QUEUED != 0
             && lo == 0
             && let Some(byte) = self.literals.queue.pop()
         {
-            self.literals.kinds = if self.literals.queue.is_empty() { 0 } else { QUEUED };
+            if self.literals.queue.is_empty() {
+                self.literals.kinds &= !QUEUED;
+            }
             return byte.into();
         }
         if span == 255 && lo == 0 && self.holds_literal() {

@@ -45,7 +45,7 @@ use wyrand::Wyrand;
 pub(crate) struct Sampler {
     pub(crate) rng: Wyrand,
     pub(crate) growth: Growth,
-    /// About how many elements a collection may have here, with all that they hold.
+    /// About how many elements the next collection may have, counting those of nested collections.
     pub(crate) budget: usize,
     /// The string that [`compose_text`](Self::compose_text) made.
     pub(crate) text: text::Chars,
@@ -98,7 +98,7 @@ impl Sampler {
         self.literals.tested_draws = 0;
         self.allowance = large::Allowance::NONE;
         if plan.index & Plan::SMALL != 0 {
-            // It is as short as the first example of a run.
+            // A small example has the short collections of a run's first example, and no literals.
             (self.index, self.literals.kinds) = (0, 0);
             (self.style.is_small, self.style.goes_deep) = (true, false);
             self.style.set_mix(integers::TINY_MIX);
@@ -112,7 +112,7 @@ impl Sampler {
     }
 
     /// Changes the style once a filter or a unique collection has refused `refusals` values in a
-    /// row, since the style may allow no value that it wants.
+    /// row. A style of only even numbers, say, would never satisfy a filter for odd ones.
     pub(crate) fn vary(&mut self, refusals: usize) {
         if refusals >= 2 {
             self.program.stop_pooling();

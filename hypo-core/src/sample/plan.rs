@@ -1,13 +1,13 @@
-//! The name of a random example, and what its place in the run says about it.
+//! Identifies a random example, and works out from its place in the run whether it is uniform or large.
 
 use super::sizes::WARM_UP;
 
-/// Names one random example, which is a pure function of its plan and the package's literals.
+/// Identifies one random example, which is a pure function of its plan and the package's literals.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Plan {
     /// The seed of the whole run.
     pub(crate) seed: u64,
-    /// The example's place in the run, in the bits of [`Plan::PLACE`]. The others are 0 unless
+    /// The example's place in the run, in the bits of [`Plan::PLACE`]. The other bits are 0 unless
     /// [`small`](Plan::small), [`variant`](Plan::variant) or [`up_to`](Plan::up_to) has set them.
     pub(crate) index: u64,
 }
@@ -20,8 +20,8 @@ pub(crate) const LAST_SIZE_STEP: u32 = 7;
 const BUFFER_STEP: u32 = 4;
 
 /// Long text and bytes come in *ladders*: one example is run again and again, with its strings one
-/// step longer each time. Its other values stay the same, so no input is run before one that is like
-/// it and half as long has been quick.
+/// step longer at each *rung*. Its other values stay the same, so a long input runs only after the
+/// same input at half the length has been quick.
 ///
 /// A ladder begins every `LADDER_PERIOD` places, and has a rung at every sixth place. After the
 /// first `EARLY_LADDERS`, which a run of 1,000 has, only one in `LATE_LADDERS` is climbed.
@@ -70,8 +70,8 @@ impl Plan {
         (self.index >> 60) as u32 & 7
     }
 
-    /// How many examples from this one on are sure to be no larger than some that came before. Only
-    /// those may run without a look at the clock.
+    /// How many examples, starting with this one, come before the next that may be the largest so far.
+    /// That one must run by itself, so that it can be timed.
     pub(crate) fn examples_before_growth(self) -> u64 {
         let place = self.index & Self::PLACE;
         if self.ceiling() == 0 {
@@ -88,7 +88,7 @@ impl Plan {
     }
 }
 
-/// Whether the example at `place` is of the third with uniform values. The places are even, since
+/// Whether the example at `place` has uniform values, as one in three does. Only even places do, since
 /// the odd ones try the source's literals.
 #[inline(always)]
 pub(super) fn is_uniform(place: u64) -> bool {

@@ -1,6 +1,6 @@
 //! Programs: the steps of a state machine, or a list of operations.
 //!
-//! A bug in stateful code needs a chain of different rules that meet on the same key, handle or
+//! A bug in stateful code needs several different rules to use the same key, handle or
 //! amount. So a program favours some rules but seldom drops one, and takes most of its arguments
 //! from a small pool.
 //!
@@ -38,7 +38,7 @@ const MIXES: [RuleMix; 16] = [
     Phases, Phases, Few, Few,
 ];
 
-/// Stands for no budget and no rule.
+/// Stands for a missing `list_budget` or `last_rule`.
 const NONE: usize = usize::MAX;
 
 #[derive(Default)]
@@ -46,7 +46,7 @@ pub(super) struct ProgramState {
     scope: Scope,
     /// Whether the fields below are those of the current program.
     has_begun: bool,
-    /// Picks rules and numbers. An argument's own random state would pick the same each time.
+    /// Picks rules and pool numbers. The sampler's generator cannot, since each argument resets it.
     rng: Wyrand,
     /// Decides the pool.
     seed: u64,
@@ -73,7 +73,7 @@ pub(super) struct ProgramState {
 struct Scope {
     /// How many more levels of arguments, and of their fields, come from the pool.
     levels: u8,
-    /// The budget inside the list whose branches are operations.
+    /// The budget inside the list of operations. A branch drawn under that budget is one of its elements.
     list_budget: usize,
 }
 
@@ -124,7 +124,7 @@ impl ProgramState {
 
 impl Sampler {
     /// Begins a state machine's program, and gives its length. Each step is checked, so a long
-    /// program tests all that its prefixes do; short ones are for what happens at the end.
+    /// program tests all that its prefixes do. A few are shorter, to test the teardown in other states.
     pub(crate) fn steps(&mut self, max: usize, outer_budget: usize) -> usize {
         self.begin_program();
         self.program.scope = Scope { levels: self.style.pooled_levels(), list_budget: NONE };
@@ -139,8 +139,8 @@ impl Sampler {
         }
     }
 
-    /// Notes an outermost list that has just begun. If it holds branches, those may be operations,
-    /// unless its elements already repeat or must be independent.
+    /// Notes an outermost list that has just begun. If its elements are enum values, they may be drawn
+    /// as a program's operations, unless the list `is_decided`: it repeats a pattern, or is uniform.
     #[inline(always)]
     pub(super) fn begin_outermost_list(&mut self, is_decided: bool) {
         let style = &self.style;
@@ -190,7 +190,7 @@ impl Sampler {
         } else {
             program.favourites ^ scale(bits, favoured)
         });
-        // A chain is of different rules, so the last one gets a second chance to give way.
+        // Bugs need different rules in a row, so a repeat of the last rule is drawn again, once.
         let mut avoided = if are_equal && favoured == 0 { program.last_rule } else { NONE };
         loop {
             let rule = picks.index(count);
@@ -232,7 +232,7 @@ impl Sampler {
         self.budget == self.program.scope.list_budget && matches!(self.growth, Growth::Free)
     }
 
-    /// Begins an operation. It counts as an argument itself, since it may hold a value but no fields.
+    /// Begins an operation. It is pooled like an argument, since an arm of `one_of!` has no fields to pool.
     pub(crate) fn begin_operation(&mut self) {
         if !self.program.has_begun {
             self.begin_program();
@@ -269,7 +269,7 @@ impl Sampler {
         self.rng.state = program.start;
         if let Some(number) = number {
             self.recent.visible = Visible::NONE;
-            // An example may use one literal for every draw, which would leave a pool of one.
+            // Only pool number 0 takes literals. Otherwise all numbers might give the same literal.
             self.literals.kinds = if number == 0 { literals } else { 0 };
         } else if let Some(outer) = program.outer.last_mut() {
             // The earlier values stay visible, so `end_argument` must not count them again.
@@ -292,8 +292,8 @@ impl Sampler {
         self.rng.state == self.program.start
     }
 
-    /// As [`branch`](Self::branch). A pool would only lose some variants of an argument, so they are
-    /// picked afresh. What the variant holds still comes from the pool.
+    /// As [`branch`](Self::branch), for the variant of an argument. A small pool would leave some
+    /// variants out, so the variant is picked afresh. Its fields still come from the pool.
     #[inline(always)]
     pub(crate) fn variant(&mut self, salt: u64, count: usize, weights: Option<&[u32]>) -> usize {
         if !self.is_at_argument() {

@@ -5,7 +5,6 @@ use super::text::Chars;
 
 const INTEGERS: usize = 64;
 const FLOATS: usize = 16;
-const CHARACTERS: usize = 8;
 const TEXTS: usize = 8;
 
 /// How many of the newest values of each type may be looked at. The rings are never cleared, and
@@ -14,6 +13,7 @@ const TEXTS: usize = 8;
 pub(super) struct Visible {
     pub(super) integers: u32,
     pub(super) floats: u32,
+    /// Lone characters are only counted, so that each can take another literal.
     pub(super) characters: u32,
     pub(super) texts: u32,
     /// The length of the last collection or string, plus one; 0 if there was none.
@@ -35,7 +35,7 @@ impl Visible {
         in_text: false,
     };
 
-    /// Adds the values that were visible `before`.
+    /// After an element that was drawn with nothing visible, shows the values from `before` it again.
     #[inline(always)]
     pub(super) fn extend(&mut self, before: &Self) {
         self.integers = self.integers.wrapping_add(before.integers);
@@ -48,13 +48,11 @@ impl Visible {
 
 pub(super) struct Recent {
     pub(super) visible: Visible,
-    /// Each value with the span of its range, which tells values of one role from others.
+    /// Each value with the span of its range, which tells keys, say, from lengths.
     integers: [(u64, u64); INTEGERS],
     integer_head: usize,
     floats: [f64; FLOATS],
     float_head: usize,
-    characters: [char; CHARACTERS],
-    character_head: usize,
     texts: [Chars; TEXTS],
     text_head: usize,
     /// The last list that can be repeated.
@@ -69,8 +67,6 @@ impl Default for Recent {
             integer_head: 0,
             floats: [0.0; FLOATS],
             float_head: 0,
-            characters: ['0'; CHARACTERS],
-            character_head: 0,
             texts: Default::default(),
             text_head: 0,
             list: Default::default(),
@@ -139,18 +135,6 @@ impl Recent {
     /// An earlier float. There must be one visible.
     pub(super) fn float(&self, rng: &mut Wyrand) -> f64 {
         self.floats[slot(rng, self.float_head, self.visible.floats, FLOATS)]
-    }
-
-    #[inline(always)]
-    pub(super) fn add_character(&mut self, c: char) {
-        self.character_head = (self.character_head + 1) % CHARACTERS;
-        self.characters[self.character_head] = c;
-        self.visible.characters = self.visible.characters.wrapping_add(1);
-    }
-
-    /// An earlier lone character. There must be one visible.
-    pub(super) fn character(&self, rng: &mut Wyrand) -> char {
-        self.characters[slot(rng, self.character_head, self.visible.characters, CHARACTERS)]
     }
 
     /// Keeps the last string, and leaves a spare buffer in its place.

@@ -10,7 +10,7 @@ use crate::util::rng::{mix, scale};
 /// What the draws at this point of a recursion aim for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Growth {
-    /// Nothing: they are random.
+    /// The draws are random.
     Free,
     /// Ending the recursion as soon as possible.
     Ending,
@@ -32,7 +32,7 @@ pub(super) struct Recursion {
     max_nodes: usize,
     /// The height at which the deep path ends, unless `last_level` decides.
     last_height: usize,
-    /// The level of `st::recursive` at which it ends.
+    /// The level of `st::recursive` at which the deep path ends.
     last_level: usize,
     /// The last branch taken at each kind of choice, with a key for that kind and this example.
     last_branches: [(u64, usize); REMEMBERED],
@@ -74,8 +74,8 @@ impl Recursion {
 }
 
 impl Sampler {
-    /// A strategy is entered inside `height` of its own kind, as its parent's `child`th child,
-    /// counting from one. The caller restores the growth and the budget when it is left.
+    /// Notes that a strategy has recursed: it is entered inside `height` calls of itself, as its
+    /// parent's `child`th child, counting from one. The caller restores the growth and the budget.
     pub(crate) fn recurse(&mut self, height: usize, child: usize) {
         // A recursive value has its own budget of nodes.
         self.allowance.elements = 0;
@@ -91,7 +91,7 @@ impl Sampler {
                 }
             }
             Growth::Free if self.style.is_small => {
-                // Heights count from the root, which a mutated example's new part may be far from.
+                // Count nodes, not height: the new part of a mutated example may start far from the root.
                 self.recursion.nodes += 1;
                 self.budget = self.budget.min(2);
                 if self.recursion.nodes > self.style.tallest() {

@@ -9,27 +9,13 @@ use super::{Sampler, Wyrand};
 use crate::choice::Size;
 use crate::util::rng::{mix, scale};
 
-/// Which elements of a collection are equal.
-#[derive(Clone, Copy, Default)]
-enum Repeats {
-    #[default]
-    None,
-    /// Each is one of a few.
-    Few(u64),
-    /// About one in this many is an earlier one.
-    Sometimes(u64),
-    /// Runs of about this length.
-    Runs(u64),
-    Period(u64),
-    Mirror,
-}
-
 /// All that decides the elements of a collection.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Pattern {
     seed: u64,
     len: u64,
-    repeats: Repeats,
+    /// How many distinct elements there are, or 0 if all may differ.
+    distinct: u64,
 }
 
 /// A collection being drawn to a pattern.
@@ -40,8 +26,6 @@ pub(crate) struct Repetition {
     stride: u64,
     /// The place of an element that departs from the pattern.
     outlier: u64,
-    /// How many runs of equal elements have ended.
-    run: u64,
     in_element: bool,
     /// What to restore after the current element.
     rng: Wyrand,
@@ -84,7 +68,6 @@ impl Sampler {
             place,
             stride,
             outlier,
-            run: 0,
             in_element: false,
             rng,
             visible,
@@ -92,35 +75,20 @@ impl Sampler {
     }
 
     fn new_pattern(&mut self, len: u64) -> Pattern {
-        let repeats = match self.rng.below(12) {
-            0 | 1 => Repeats::None,
-            2 | 3 => Repeats::Few(1),
-            4 | 5 => Repeats::Few(2 + self.rng.below(4)),
-            6 | 7 => Repeats::Sometimes(2 + self.rng.below(4)),
-            8 | 9 => Repeats::Runs(2 + self.rng.below(len / 2)),
-            10 => Repeats::Period(2 + self.rng.below(4)),
-            _ => Repeats::Mirror,
-        };
-        Pattern { seed: self.rng.next(), len, repeats }
+        Pattern {
+            distinct: self.rng.pick(&[0, 0, 1, 1, 2, 3, 5, len / 2]),
+            seed: self.rng.next(),
+            len,
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn begin_element(&mut self, repetition: &mut Repetition) {
         let (place, seed) = (repetition.place, repetition.pattern.seed);
-        let bits = mix(seed ^ place);
-        let number = match repetition.pattern.repeats {
+        let number = match repetition.pattern.distinct {
             _ if place == repetition.outlier => self.rng.next(),
-            Repeats::Few(count) => scale(bits, count),
-            Repeats::Sometimes(rate) if bits.is_multiple_of(rate) => scale(bits, place),
-            Repeats::Runs(len) => {
-                repetition.run += (scale(bits, len) == 0) as u64;
-                repetition.run
-            }
-            Repeats::Period(len) => place % len,
-            Repeats::Mirror if place < repetition.pattern.len => {
-                place.min(repetition.pattern.len - 1 - place)
-            }
-            _ => place,
+            0 => place,
+            count => scale(mix(seed ^ place), count),
         };
         repetition.place = place.wrapping_add(repetition.stride);
         (repetition.rng, repetition.visible, repetition.in_element) =

@@ -27,7 +27,8 @@ impl Sampler {
         if self.index < WARM_UP { 2 + self.index as usize } else { LENGTHS[self.style.lengths(16)] }
     }
 
-    /// The length of a collection, and how its elements repeat. The caller restores the budget.
+    /// The length of a collection, and how its elements repeat. It lowers the budget to one element's
+    /// share, and the caller restores it after the last element.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn begin_list(&mut self, size: Size) -> (usize, Option<Box<Repetition>>) {
         let mut is_plain = false;
@@ -70,8 +71,8 @@ impl Sampler {
 
     /// Now and then, a length from anywhere in a stated range of sizes, or from its very end.
     ///
-    /// It ignores the budget. But a collection takes one only as often as its share of the budget
-    /// says, so an example has about one such collection however they nest.
+    /// Such a length may exceed the budget. The chance of it is proportional to the collection's
+    /// share of the budget, so an example has about one such collection however deeply they nest.
     #[inline(always)]
     pub(super) fn stated_length(&mut self, size: Size) -> Option<usize> {
         let span = size.max - size.min;
@@ -96,7 +97,7 @@ impl Sampler {
         if span <= 12 && span <= budget && !self.style.is_small {
             return size.min + scale(bits, span as u64 + 1) as usize;
         }
-        // Collections mostly go together, but a long one must also meet a short one.
+        // An example's collections mostly have similar lengths, but some bugs need a long and a short one.
         let mut most = if bits & 3 == 0 && self.index >= WARM_UP {
             LENGTHS[bits as usize >> 2 & 15]
         } else {
@@ -136,7 +137,8 @@ impl Sampler {
         }
     }
 
-    /// Code compares lengths with its constants, and bytes with its strings.
+    /// Sometimes replaces `len` by an integer literal, since code compares lengths with constants, or
+    /// by the length of the literal whose bytes the list will hold.
     fn length_near_literals(&mut self, size: Size, len: usize) -> usize {
         if self.budget != FULL_BUDGET || !matches!(self.growth, Growth::Free) {
             return len;

@@ -12,10 +12,11 @@ pub(super) struct Style {
     counter: u64,
     /// Random bits, from which the other fields follow.
     pub(super) bits: u64,
-    /// The integers of a range take the mix at `first_mix + span * mix_per_span`, as a share of 2⁶⁴.
+    /// The top five bits of `first_mix + span * mix_per_span` are the index of the mix of kinds for
+    /// the integers of a range with that span.
     pub(super) first_mix: u64,
     pub(super) mix_per_span: u64,
-    /// Whether the example follows one path of a recursion far down.
+    /// Whether a recursive value is one long chain, to test depth.
     pub(super) goes_deep: bool,
     /// Whether each value of a range, and each branch, is as likely as a plain generator makes it.
     pub(super) is_uniform: bool,
@@ -32,8 +33,8 @@ impl Style {
         self.counter = counter;
         self.bits = mix(counter);
         self.first_mix = counter.wrapping_mul(0x9e37_79b9_7f4a_7c15); // golden ratio
-        // In half of the examples each range has its own mix, since it probably has its own role:
-        // an address at its limit must also meet a plain length.
+        // In half of the examples each range has its own mix, since it probably has its own role.
+        // A bug may need a `u64` address at its maximum together with an ordinary `u16` length.
         self.mix_per_span = if self.bits & 1 == 1 { self.bits } else { 0 };
         self.goes_deep = counter.wrapping_mul(0xcbbb_9d5d_c105_9ed9) >> 60 == 0; // √23
         self.is_uniform = false;
@@ -54,8 +55,9 @@ impl Style {
     }
 }
 
-/// Declares fields that give a number below `count`. Each adds its own irrational share of `count`
-/// from one example to the next, so a short run meets all its values, which random picks would not.
+/// Declares fields that give a number below `count`. Each is a Weyl sequence: it advances by its own
+/// irrational fraction from one example to the next. So a short run meets all of a field's values,
+/// which random picks would not.
 macro_rules! rotating_fields {
     ($($(#[$doc:meta])* $name:ident = $step:literal;)*) => {
         impl Style {$(
@@ -124,7 +126,7 @@ const fn one_in<const N: usize>() -> [bool; N] {
 }
 
 random_fields! {
-    /// How many numbers in two get a minus sign.
+    /// Which numbers get a minus sign: none (0), half (1) or all (2).
     negative_halves: u64 = [0, 0, 0, 0, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1];
     /// How many bits a small integer has.
     small_integer_bits: u64 = [4, 5, 6, 7];
@@ -154,28 +156,21 @@ random_fields! {
     plain_eighths: u64 = [2, 4, 4, 7];
     /// Whether a set of up to 1,024 characters is sampled evenly, and not from the alphabet.
     ignores_alphabet: bool = one_in::<2>();
-    /// Whether a lone character is often an earlier one, or next to it.
-    reuses_characters: bool = one_in::<8>();
     /// How many strings in four are an earlier one, or nearly.
     reused_text_quarters: u64 = [0, 0, 1, 3];
-    /// How many words a string of few words has.
-    word_count: u64 = [2, 3, 4, 5];
 
     /// How many collections and strings in four are empty, in an example of short ones.
     empty_quarters: u64 = [0, 0, 0, 1, 1, 2, 2, 3];
-    /// The longest collections: 0 for those of a long run, 1 for a medium one, else 2.
+    /// How long the longest collections are: up to 4,200 elements (0), 1,100 (1) or 320 (2).
     longest_tier: u8 = [0, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2];
     /// Whether the strings inside collections may be long.
     long_inner_text: bool = one_in::<4>();
 
-    /// Whether a choice now and then ignores the branches that the example favours. That gives one
-    /// odd value among many alike.
-    has_outliers: bool = one_in::<2>();
-    /// Whether the arguments of a program recur whole (1), or each of their fields by itself (2).
+    /// Whether a program reuses whole arguments (1), or also their single fields (2).
     pooled_levels: u8 = [1, 2];
     /// Whether each type of argument has a pool of its own size.
     sizes_pools_by_type: bool = one_in::<4>();
-    /// Whether a list of branches is drawn as a program.
+    /// Whether a list of enum values, such as `Vec<Op>`, reuses its arguments as a program does.
     pools_operations: bool = [true, true, true, false];
     /// The height above which a recursive value's collections are empty.
     tallest: usize = [1, 2, 2, 3, 3, 4, 6, 10];
@@ -184,7 +179,7 @@ random_fields! {
     /// How often in eight `st::recursive` adds a level.
     extend_eighths: u64 = [3, 4, 5, 6];
 
-    /// Whether the example uses literals although all of them have been tried.
+    /// Whether the example uses literals even after each has been tried many times.
     retries_literals: bool = one_in::<4>();
     /// By how many bits the rank of a varied literal is lowered, so that the best come up most.
     literal_rank_shift: u64 = [0, 1, 2, 3, 4, 5, 6, 7];

@@ -1,7 +1,7 @@
 //! Starting from the strings of the package's own tests.
 //!
 //! Random text seldom gets past a parser's first checks, but tests are full of text that does. Each
-//! of their strings is tried as it is, and after a few edits: most bugs are near valid input.
+//! of their strings is tried as it is, and after an edit or two: most bugs are near valid input.
 
 use std::ops::Range;
 
@@ -18,11 +18,11 @@ const FEW: usize = 16;
 /// A prime above the number of strings, so that its multiples reach them all.
 const STRIDE: u64 = 7919;
 
-/// What an edit puts in the place of a part of the text.
+/// What an edit puts in the place of a part of the text, or inserts.
 #[derive(Clone, Copy)]
 enum TextEdit {
     Delete,
-    /// Nothing, for all the rest.
+    /// Deletes all the rest.
     Truncate,
     /// A number for a number, white space for white space, and so on.
     Substitute,
@@ -43,9 +43,12 @@ const EDITS: [TextEdit; 16] = [
 
 impl Sampler {
     /// Perhaps leaves a string from the tests in `self.text`. If `as_bytes`, each character stands
-    /// for a byte. `budget` is that of the place where it stands.
+    /// for a byte. `budget` is the one outside the string.
     pub(super) fn tested_text(&mut self, size: Size, budget: usize, as_bytes: bool) -> bool {
-        if self.literals.available == 0 || self.style.is_small || self.style.seeks_distinct {
+        // Uniform text is the least likely to get into a parser, so it gives way unless its size is stated.
+        let stays_uniform = self.style.is_uniform && (as_bytes || size.is_bounded());
+        let has_other_aim = stays_uniform || self.style.is_small || self.style.seeks_distinct;
+        if self.literals.available == 0 || has_other_aim || self.is_in_first_sweeps(as_bytes) {
             return false;
         }
         let all = &self.literals.found().tested[..];
@@ -73,7 +76,7 @@ impl Sampler {
         let original = &all[at as usize][..];
         // The strings of a collection share one budget.
         if original.len() <= size.max.min(16 + 4 * budget) && self.push_tested(original, as_bytes) {
-            let edits = if is_sweep { 0 } else { self.rng.pick(&[1, 1, 1, 1, 2, 2, 3, 4]) };
+            let edits = if is_sweep { 0 } else { self.rng.pick(&[1, 1, 1, 2]) };
             (0..edits).for_each(|_| self.edit(all, as_bytes));
             if (size.min..=size.max).contains(&self.text.len) {
                 return true;
@@ -177,13 +180,13 @@ impl Sampler {
         let mut bytes = if self.allowance.long_strings > 0 {
             let len = self.long_length(size, budget)?;
             self.long_bytes(len)
-        } else if self.literals.available != 0 && self.literals.kinds == 0 {
+        } else if self.literals.available != 0 && !self.style.is_uniform {
             self.tested_bytes(size, budget)?
         } else {
             return None;
         };
         bytes.reverse();
-        self.literals.kinds = if bytes.is_empty() { 0 } else { literals::QUEUED };
+        self.literals.kinds |= if bytes.is_empty() { 0 } else { literals::QUEUED };
         self.literals.queue = bytes;
         Some(self.literals.queue.len())
     }

@@ -1,4 +1,4 @@
-//! Whole strings: letters of the example's alphabet, words, repeats, and copies of earlier strings.
+//! Whole strings: letters of the example's alphabet, words, numerals, and copies of earlier strings.
 
 use super::alphabet::other_case;
 use super::large::TEXT_LENGTH;
@@ -76,10 +76,6 @@ enum Form {
     Prose,
     /// Letters with words among them.
     Phrase,
-    /// A few words over and over, in any order.
-    FewWords,
-    /// A short piece many times, with something else at either end.
-    Repeat,
     /// Brackets inside brackets.
     Nested,
     Value,
@@ -88,8 +84,8 @@ enum Form {
 }
 use Form::*;
 
-/// The forms of the examples that are not uniform. Those that are have only letters.
-const FORMS: [Form; 22] = [
+/// The forms from which an example picks. A uniform example has only `Letters`.
+const FORMS: [Form; 19] = [
     Letters,
     MixedClasses,
     MixedClasses,
@@ -99,9 +95,6 @@ const FORMS: [Form; 22] = [
     Prose,
     Phrase,
     Phrase,
-    FewWords,
-    FewWords,
-    Repeat,
     Nested,
     Value,
     Value,
@@ -114,7 +107,7 @@ const FORMS: [Form; 22] = [
     Numerals,
 ];
 
-/// Strings hold no further values, so they may be this long even where the budget is spent.
+/// Nothing nests inside a string, so it may be this long even where the budget is spent.
 const LEAST_BUDGET: usize = 8;
 
 impl Sampler {
@@ -146,9 +139,9 @@ impl Sampler {
             None if size.min == size.max => size.min,
             None => self.length(size, budget),
         };
-        let is_made = self.literal_text(set, len)
-            || self.reused_text(set)
-            || (self.tested_text(size, self.budget, false) && self.keep_if_of(set));
+        let is_made = (self.tested_text(size, self.budget, false) && self.keep_if_of(set))
+            || self.literal_text(set, len)
+            || self.reused_text(set);
         if !is_made && len > 0 {
             self.formed_text(set, len);
         }
@@ -264,14 +257,9 @@ impl Sampler {
             Prose => self.push_prose(set, len),
             Nested => self.push_nested(set, len),
             Phrase => self.push_phrase(set, len),
-            FewWords => self.push_few_words(set, len),
-            Repeat => self.push_repeat(set, len),
             Value => self.push_value(),
             Numeral => self.push_numeral(),
             Numerals => self.push_numerals(),
-        }
-        if matches!(form, Value | Numeral | Numerals | Nested) && self.rng.one_in(6) {
-            self.damage(set);
         }
         if !self.keep_if_of(set) {
             self.push_letters(set, len);
@@ -318,52 +306,7 @@ impl Sampler {
         }
     }
 
-    fn push_few_words(&mut self, set: &CharSet, len: usize) {
-        let count = self.style.word_count();
-        while self.text.len < len {
-            let (which, rng) = (self.rng.below(count + 1), self.rng);
-            if which == count {
-                self.push_letters(set, 1);
-            } else {
-                self.rng.state = self.style.bits_for(which);
-                self.push_word();
-                self.rng = rng;
-            }
-        }
-    }
-
-    fn push_repeat(&mut self, set: &CharSet, len: usize) {
-        self.push_few_letters(set);
-        let start = self.text.len;
-        if self.rng.one_in(3) {
-            self.push_word();
-        } else {
-            let count = self.rng.pick(&[1, 1, 1, 2, 3]);
-            self.push_letters(set, count);
-        }
-        let period = self.text.len - start;
-        while period > 0 && self.text.len < len {
-            self.text.push(self.text.slots[self.text.len - period]);
-        }
-        self.push_few_letters(set);
-    }
-
-    /// Text that is nearly valid goes furthest into a parser before it goes wrong.
-    fn damage(&mut self, set: &CharSet) {
-        let at = self.rng.index(self.text.len);
-        let c = if self.rng.one_in(2) { self.letter_of(set) } else { self.exotic_letter() };
-        match self.rng.below(4) {
-            0 => self.text.len = at,
-            1 if self.text.len > 0 => self.text.slots[at] = c,
-            2 => self.text.push(c),
-            _ => {
-                self.text.push(c);
-                self.text.slots[at..self.text.len].rotate_right(1);
-            }
-        }
-    }
-
-    /// The next byte of some text, which starts afresh with each collection.
+    /// The next byte for a list that spells out text. Each list starts a new text.
     pub(super) fn next_text_byte(&mut self) -> u8 {
         while !self.recent.visible.in_text || self.text_bytes.at == self.text_bytes.bytes.len() {
             self.refill_text_bytes();
@@ -387,7 +330,7 @@ impl Sampler {
 
     fn refill_text_bytes(&mut self) {
         let (starting, length) = (!self.recent.visible.in_text, self.recent.visible.length);
-        // What follows a magic word or number is as often data as it is more of the same.
+        // A list starts with the featured literal. After that come the literal again, or other text.
         let literal = if starting || self.rng.one_in(2) { self.featured_bytes() } else { None };
         self.text_bytes.bytes.clear();
         if let Some(literal) = literal {

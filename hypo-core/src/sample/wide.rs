@@ -55,7 +55,7 @@ impl Sampler {
             (Kind::Edge, _) => Some(self.rng.pick(&[range.lo, range.hi, range.origin])),
             (Kind::Border, _) if above => Some(range.hi.wrapping_sub(self.rng.below(4).into())),
             (Kind::Border, _) => Some(range.lo.wrapping_add(self.rng.below(4).into())),
-            (Kind::Power | Kind::Bits, _) => {
+            (Kind::Power, _) => {
                 let any = self.rng.below(width);
                 let power = 1_u128 << self.rng.pick(&[any, any, 63, 64]);
                 range.at(above, power.wrapping_add_signed(beside))

@@ -10,7 +10,7 @@ const KEYWORDS: &[&str] = &[
     ".nan", "if", "self", "type", "and", "or", "not",
 ];
 
-/// Whole, cut short, and out of range.
+/// Escape sequences: complete ones, truncated ones, and some with values out of range.
 const ESCAPES: &[&str] = &[
     "\\", "\\\\", "\\\"", "\\'", "\\n", "\\0", "\\x", "\\x41", "\\xff", "\\u", "\\u0041",
     "\\u0000", "\\ud800", "\\u{41}", "\\\n", "%", "%2", "%20", "%25", "%00", "%ff", "%s", "&",

@@ -1,4 +1,4 @@
-//! Sizes the bursts of random examples, and counts what came of them.
+//! Sizes the bursts of random examples, and counts their outcomes.
 
 use std::time::Duration;
 
@@ -27,7 +27,7 @@ impl Generation<'_, '_> {
         let Passes { passed, skipped } = last.passes;
         let now = Instant::now();
         let time = now - std::mem::replace(&mut self.now, now);
-        // Workers would waste the rest of a burst that is far longer than the last one got.
+        // A burst ends at its first rejection, and with `jobs` the work on the rest of it is wasted.
         let longer = (2 * count).min(4 * (passed + skipped + 1));
         self.stride = match time < self.burst_time() {
             true if count < wanted => wanted,

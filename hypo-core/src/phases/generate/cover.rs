@@ -6,7 +6,8 @@
 use crate::draw::remarks::Cover;
 use crate::phases::search::SearchError;
 
-/// The odds for half the share at which a label is missed, and those for all of it at which it is met.
+/// A label is missed once half its share is `MISSED` times as likely as the whole share. It is met once
+/// the whole share is `MET` times as likely as half.
 const MISSED: f64 = 1e8;
 const MET: f64 = 1e3;
 
@@ -30,8 +31,8 @@ impl Covers {
         }
     }
 
-    /// A label that is still in doubt after `valid` examples, unless one is missed. If they were
-    /// `all` that there are, the shares are exact.
+    /// A label that is still in doubt after `valid` examples. A missed label is an error. If those
+    /// examples were `all` that the domain has, the shares are exact.
     pub(super) fn in_doubt(&self, valid: u64, all: bool) -> Result<Option<&str>, SearchError> {
         let mut doubtful = None;
         for (Cover { label, percent, location, .. }, met) in &self.0 {
@@ -51,7 +52,7 @@ impl Covers {
     }
 }
 
-/// The logarithm of how much likelier `met` of `valid` is at half of `share` than at all of it.
+/// The log-likelihood ratio of half of `share` to all of it, given that `met` of `valid` examples met it.
 fn log_odds(share: f64, met: u64, valid: u64) -> f64 {
     let each_miss = ((1.0 - share / 2.0) / (1.0 - share)).ln();
     let misses = if met < valid { (valid - met) as f64 * each_miss } else { 0.0 };

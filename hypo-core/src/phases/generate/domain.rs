@@ -21,7 +21,7 @@ use crate::util::rng::mix;
 /// The largest domain that is covered at once.
 pub(super) const TINY: u64 = 100;
 
-/// The largest that is covered at all when the budget is a time.
+/// The largest domain that is covered at all under `max_time`.
 const TIMED: u64 = 1 << 16;
 
 impl Generation<'_, '_> {
@@ -80,9 +80,9 @@ fn looks_vast(record: &Record, budget: u64) -> bool {
 
 /// A choice with several values, reached by one sequence of earlier choices.
 struct Fork {
-    /// The fork before it, and the rank taken there.
+    /// The previous fork on the way here, and the rank taken there.
     after: Option<(u32, u32)>,
-    /// The choices of one value between those two.
+    /// How many choices with only one possible value lie between the previous fork and this one.
     forced: u32,
     count: u32,
     /// The rank taken last. Ranks are taken in a cycle, from whichever came first.
@@ -110,9 +110,9 @@ pub(super) struct Domain {
     forks: Vec<Fork>,
     /// The forks that have unused values.
     open: Vec<u32>,
-    /// How many values of forks no example has had yet, those of the `waiting` included.
+    /// How many values of forks no example has run with yet, including those in `waiting`.
     unused: u64,
-    /// How many examples it has run, and how many of those were not rejected.
+    /// How many examples of the domain have run, and how many of those were not rejected.
     runs: u64,
     valid: u64,
     waiting: VecDeque<Prefix>,

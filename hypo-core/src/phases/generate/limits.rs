@@ -12,7 +12,7 @@ const TOKENS: usize = 256;
 /// Limits further from 0 take too many steps, and are mostly powers of two, which are tried anyway.
 const FURTHEST: i128 = 1 << 24;
 
-/// The search begins after this many examples, which narrow it for free.
+/// The search begins after this many examples, whose valid values give it a start.
 const HEAD_START: u64 = 16;
 
 #[derive(Default)]
@@ -25,13 +25,13 @@ pub(super) struct Limits {
     probes: u64,
 }
 
-/// The values are negated for a lower limit.
+/// What is known of one limit. For a lower limit the values are negated, so that one search serves both.
 struct Limit {
-    /// The greatest valid value, its example, and its token there.
+    /// The greatest valid value, the example that had it, and the index of its token in that example.
     valid: i128,
     tokens: Vec<Token>,
     token: usize,
-    /// The least value above that which is rejected or out of range.
+    /// The least value above `valid` that is rejected or out of range.
     refused: i128,
 }
 

@@ -7,7 +7,7 @@ use crate::phases::search::{Search, SearchError};
 pub(super) const NO_OVERLAP: &str = "tested nothing about races: no two of its calls ever \
     overlapped, as happens on one core or on a busy machine. `cargo hypo race` makes them overlap.";
 
-/// A warning that names each such rule. If no rule ran, nothing was tested, which is an error.
+/// A warning that names each rule that never ran. If no rule ran, nothing was tested, which is an error.
 pub(super) fn never_ran(
     rules: &[RuleCount],
     search: &Search<'_>,

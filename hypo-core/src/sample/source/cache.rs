@@ -32,7 +32,7 @@ fn stamp(path: &Path) -> (u64, Duration) {
 
 pub(super) struct Cache {
     file: PathBuf,
-    /// The package, and the stamp of the binary, whose hypo may scan in another way than the last.
+    /// The package, and the stamp of the binary. A rebuilt binary may have another release of hypo.
     key: (String, (u64, Duration)),
 }
 

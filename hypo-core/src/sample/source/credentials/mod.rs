@@ -1,7 +1,7 @@
 //! Finds the credentials in the source, so that none is tried, shown in a report or stored.
 //!
-//! A literal is taken for a credential by its shape, by a name beside it, or by its file's name. In
-//! doubt it is one: that costs the search a single guess.
+//! A literal is taken for a credential by its shape, by a name beside it, or by its file's name. A
+//! doubtful literal counts as a credential, since leaving it out costs the search only one guess.
 
 mod clauses;
 mod names;
@@ -45,7 +45,7 @@ pub(crate) fn names_credential(name: &str) -> bool {
 }
 
 impl Credentials {
-    /// Those of a package and its workspace, even in code whose literals are not tried.
+    /// The credentials of a package and its workspace, even in code whose literals are not tried.
     pub(crate) fn of_package(package_root: &Path) -> Self {
         Self::find(&mut modules::read(package_root, usize::MAX).codes)
     }
@@ -118,7 +118,7 @@ impl Credentials {
         names::hint(&text).filter(|_| text.iter().all(is_of_name))
     }
 
-    /// Takes the literals among `tokens` that `hint` covers, but for the name that gave the hint.
+    /// Takes the literals among `tokens` that `hint` covers, except the `name` that gave the hint.
     fn take(&mut self, code: &mut Code, tokens: Range<usize>, name: usize, hint: Hint) {
         let hint = if tokens.len() > 32 { hint.for_a_block() } else { hint };
         for at in tokens.filter(|&at| at != name) {
