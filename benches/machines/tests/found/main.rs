@@ -62,7 +62,9 @@ fn table() {
         let cells: Vec<_> = scores.iter().map(|score| format!("**{}**", score.cell())).collect();
         println!("| **{label}** | | {} |", cells.join(" | "));
     };
-    for (group, mut machines) in [("tuning", models::tuning()), ("held out", models::held_out())] {
+    let groups =
+        [("tuning", models::tuning()), ("held out", models::held_out()), ("new", models::later())];
+    for (group, mut machines) in groups {
         machines.retain(|machine| group.contains(&wanted) || machine.name.contains(&wanted));
         let mut sums = vec![Score::default(); NAMES.len()];
         for machine in &machines {

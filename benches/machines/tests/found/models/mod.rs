@@ -1,6 +1,7 @@
 //! Each model holds a small system with one bug, and what the system should be.
 
 mod caches;
+mod later;
 mod services;
 mod stores;
 mod structures;
@@ -46,5 +47,19 @@ pub fn held_out() -> Vec<Machine> {
         services::double_subscription,
         structures::replicated_set,
         structures::graph_edges,
+    ]
+}
+
+/// The machines that were written after the last such change.
+pub fn later() -> Vec<Machine> {
+    machines![
+        later::displaced_pair,
+        later::oldest_snapshot,
+        later::stale_priority,
+        later::second_group,
+        later::lost_permit,
+        later::merged_reservation,
+        later::idle_union,
+        later::counted_twice,
     ]
 }
