@@ -19,12 +19,19 @@ pub(crate) fn position() -> usize {
 pub(crate) fn grow(size: usize, work: &mut dyn FnMut()) {
     use corosensei::stack::{DefaultStack, Stack};
 
-    let stack = DefaultStack::new(size).expect("no memory for a deeper stack");
-    let (bottom, top) = (stack.limit().get(), stack.base().get());
-    let switch = |work: &mut dyn FnMut()| corosensei::on_stack(stack, work);
+    let mut on_new_stack = || {
+        let stack = DefaultStack::new(size).expect("no memory for a deeper stack");
+        let (bottom, top) = (stack.limit().get(), stack.base().get());
+        let switch = |work: &mut dyn FnMut()| corosensei::on_stack(stack, work);
+        #[cfg(unix)]
+        let _guard = super::signals::GuardPage::at(bottom);
+        super::sanitizer::on_other_stack((bottom, top - bottom), switch, &mut *work);
+    };
+    // Linux counts the whole stack toward a limit on memory, though few of its pages are touched.
     #[cfg(unix)]
-    let _guard = super::signals::GuardPage::at(bottom);
-    super::sanitizer::on_other_stack((bottom, top - bottom), switch, work);
+    super::platform::beyond_memory_limit(size, &mut on_new_stack);
+    #[cfg(not(unix))]
+    on_new_stack();
 }
 
 /// Runs `work` in place: this platform cannot switch stacks.

@@ -101,17 +101,37 @@ pub(crate) fn limit_memory<T>(bytes: u64, work: impl FnOnce() -> T) -> T {
     let used = status.split_whitespace().skip_while(|&word| word != "VmData:").nth(1);
     let Some(Ok(kilobytes)) = used.map(str::parse::<u64>) else { return work() };
     let most = usize::try_from(bytes.saturating_add(kilobytes * 1024)).unwrap_or(usize::MAX);
-    let mut old = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: the limits outlive the calls.
-    unsafe {
-        libc::getrlimit(libc::RLIMIT_DATA, &mut old);
-        libc::setrlimit(
-            libc::RLIMIT_DATA,
-            &libc::rlimit { rlim_cur: old.rlim_cur.min(most as libc::rlim_t), ..old },
-        );
+    with_data_limit(|old| old.min(most as libc::rlim_t), work)
+}
+
+/// Runs `work`, which reserves `bytes` for hypo's own use, so that those count toward no limit.
+#[allow(dead_code, reason = "not every architecture can switch stacks")]
+pub(crate) fn beyond_memory_limit<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
+    with_data_limit(|old| old.saturating_add(bytes as libc::rlim_t), work)
+}
+
+/// Runs `work` while the limit on private memory is what `change` makes of it.
+fn with_data_limit<T>(
+    change: impl FnOnce(libc::rlim_t) -> libc::rlim_t,
+    work: impl FnOnce() -> T,
+) -> T {
+    struct Restore(libc::rlimit);
+
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            // SAFETY: the limit outlives the call.
+            unsafe { libc::setrlimit(libc::RLIMIT_DATA, &self.0) };
+        }
     }
-    let value = work();
+
+    let mut old = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
     // SAFETY: as above.
-    unsafe { libc::setrlimit(libc::RLIMIT_DATA, &old) };
-    value
+    unsafe { libc::getrlimit(libc::RLIMIT_DATA, &mut old) };
+    let new = libc::rlimit { rlim_cur: change(old.rlim_cur).min(old.rlim_max), ..old };
+    let _restore = (new.rlim_cur != old.rlim_cur).then(|| {
+        // SAFETY: as above.
+        unsafe { libc::setrlimit(libc::RLIMIT_DATA, &new) };
+        Restore(old)
+    });
+    work()
 }
