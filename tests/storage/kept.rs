@@ -20,6 +20,7 @@ fn subject(text: String) {
         "fails" => assert!(!starts_as_given(&text)),
         "near" => assert!(!starts_as_given(&text) || text.len() == 12),
         "assumes" => assume(starts_as_given(&text)),
+        "reserves" => _ = std::hint::black_box(Vec::<u8>::with_capacity(text.len() << 23)),
         "aborts" if starts_as_given(&text) => std::process::abort(),
         "slow" if starts_as_given(&text) => {
             std::thread::sleep(std::time::Duration::from_millis(300))
@@ -85,6 +86,34 @@ fn one_that_fails_or_crashes_is_shrunk_and_stored() {
         assert_has(&output, &[line, &format!("text = {START:?}"), "Saved in"]);
         assert_has(&test(&root, mode, &[]).1, &["Replayed from the database"]);
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn the_replay_line_of_a_find_repeats_the_flags_of_a_sanitizer() {
+    let flags =
+        [("RUSTFLAGS", "-Zsanitizer=address --cfg 'a' -g"), ("RUSTUP_TOOLCHAIN", "nightly")];
+    let (_, output) = test(&package(), "fails", &flags);
+    let quoted = r"RUSTFLAGS='-Zsanitizer=address --cfg '\''a'\'' -g' ";
+    assert_has(
+        &output,
+        &[quoted, "RUSTUP_TOOLCHAIN='nightly' ", "cargo test --target host-tuple -p"],
+    );
+    let (_, output) = test(&package(), "fails", &[("RUSTFLAGS", "-Dwarnings"), flags[1]]);
+    assert!(output.contains(" cargo test -p") && !output.contains("RUSTUP"), "{output}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_buffer_replays_under_its_memory_limit_which_hypos_own_stacks_do_not_count_toward() {
+    let mut limited = Buffer::from_bytes(&buffer(START)).unwrap();
+    let choices = vec![Choice::Int(50_000_000)];
+    limited.sections.push(Section { name: "..memory".into(), choices });
+    let replay = [("HYPO_REPLAY", &*limited.to_replay(key().hash()))];
+    let (passed, output) = test(&Root::new(), "", &replay);
+    assert!(passed, "{output}");
+    let (_, output) = test(&Root::new(), "reserves", &replay);
+    assert_has(&output, &[START, "past the memory limit of 50 MB", "#[example_buffer("]);
 }
 
 #[test]

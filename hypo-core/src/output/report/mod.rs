@@ -45,6 +45,12 @@ pub(crate) fn example(property: &Property, outcome: &Outcome, free: &[Free]) -> 
         }
         text.push_str(if property.arguments.is_empty() { ")" } else { "\n)" });
     }
+    if !outcome.reached_body
+        && outcome.verdict.failure().is_some()
+        && !outcome.record.ranks.is_empty()
+    {
+        let _ = write!(text, "\nDrawn so far: {}", values::choices(&outcome.record));
+    }
     for statement in &shown.program {
         let _ = write!(text, "\n    {statement}");
     }
@@ -55,6 +61,24 @@ pub(crate) fn example(property: &Property, outcome: &Outcome, free: &[Free]) -> 
         let _ = write!(text, "\n{note}");
     }
     text
+}
+
+/// If the environment turns on a sanitizer, the shell's words that do so again, each followed by a
+/// space. Without them the replay of a sanitizer's find would pass.
+fn sanitizer_variables() -> String {
+    let (mut words, mut is_on) = (String::new(), false);
+    for (name, value) in std::env::vars_os() {
+        let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+        let turns_on = name.ends_with("RUSTFLAGS") && value.contains("sanitizer");
+        if turns_on
+            || name.ends_with("SAN_OPTIONS")
+            || matches!(&*name, "RUSTUP_TOOLCHAIN" | "RUSTC_BOOTSTRAP")
+        {
+            let _ = write!(words, "{name}='{}' ", value.replace('\'', r"'\''"));
+        }
+        is_on |= turns_on;
+    }
+    if is_on { words } else { String::new() }
 }
 
 /// A hand-written `Debug` may span lines.
@@ -129,12 +153,15 @@ impl Report<'_> {
             return format!("Replay it: HYPO_REPLAY={text} cargo hypo race {test}{tail}");
         }
         let tail = if libtest::runs_ignored() { " --include-ignored" } else { "" };
-        let command = format!("cargo test {} -- --exact{tail}", identity.cargo_arguments());
+        let sanitizer = sanitizer_variables();
+        // With `--target`, cargo keeps the sanitizer out of build scripts and macros.
+        let target = if sanitizer.is_empty() { "" } else { "--target host-tuple " };
+        let command = format!("cargo test {target}{} -- --exact{tail}", identity.cargo_arguments());
         if cfg!(windows) {
             // PowerShell cannot set a variable for one command, and later runs must not replay.
             format!("Replay it: $env:HYPO_REPLAY='{text}'; {command}; $env:HYPO_REPLAY=$null")
         } else {
-            format!("Replay it: HYPO_REPLAY={text} {command}")
+            format!("Replay it: HYPO_REPLAY={text} {sanitizer}{command}")
         }
     }
 
