@@ -170,7 +170,13 @@ impl Schedule<'_> {
             let target = &mut self.targets[index];
             let warnings = self.warnings.clone();
             self.orders.uses_private = target.wants_private();
-            self.workers.push(Worker::start(index, target, task, &self.orders, warnings)?);
+            self.workers.push(Worker::start(
+                index,
+                target.assignment(),
+                task,
+                &self.orders,
+                warnings,
+            )?);
             if task != Task::Fuzz {
                 target.state = State::Checking;
             }

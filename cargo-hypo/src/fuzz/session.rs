@@ -5,9 +5,10 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use hypo_core::cli::fuzz::Task;
 
+use super::args::Args;
 use super::target::{State, Target};
 use super::worker::{End, Orders, Worker};
-use super::{Args, coverage, dictionary, schedule, shared};
+use super::{coverage, dictionary, schedule, shared};
 use crate::instrument::{self, Purpose};
 use crate::suite::{self, Filter};
 use crate::text::visible;
@@ -21,7 +22,8 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
     ensure!(cfg!(target_os = "linux") || !args.coverage, "--coverage is supported only on Linux");
     let fuzzes = !args.coverage || args.time.is_some();
     ensure!(fuzzes || args.shared.is_none(), "with --coverage, --shared needs --time");
-    let orders = Orders { argument: dictionary::read(&args.dict)?, ..Orders::new() };
+    let (argument, max_memory) = (dictionary::read(&args.dict)?, args.max_memory);
+    let orders = Orders { argument, max_memory, ..Orders::new() };
     let server = args.shared.as_deref().map(shared::server).transpose()?;
     let workspace = Workspace::load(selection)?;
     let build = |purpose| -> Result<_> {
@@ -42,7 +44,9 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
         targets.retain(|target| target.state == State::Ready && target.runs > 0);
         keep(&targets, &orders)?;
     }
-    if args.coverage && !coverage::show(&workspace, &args.instrument, &build(Purpose::Cover)?)? {
+    if args.coverage
+        && !coverage::show(&workspace, &args.instrument, &build(Purpose::Cover)?, &orders)?
+    {
         code = ExitCode::FAILURE;
     }
     Ok(code)
@@ -100,7 +104,7 @@ fn hint_at_dependencies(workspace: &Workspace, targets: &[Target]) {
 /// Puts in the database the inputs that plain `cargo test` will run.
 fn keep(targets: &[Target], orders: &Orders) -> Result<()> {
     let keep = |target: &Target| {
-        let (worker, status) = Worker::run(target, Task::Keep, orders)?;
+        let (worker, status) = Worker::run(target.assignment(), Task::Keep, orders)?;
         worker.end(status)
     };
     let ends = suite::in_parallel("Keeping", targets, |target| target.name().to_owned(), keep)?;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use hypo_core::cli::fuzz::{Field, Folder, Stage, Task};
 
 use super::history;
-use super::worker::{Counts, End, Worker};
+use super::worker::{Assignment, Counts, End, Worker};
 use crate::suite::Property;
 use crate::workspace::package_root;
 
@@ -97,6 +97,10 @@ impl Target {
         &self.property.key.path
     }
 
+    pub fn assignment(&self) -> Assignment<'_> {
+        Assignment { property: &self.property, folder: &self.folder, earlier_runs: self.runs }
+    }
+
     /// Whether its next worker should use the pins and the private inputs.
     pub fn wants_private(&self) -> bool {
         self.has_private && self.private_lead <= 0.0
@@ -164,10 +168,12 @@ impl Target {
             None
         } else if worker.state.stage() == Stage::Shrinking {
             self.state = State::Failed;
-            let (failure, site) = (worker.state.report().unwrap_or_default(), self.site());
+            let report = worker.state.interim_report().or_else(|_| worker.state.report());
+            worker.state.remove();
             Some(Notice::Failure(format!(
-                "{failure}\n  in the property at {site}\nShrinking was interrupted. `cargo test` \
-                 replays the stored failure, and shrinks it."
+                "{}\n\nShrinking was interrupted. `cargo test` replays the stored failure, and \
+                 shrinks it.",
+                report.unwrap_or_default()
             )))
         } else if worker.is_in_example() {
             // If the state cannot be moved, the next run checks its input before all else.

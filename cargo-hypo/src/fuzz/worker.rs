@@ -9,10 +9,10 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
-use hypo_core::cli::fuzz::{self, Field, SharedState, Stage, Task};
+use hypo_core::cli::fuzz::{self, Field, Folder, SharedState, Stage, Task};
 use hypo_core::cli::{Child, Stopwatch};
 
-use super::target::Target;
+use crate::suite::Property;
 use crate::text::visible;
 
 /// How much of what a worker prints is kept: these many lines, of at most these many bytes.
@@ -24,6 +24,9 @@ const LONG: Duration = Duration::from_secs(2);
 /// How often a worker is polled.
 pub const TICK: Duration = Duration::from_millis(20);
 
+/// How many bytes a worker may allocate, unless `--max-memory` says otherwise.
+const MAX_MEMORY: u64 = 2_000_000_000;
+
 /// What all workers of one command are told.
 #[derive(Clone, Default)]
 pub struct Orders {
@@ -31,6 +34,8 @@ pub struct Orders {
     pub run: u64,
     /// When `--time` is up.
     pub deadline: Option<SystemTime>,
+    /// The bytes that `--max-memory` gives.
+    pub max_memory: Option<u64>,
     /// See [`SharedState::argument_file`].
     pub argument: Vec<u8>,
     /// See [`Field::UsesPrivate`].
@@ -41,6 +46,14 @@ impl Orders {
     pub fn new() -> Self {
         Self { run: RandomState::new().hash_one(()) >> 32 | 1, ..Self::default() }
     }
+}
+
+/// The property that a worker is started for.
+pub struct Assignment<'a> {
+    pub property: &'a Property,
+    pub folder: &'a Folder,
+    /// See [`Field::EarlierRuns`].
+    pub earlier_runs: u64,
 }
 
 pub struct Worker {
@@ -87,22 +100,23 @@ impl Worker {
     /// hypo's warnings in the worker go to `warnings`.
     pub fn start(
         index: usize,
-        target: &Target,
+        Assignment { property, folder, earlier_runs }: Assignment<'_>,
         task: Task,
         orders: &Orders,
         warnings: Sender<String>,
     ) -> Result<Self> {
-        let (Target { property, folder, runs, .. }, deadline) = (target, orders.deadline);
         let cannot_write = || format!("cannot write in {}", folder.path().display());
         let state = folder.new_state().with_context(cannot_write)?;
         state.set(Field::Task, task as u64);
-        state.set(Field::EarlierRuns, *runs);
+        state.set(Field::EarlierRuns, earlier_runs);
         state.set(Field::Run, orders.run);
+        state.set(Field::MaxMemory, orders.max_memory.unwrap_or(MAX_MEMORY));
         state.set(Field::UsesPrivate, orders.uses_private.into());
         if !orders.argument.is_empty() {
             std::fs::write(state.argument_file(), &orders.argument).with_context(cannot_write)?;
         }
-        let since_1970 = deadline.and_then(|deadline| deadline.duration_since(UNIX_EPOCH).ok());
+        let since_1970 =
+            orders.deadline.and_then(|deadline| deadline.duration_since(UNIX_EPOCH).ok());
         state.set(Field::Deadline, since_1970.unwrap_or_default().as_millis() as u64);
         let mut command = property.command();
         // libtest would keep all that millions of examples print.
@@ -130,9 +144,10 @@ impl Worker {
     }
 
     /// Starts a worker for a task that ends by itself, and waits for that.
-    pub fn run(target: &Target, task: Task, orders: &Orders) -> Result<(Self, ExitStatus)> {
+    pub fn run(to: Assignment<'_>, task: Task, orders: &Orders) -> Result<(Self, ExitStatus)> {
+        let timeout = to.property.timeout;
         let (warnings, received) = channel();
-        let mut worker = Self::start(0, target, task, orders, warnings)?;
+        let mut worker = Self::start(0, to, task, orders, warnings)?;
         loop {
             if let Some(status) = worker.status()? {
                 while let Ok(warning) = received.recv_timeout(LONG) {
@@ -141,7 +156,7 @@ impl Worker {
                 return Ok((worker, status));
             }
             std::thread::sleep(TICK);
-            worker.poll(TICK, target.property.timeout);
+            worker.poll(TICK, timeout);
         }
     }
 

@@ -79,6 +79,38 @@ fn what_fuzzing_reached_stays_tested_and_follows_a_rename() {
 }
 
 #[test]
+fn the_corpus_and_the_kept_inputs_follow_reordered_fields() {
+    let tests = r#"
+        #[derive(Debug, hypo::Arbitrary)]
+        struct Order { count: u32, note: String, price: u32 }
+
+        #[hypo::given] fn totals(order: Order) {
+            if std::hint::black_box(order.count.wrapping_mul(77_777)) == 0x8123_4567 {
+                std::fs::write("reached", order.note + &order.price.to_string()).unwrap();
+            }
+        }"#;
+    let project = Project::new("reordered");
+    fuzz_until(project.write("tests/p.rs", tests), &[], "the count is found", || {
+        project.path("reached").exists()
+    });
+    let reordered =
+        tests.replace("count: u32, note: String, price", "price: u32, note: String, count");
+    let reaches = |output: crate::support::Output| {
+        std::fs::remove_file(project.path("reached")).unwrap_or_else(|_| panic!("{output}"));
+        output
+    };
+    std::fs::remove_file(project.path("reached")).unwrap();
+    let mut test = project.write("tests/p.rs", reordered).command("cargo");
+    test.args(["test", "--test=p"]).env("HYPO_PHASES", "reuse").env("HYPO_SEED", "1");
+    reaches(run(test.env("HYPO_STATISTICS", "1")).succeeds()).never_says("no longer fit");
+    // Pruning makes no new input, so only one of the corpus can have the count.
+    std::fs::remove_file(project.path(".hypo/examples.db")).unwrap();
+    for _ in 0..2 {
+        reaches(project.hypo(&["corpus", "prune"]).succeeds());
+    }
+}
+
+#[test]
 fn the_database_changes_only_when_more_was_reached() {
     let project = Project::new("steady");
     let tests = r#"#[hypo::given] fn holds(a: bool, b: bool) {

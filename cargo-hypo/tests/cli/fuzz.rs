@@ -193,8 +193,37 @@ fn a_slow_shrink_is_announced_at_once_and_ends_with_the_time() {
     let output =
         project.write("tests/p.rs", tests).hypo(&["fuzz", "--time=6s", "--jobs=2"]).fails();
     let output = output.says("Failed slow, now shrinking: ").says("Failed stuck, now shrinking: ");
-    output.says("Shrinking stopped at the end of --time").says("Shrinking was interrupted");
+    output
+        .says("Shrinking stopped at the end of --time")
+        .says("Shrinking was interrupted")
+        .says("Falsifying example: stuck(\n    n = ");
     assert_eq!(project.hypo(&["list"]).succeeds().stdout.matches("1 stored").count(), 2);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_input_past_the_memory_limit_is_a_failure_and_replays_as_one() {
+    // It would pass with no limit. Its memory is never touched, so the test stays cheap.
+    let tests = "#[hypo::given] fn reserves(blocks: u8) {
+        let all: Vec<Vec<u8>> = (0..blocks).map(|_| Vec::with_capacity(20_000_000)).collect();
+        std::hint::black_box(all);
+    }";
+    let project = Project::new("greedy");
+    project.write("tests/p.rs", tests).cargo(&["test", "--test=p"]).succeeds();
+    project.hypo(&["fuzz", "--time=5m"]).fails().says("past the memory limit of 2000 MB");
+    std::fs::remove_dir_all(project.path(".hypo")).unwrap();
+
+    let output = project.hypo(&["fuzz", "--time=5m", "--max-memory=250MB"]).fails();
+    let fails = |output: crate::support::Output| {
+        output.fails().says("blocks = 14,").says("limit of 250 MB")
+    };
+    let report = fails(output).stdout;
+    fails(project.cargo(&["test", "--test=p"])).says("Replayed from the database");
+    std::fs::remove_dir_all(project.path(".hypo")).unwrap();
+    let after = |start| report.split_once(start).unwrap().1.lines().next().unwrap().trim();
+    fails(run(project.command("sh").args(["-c", after("Replay it:")])));
+    project.write("tests/p.rs", tests.replace(" fn", &format!("{}\nfn", after("Pin it:"))));
+    fails(project.cargo(&["test", "--test=p"]));
 }
 
 #[test]
@@ -353,6 +382,7 @@ fn an_input_that_overflows_only_the_unoptimised_stack_is_reported_by_coverage() 
 fn wrong_options_are_refused_before_the_build() {
     let project = Project::new("refused");
     project.hypo(&["fuzz", "--time", "soon"]).fails().says("--time");
+    project.hypo(&["fuzz", "--max-memory", "2048"]).fails().says("such as 500MB or 4GB");
     project.hypo(&["fuzz", "--jobs", "0"]).fails().says("--jobs");
     project
         .hypo(&["fuzz", "--shared", "ftp://u:secret@x"])

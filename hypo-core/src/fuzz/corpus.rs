@@ -47,7 +47,7 @@ pub(super) struct Offer<'a> {
     pub(super) on_disk: OnDisk,
 }
 
-struct Entry {
+struct Resident {
     example: Rc<SpanTree>,
     name: u64,
     time: Duration,
@@ -57,7 +57,7 @@ struct Entry {
 }
 
 pub(super) struct Corpus {
-    archive: Archive<Entry>,
+    archive: Archive<Resident>,
     /// For each feature, the cost under which an input is promising, or 0 for any; and
     /// how many inputs have had it. Zeroed pages that are never touched take no memory.
     seen: Vec<[u32; 2]>,
@@ -150,7 +150,7 @@ impl Corpus {
             cost: u64::from(cost) << 32 | name >> 32,
             ..Candidate::default()
         };
-        let entry = || Entry { example: Rc::new(example()), name, time, rarest: 0, on_disk };
+        let entry = || Resident { example: Rc::new(example()), name, time, rarest: 0, on_disk };
         let admission = self.archive.offer(candidate, entry);
         let Some(id) = admission.id else {
             self.obsolete.extend(is_removable.then_some(name));
@@ -226,7 +226,7 @@ impl Corpus {
     pub(super) fn pick(&self, rng: &mut Rng, turn: Duration) -> Option<Rc<SpanTree>> {
         let is_by_speed = rng.one_in(2);
         let tries = if is_by_speed { 2 << rng.below(5) } else { 1 << rng.below(4) };
-        let time = |entry: &&Entry| {
+        let time = |entry: &&Resident| {
             let runs = if is_by_speed { 1 } else { self.seen[entry.rarest as usize][1].max(1) };
             entry.time.as_nanos() * u128::from(runs)
         };

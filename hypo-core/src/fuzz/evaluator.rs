@@ -9,10 +9,10 @@ use super::coverage::{Counters, Trace};
 use super::features::{self, Feature};
 use super::pace::Pace;
 use super::secrets::Secrets;
-use super::{CorpusEntry, CorpusFile, Field, Folder, Provenance, SharedState, Task};
-use crate::choice::buffer::{Buffer, BufferError};
-use crate::choice::{Record, SpanTree, Token};
-use crate::config::{Pin, PinInput, Property, Shape};
+use super::{CorpusEntry, CorpusFile, Field, Folder, Provenance, SharedState};
+use crate::choice::buffer::Buffer;
+use crate::choice::{Annotation, SpanTree, Token};
+use crate::config::{Property, Shape};
 use crate::exec::{
     Body, ExampleFailure, Executor, Input, Keep, Local, Outcome, RunOptions, Verdict,
 };
@@ -33,6 +33,8 @@ pub(super) enum Mode {
     Traced,
     /// Both, as an example of the corpus needs.
     Full,
+    /// The choices, and the names of the fields that drew them.
+    Shown,
 }
 
 /// Why fuzzing ends.
@@ -76,9 +78,9 @@ pub(super) struct Evaluator<'l, 'a> {
     folder: Folder,
     pub(super) file: CorpusFile,
     /// The names of the file's examples that this worker has run or written.
-    loaded: HashSet<u64>,
+    pub(super) loaded: HashSet<u64>,
     /// See [`Field::UsesPrivate`].
-    uses_private: bool,
+    pub(super) uses_private: bool,
     secrets: Secrets,
     pub(super) corpus: Corpus,
     pub(super) pace: Pace,
@@ -151,9 +153,8 @@ impl<'l, 'a> Evaluator<'l, 'a> {
             // Tracing a long run is dear. The solver does it later, in its own time.
             let is_short = self.time <= self.pace.usual * 16;
             let replay = if is_short || mode == Mode::Traced { Mode::Full } else { Mode::Recorded };
-            let record = self.record(input)?;
             std::mem::swap(&mut self.trace, &mut self.spare_trace);
-            let is_new = self.offer(&record.tokens, replay);
+            let is_new = self.offer(input, replay);
             std::mem::swap(&mut self.trace, &mut self.spare_trace);
             if is_new? {
                 self.executor.state.count(Field::Gains);
@@ -170,12 +171,27 @@ impl<'l, 'a> Evaluator<'l, 'a> {
         Outcome { verdict: Verdict::Skipped, ..Outcome::default() }
     }
 
-    /// The choices of an input. The body runs only if it may draw some of them.
-    fn record(&mut self, input: Input<'_>) -> Result<Record, Halt> {
-        if self.property.shape == Shape::Plain {
-            return Ok(self.preview(input).record);
+    /// The choices of an input and the names of its fields. The body runs only if it may draw.
+    fn show(&mut self, input: Input<'_>) -> Result<Outcome, Halt> {
+        if self.property.shape != Shape::Plain {
+            return Ok(self.observe(input, Mode::Shown)?.0);
         }
-        Ok(self.observe(input, Mode::Recorded)?.0.record)
+        let shown =
+            self.executor.run(input, RunOptions { keep: Keep::Text, ..RunOptions::PREVIEW });
+        self.counters.drain(|_, _| {});
+        Ok(shown)
+    }
+
+    /// Runs a stored example in [`Mode::Full`], and also tells whether it still fits the strategies.
+    pub(super) fn replay(&mut self, buffer: &Buffer) -> Result<(Outcome, Option<u32>, bool), Halt> {
+        let tokens = sections::to_tokens(self.property, buffer);
+        // Looking fields up by name runs code in the derived strategies, which is no new coverage.
+        let shown =
+            buffer.has_annotations().then(|| self.show(Input::replay(&tokens))).transpose()?;
+        let tokens = shown.as_ref().map_or(&tokens, |shown| &shown.record.tokens);
+        let (outcome, cost) = self.observe(Input::replay(tokens), Mode::Full)?;
+        let fits = comparison::fits(self.property, buffer, shown.as_ref().unwrap_or(&outcome));
+        Ok((outcome, cost, fits && cost.is_some()))
     }
 
     /// Draws the arguments of an input. What that runs is no input's coverage.
@@ -201,8 +217,11 @@ impl<'l, 'a> Evaluator<'l, 'a> {
             return Ok((self.skip(), None));
         }
         let traced = matches!(mode, Mode::Traced | Mode::Full);
-        let recorded = matches!(mode, Mode::Recorded | Mode::Full);
-        let options = if recorded { RunOptions { keep: Keep::Choices, ..RUN } } else { RUN };
+        let options = match mode {
+            Mode::Plain | Mode::Traced => RUN,
+            Mode::Recorded | Mode::Full => RunOptions { keep: Keep::Choices, ..RUN },
+            Mode::Shown => RunOptions { keep: Keep::Text, ..RUN },
+        };
         let outcome = if traced {
             trace.record(|| executor.run(input, options))
         } else {
@@ -230,13 +249,17 @@ impl<'l, 'a> Evaluator<'l, 'a> {
 
     /// Offers the corpus a new example, with the features of a plain replay: those are what it will
     /// have when it is read from disk.
-    fn offer(&mut self, tokens: &[Token], mode: Mode) -> Result<bool, Halt> {
-        let (outcome, cost) = self.observe(Input::replay(tokens), mode)?;
-        Ok(cost.is_some_and(|cost| self.admit(outcome, cost, None)))
+    pub(super) fn offer(&mut self, input: Input<'_>, mode: Mode) -> Result<bool, Halt> {
+        let shown = self.show(input)?;
+        let (outcome, cost) = self.observe(Input::replay(&shown.record.tokens), mode)?;
+        let Some(cost) = cost else { return Ok(false) };
+        let buffer = with_field_names(self.property, &outcome, &shown).to_bytes();
+        let (name, provenance) = (CorpusFile::name(&buffer), self.provenance(&outcome));
+        Ok(self.admit(outcome, cost, name, OnDisk::NotYet(CorpusEntry { buffer, provenance })))
     }
 
     /// The provenance of the example that has just run, if it is new.
-    fn provenance(&self, outcome: &Outcome) -> Provenance {
+    pub(super) fn provenance(&self, outcome: &Outcome) -> Provenance {
         Provenance {
             is_generated: !self.uses_private,
             run: self.executor.state.get(Field::Run),
@@ -244,13 +267,14 @@ impl<'l, 'a> Evaluator<'l, 'a> {
         }
     }
 
-    /// Offers the corpus the example that has just run. It is new unless it is `known` by a name.
-    fn admit(&mut self, outcome: Outcome, cost: u32, known: Option<(u64, OnDisk)>) -> bool {
-        let (name, on_disk) = known.unwrap_or_else(|| {
-            let buffer = sections::to_buffer(self.property, &outcome.record, outcome.reached_body);
-            let (buffer, provenance) = (buffer.to_bytes(), self.provenance(&outcome));
-            (CorpusFile::name(&buffer), OnDisk::NotYet(CorpusEntry { buffer, provenance }))
-        });
+    /// Offers the corpus the example that has just run.
+    pub(super) fn admit(
+        &mut self,
+        outcome: Outcome,
+        cost: u32,
+        name: u64,
+        on_disk: OnDisk,
+    ) -> bool {
         let (time, is_slow) = (self.time, self.pace.is_slow(self.time));
         let (features, scores) = (&self.features, &outcome.remarks.scores);
         let offer = Offer { name, cost, time, is_slow, features, scores, on_disk };
@@ -260,97 +284,6 @@ impl<'l, 'a> Evaluator<'l, 'a> {
     /// Runs the simplest example, so that one-time initialisation counts as no input's coverage.
     pub(super) fn warm_up(&mut self) -> Result<(), Halt> {
         self.observe(Input::replay(&[]), Mode::Plain).map(drop)
-    }
-
-    /// Offers the corpus the pins, where their strategies can tell the choices behind them.
-    pub(super) fn load_pins(&mut self) -> Result<(), Halt> {
-        let property = self.property;
-        if !self.uses_private {
-            self.executor
-                .state
-                .set(Field::HasPrivate, u64::from(property.pins.iter().any(is_seed)));
-            return Ok(());
-        }
-        for (index, pin) in property.pins.iter().enumerate().filter(|(_, pin)| is_seed(pin)) {
-            match pin.input {
-                PinInput::Values { count } => {
-                    for item in 0..count {
-                        let input = Input { pinned: Some((index, item)), ..Input::replay(&[]) };
-                        let preview = self.preview(input);
-                        if preview.verdict == Verdict::Skipped {
-                            self.offer(&preview.record.tokens, Mode::Full)?;
-                        }
-                    }
-                }
-                PinInput::Buffer(text) => {
-                    if let Ok(buffer) = Buffer::from_text(text) {
-                        self.offer(&sections::to_tokens(property, &buffer), Mode::Full)?;
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Offers the corpus the inputs that are kept in the database, which a new checkout starts from.
-    pub(super) fn load_kept(&mut self, kept: &[Vec<u8>]) -> Result<(), Halt> {
-        for bytes in kept {
-            if !self.file.examples().contains_key(&CorpusFile::name(bytes))
-                && let Ok(buffer) = Buffer::from_bytes(bytes)
-            {
-                let tokens = sections::to_tokens(self.property, &buffer);
-                if let (outcome, Some(cost)) = self.observe(Input::replay(&tokens), Mode::Full)? {
-                    self.admit(outcome, cost, Some((CorpusFile::name(bytes), OnDisk::Lasting)));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Runs the examples on disk that this worker lacks: those of earlier runs, of other workers
-    /// and of other machines.
-    pub(super) fn load(&mut self) -> Result<(), Halt> {
-        self.save()?;
-        let mut unknown = Vec::new();
-        for (&name, entry) in self.file.examples() {
-            if !entry.provenance.is_generated && !self.uses_private {
-                self.executor.state.set(Field::HasPrivate, 1);
-            } else if self.loaded.insert(name) {
-                unknown.push((name, entry.clone()));
-            }
-        }
-        // The small ones own most features, so fewer are taken in only to be dropped.
-        unknown.sort_by_key(|(_, entry)| entry.buffer.len());
-        for (name, CorpusEntry { buffer, provenance }) in unknown {
-            match Buffer::from_bytes(&buffer) {
-                Ok(buffer) => self.load_one(name, &buffer, provenance)?,
-                // A later release may read it.
-                Err(BufferError::Newer(_)) => {}
-                Err(_) => self.corpus.discard(name),
-            }
-        }
-        self.save()
-    }
-
-    /// Runs an example of the file. A better one may replace it there only if this build sees all
-    /// that the example's finder saw, or if the user asked to prune.
-    fn load_one(&mut self, name: u64, buffer: &Buffer, then: Provenance) -> Result<(), Halt> {
-        let tokens = sections::to_tokens(self.property, buffer);
-        let (outcome, cost) = self.observe(Input::replay(&tokens), Mode::Full)?;
-        let (now, prunes) = (self.provenance(&outcome), self.executor.state.task() == Task::Prune);
-        // A private example must not replace a generated one, which the database could keep.
-        let is_removable = then.is_generated == now.is_generated
-            && (prunes || then.run == now.run || then.behaviour == now.behaviour);
-        let on_disk = if is_removable { OnDisk::Removable } else { OnDisk::Lasting };
-        // What a narrower strategy makes of the example is another example.
-        let fits = cost.is_some() && comparison::fits(self.property, buffer, &outcome);
-        if prunes && is_removable && !fits {
-            self.corpus.discard(name);
-        }
-        if let Some(cost) = cost {
-            self.admit(outcome, cost, fits.then_some((name, on_disk)));
-        }
-        Ok(())
     }
 
     /// Runs the input that was still running when an earlier run's time was up.
@@ -370,9 +303,18 @@ impl<'l, 'a> Evaluator<'l, 'a> {
     }
 }
 
-/// A pin with `shrink` is often private input, which hypo promises to store nowhere.
-fn is_seed(pin: &Pin) -> bool {
-    !pin.should_panic && !pin.shrink
+/// The buffer of `outcome`. It holds the names of fields, so that it keeps its meaning when they are
+/// reordered. Digests and the numbers of a tuple's fields would only take room.
+fn with_field_names(property: &Property, outcome: &Outcome, shown: &Outcome) -> Buffer {
+    let has_names = shown.shown.annotations.iter().any(|(_, annotation)| {
+        matches!(annotation, Annotation::Fields(names) if !names.starts_with('0'))
+    });
+    let (record, reached_body) = (&outcome.record, outcome.reached_body);
+    if has_names {
+        sections::without_digests(&sections::annotated(property, (record, reached_body), shown))
+    } else {
+        sections::to_buffer(property, record, reached_body)
+    }
 }
 
 pub(super) fn unusable(folder: &Folder, error: &io::Error) -> Halt {

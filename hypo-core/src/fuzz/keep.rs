@@ -5,16 +5,15 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::evaluator::{Evaluator, Halt, Mode, SharingExecutor};
+use super::evaluator::{Evaluator, Halt, SharingExecutor};
 use super::features::{self, Feature};
 use super::{Field, Task};
 use crate::choice::buffer::Buffer;
 use crate::config::Property;
 use crate::config::settings::Config;
-use crate::exec::{Input, Verdict};
+use crate::exec::Verdict;
 use crate::output::database::{KEPT_BYTES, Store, kept_size};
 use crate::output::report::counted;
-use crate::output::{comparison, sections};
 
 /// Half of a default run's `max_corpus_examples` is left for edits.
 const MOST_INPUTS: usize = 1000;
@@ -91,12 +90,9 @@ fn new_count(inputs: &[Vec<u8>], old: &[Measured]) -> usize {
 fn measure(evaluator: &mut Evaluator<'_, '_>, bytes: Vec<u8>) -> Result<Measured, Halt> {
     let mut features = HashSet::new();
     if let Ok(buffer) = Buffer::from_bytes(&bytes) {
-        let tokens = sections::to_tokens(evaluator.property, &buffer);
         evaluator.pace.tick();
-        let (outcome, _) = evaluator.observe(Input::replay(&tokens), Mode::Full)?;
-        if outcome.verdict == Verdict::Passed
-            && comparison::fits(evaluator.property, &buffer, &outcome)
-        {
+        let (outcome, _, fits) = evaluator.replay(&buffer)?;
+        if fits && outcome.verdict == Verdict::Passed {
             features.extend(&evaluator.features);
         }
     }

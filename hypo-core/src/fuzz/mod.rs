@@ -7,9 +7,11 @@
 //! campaign  shares the time among the ways of making inputs
 //!   substitute, solve   make inputs that change how a comparison comes out
 //!   evaluator           runs an input, and keeps it in the corpus if it has a new feature
+//!     load              runs the pins, the kept inputs and the corpus on disk
 //!     coverage          reads the edges and comparisons of instrumented code
 //!     secrets           keeps credentials out of the inputs
 //!     pace              times the inputs, and keeps slow ones from taking all the time
+//! interim   reports the simplest input so far while a failure shrinks
 //! keep      picks the inputs that plain `cargo test` runs
 //! files     imports and exports inputs of bytes or text
 //! reach     lists the code that the known inputs run, for `--coverage`
@@ -24,7 +26,9 @@ pub(crate) mod evaluator;
 mod features;
 pub(crate) mod files;
 mod folder;
+pub(crate) mod interim;
 pub(crate) mod keep;
+mod load;
 mod pace;
 #[cfg(target_os = "linux")]
 pub(crate) mod reach;

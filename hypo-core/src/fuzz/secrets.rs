@@ -37,7 +37,7 @@ impl Secrets {
 
     /// Whether the input holds a credential, or one end of one. Such an input is never run.
     pub(super) fn occur_among(&self, tokens: &[Token]) -> bool {
-        !self.0.texts().is_empty() && self.0.occur_among(tokens)
+        self.0.occur_among(tokens)
     }
 
     /// Removes from `trace` each comparison with a credential, even one that only a dependency has.

@@ -28,6 +28,8 @@ pub enum Field {
     EarlierRuns,
     /// From the tool: when `--time` is up, in milliseconds since 1970, or 0 for never.
     Deadline,
+    /// From the tool: how many bytes the worker may allocate.
+    MaxMemory,
     /// From the tool: a number that is the same for all workers of one command.
     Run,
     /// From the tool: 1 if the worker may use the pins, and inputs that may be private. All that it
@@ -177,6 +179,17 @@ impl SharedState {
         fs::read_to_string(self.path.with_extension("report"))
     }
 
+    /// Replaces the [`interim_report`](Self::interim_report), whole or not at all.
+    pub(crate) fn set_interim_report(&self, report: &str) -> io::Result<()> {
+        fs::write(self.path.with_extension("new"), report)?;
+        fs::rename(self.path.with_extension("new"), self.path.with_extension("interim"))
+    }
+
+    /// The report of the simplest failing input that a shrinking worker has found so far.
+    pub fn interim_report(&self) -> io::Result<String> {
+        fs::read_to_string(self.path.with_extension("interim"))
+    }
+
     /// Holds what the task needs to be told: the path of a folder, or for fuzzing the words of the
     /// dictionaries, each after a byte that gives its length.
     pub fn argument_file(&self) -> PathBuf {
@@ -191,9 +204,9 @@ impl SharedState {
     /// Deletes the shared state. One that is merely dropped stays, for a later worker to check its input.
     pub fn remove(&self) {
         // What cannot be deleted now is claimed and deleted by the next run.
-        let _ = fs::remove_file(self.path.with_extension("report"));
-        let _ = fs::remove_file(self.blocks_file());
-        let _ = fs::remove_file(self.argument_file());
+        for extension in ["report", "interim", "new", "blocks", "argument"] {
+            let _ = fs::remove_file(self.path.with_extension(extension));
+        }
         let _ = fs::remove_file(&self.path);
     }
 

@@ -49,7 +49,7 @@ pub(crate) struct Niche {
     pub(crate) picks: u64,
 }
 
-struct Entry<T> {
+struct Archived<T> {
     /// `None` in a place that is free.
     example: Option<T>,
     size: usize,
@@ -62,7 +62,7 @@ pub(crate) struct Archive<T> {
     /// An open-addressing table of one more than each niche's index, since `HashMap` is slow in
     /// the debug profile.
     table: Box<[u32]>,
-    entries: Vec<Entry<T>>,
+    entries: Vec<Archived<T>>,
     free: Vec<Id>,
     /// What is left of the capacity.
     room: usize,
@@ -187,7 +187,7 @@ impl<T> Archive<T> {
             }
         }
         if won > 0 {
-            let entry = Entry { example: Some(example()), size, niches: won };
+            let entry = Archived { example: Some(example()), size, niches: won };
             match self.free.pop() {
                 Some(id) => self.entries[id] = entry,
                 None => self.entries.push(entry),

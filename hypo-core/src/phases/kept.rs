@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::mutate::{EXPLORING, GROWING, Mix, Mutator, NUDGING};
 use super::patterns::Parent;
 use super::search::Search;
-use crate::choice::Token;
+use crate::choice::{Choice, Token};
 use crate::config::Shape;
 use crate::config::settings::{Config, Phase};
 use crate::exec::{Input, Keep, Outcome, RunOptions, Verdict};
@@ -77,14 +77,28 @@ impl KeptInputs {
             // If the body draws nothing, an input that no longer fits is known before the body runs.
             let drawn = (search.shape == Shape::Plain)
                 .then(|| search.executor.run(input, RunOptions::PREVIEW));
-            if drawn.as_ref().is_some_and(|drawn| !fits(index, drawn)) {
+            // After fields were reordered, only a run that shows their names can be compared.
+            let fits = |search: &mut Search<'_>, outcome: &Outcome| {
+                let options =
+                    if drawn.is_some() { RunOptions::PREVIEW } else { RunOptions::RECORD };
+                let shown = RunOptions { keep: Keep::Text, ..options };
+                let has_names = || {
+                    input
+                        .tokens
+                        .iter()
+                        .any(|token| matches!(token, Token::Choice(Choice::Annotation(_))))
+                };
+                fits(index, outcome)
+                    || has_names() && fits(index, &search.executor.run(input, shown))
+            };
+            if drawn.as_ref().is_some_and(|drawn| !fits(search, drawn)) {
                 self.unfit += 1;
                 continue;
             }
             self.left -= 1;
             let keep = if drawn.is_some() { Keep::Verdict } else { Keep::Choices };
             let outcome = run(search, Phase::Reuse, input, keep);
-            if drawn.is_none() && !fits(index, &outcome) {
+            if drawn.is_none() && !fits(search, &outcome) {
                 self.unfit += 1;
             } else if outcome.verdict == Verdict::Passed {
                 let plan = Plan { seed: search.seed, index: index as u64 };

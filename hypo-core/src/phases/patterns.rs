@@ -66,7 +66,7 @@ impl ByPattern {
 
 /// What is known of a span that is open during a scan.
 #[derive(Clone, Copy, Default)]
-struct Context {
+struct OpenSpan {
     label: u32,
     is_list: bool,
     /// For its next child, hashes of the branches above: the last, the last two and the last three.
@@ -81,7 +81,7 @@ pub(crate) struct Scanner {
     /// For each pattern, how often the example has it, up to 8. All are 0 between scans.
     counts: Box<[u8]>,
     features: Vec<u64>,
-    outer: Vec<Context>,
+    outer: Vec<OpenSpan>,
 }
 
 impl Scanner {
@@ -95,7 +95,7 @@ impl Scanner {
         self.features.clear();
         let (tokens, constraints, ranks): (&[Token], &[Constraint], &[u128]) =
             (&record.tokens, &record.constraints, &record.ranks);
-        let (mut span, mut at, mut slot) = (Context::default(), 0, 0);
+        let (mut span, mut at, mut slot) = (OpenSpan::default(), 0, 0);
         // The depth of the list whose latest element has had its flag and nothing more.
         let mut list: Option<usize> = None;
         while at < tokens.len() {
@@ -103,7 +103,7 @@ impl Scanner {
                 Token::Open(label) => {
                     let is_list = matches!(label.kind, SpanKind::List);
                     let inner =
-                        Context { label: label.id, is_list, path: span.path, before: [0; 2] };
+                        OpenSpan { label: label.id, is_list, path: span.path, before: [0; 2] };
                     span.next_child();
                     self.outer.push(std::mem::replace(&mut span, inner));
                 }
@@ -164,7 +164,7 @@ impl Scanner {
     }
 }
 
-impl Context {
+impl OpenSpan {
     /// The fields of a value differ by position, and the elements of a list do not.
     #[inline(always)]
     fn next_child(&mut self) {

@@ -9,6 +9,7 @@ use crate::draw::data::Data;
 use crate::exec::{Local, RunOptions};
 use crate::fuzz::campaign;
 use crate::fuzz::evaluator::{Halt, SharingExecutor};
+use crate::fuzz::interim::InterimReports;
 use crate::fuzz::{Field, Folder, SharedState, Stage, Task, VERSION, files, keep};
 use crate::os;
 use crate::process::isolate::Isolated;
@@ -16,6 +17,10 @@ use crate::run::{Session, TestFailure};
 
 /// A failure that is found at the last moment is still shrunk for this long.
 const LEAST_SHRINK_TIME: Duration = Duration::from_secs(1);
+
+/// A worker may go past `--max-memory` by one part in this many, for its own corpus. An input that
+/// kills it is then sure to go past the limit when it is checked alone.
+const HEADROOM: u64 = 8;
 
 /// Does the task in the file of shared state at `path`, and leaves the result there.
 pub(crate) fn serve(
@@ -35,33 +40,17 @@ pub(crate) fn serve(
         (Stage::Skipped, reason.to_owned())
     } else {
         state.enter(Stage::Loading);
-        let root = property.identity.package_root();
-        let executor = |example| {
-            let local = Local::configured(example, property.shape, config, Some(&root));
-            SharingExecutor::new(local, state)
-        };
-        let summary = |result| match result {
-            Ok(summary) => Ok(summary),
-            Err(Halt::Stopped) => Ok(String::new()),
-            Err(Halt::Error(error)) => Err(TestFailure::error(error)),
-            Err(Halt::Failed(failed)) => Err(TestFailure::error(format!(
-                "an input fails, which `cargo hypo fuzz` will shrink and report: {}",
-                failed.1
-            ))),
-        };
         let result = match state.task() {
-            Task::Fuzz => fuzz(property, config, executor(example)).map(|()| String::new()),
-            Task::Keep | Task::Prune => {
-                summary(keep::run(property, config, &mut executor(example)))
+            // A check runs its examples in children, which each get the limit on memory.
+            task @ (Task::Check | Task::CheckHang) => {
+                check(property, config, state, task == Task::CheckHang).map(|()| String::new())
             }
-            Task::Import | Task::Export => {
-                summary(files::run(property, config, &mut executor(example)))
+            _ => {
+                let (root, limit) = (property.identity.package_root(), state.get(Field::MaxMemory));
+                let local = Local::configured(example, property.shape, config, Some(&root));
+                let work = || work(property, config, SharingExecutor::new(local, state));
+                os::limit_memory(limit.saturating_add(limit / HEADROOM), work)
             }
-            #[cfg(target_os = "linux")]
-            Task::Cover => crate::fuzz::reach::list_blocks(property, config, executor(example))
-                .map(|()| String::new())
-                .map_err(|error| TestFailure::error(error.to_string())),
-            task => check(property, config, state, task == Task::CheckHang).map(|()| String::new()),
         };
         match result {
             Ok(summary) => (Stage::Done, summary),
@@ -72,6 +61,31 @@ pub(crate) fn serve(
         }
     };
     state.enter_with(stage, &report).expect("hypo cannot write its report for cargo hypo fuzz");
+}
+
+/// Does a task whose examples run in this process, and gives its summary.
+fn work(
+    property: &Property,
+    config: &Config,
+    mut executor: SharingExecutor<'_>,
+) -> Result<String, TestFailure> {
+    let result = match executor.state.task() {
+        Task::Keep | Task::Prune => keep::run(property, config, &mut executor),
+        Task::Import | Task::Export => files::run(property, config, &mut executor),
+        #[cfg(target_os = "linux")]
+        Task::Cover => crate::fuzz::reach::list_blocks(property, config, executor)
+            .map(|()| String::new())
+            .map_err(|error| Halt::Error(error.to_string())),
+        _ => return fuzz(property, config, executor).map(|()| String::new()),
+    };
+    result.or_else(|halt| match halt {
+        Halt::Stopped => Ok(String::new()),
+        Halt::Error(error) => Err(TestFailure::error(error)),
+        Halt::Failed(failed) => Err(TestFailure::error(format!(
+            "an input fails, which `cargo hypo fuzz` will shrink and report: {}",
+            failed.1
+        ))),
+    })
 }
 
 fn reason_to_skip(property: &Property, config: &Config, task: Task) -> Option<&'static str> {
@@ -100,6 +114,8 @@ fn fuzz(
         Halt::Failed(failure) => *failure,
     };
     let config = &within_deadline(config, state);
+    let mut executor = InterimReports::new(&mut executor, property, state);
+    executor.start_with(saved.input(), &failure);
     let mut session = fuzzing_session(property, config, &mut executor, state);
     session.trials().record_and_keep(Phase::Generate, saved.input(), failure);
     announce(&mut session, state);
@@ -119,8 +135,9 @@ fn check(
     config.max_corpus_examples = Some(0);
     let abandoned = Folder::around(state).abandoned_states();
     let mut isolated = Isolated::new(property, &config);
-    isolated.has_hung = hung;
-    let mut session = fuzzing_session(property, &config, &mut isolated, state);
+    (isolated.has_hung, isolated.memory_limit) = (hung, Some(state.get(Field::MaxMemory)));
+    let mut executor = InterimReports::new(&mut isolated, property, state);
+    let mut session = fuzzing_session(property, &config, &mut executor, state);
     let search = session.trials();
     let runs = std::mem::take(&mut search.valid);
     let known = session.search();

@@ -37,7 +37,13 @@ struct Replayed {
 
 /// Prints the lines that none of `targets` reaches, and tells whether no input crashed or hung. The
 /// lines of the dependencies named in `extra` count too.
-pub fn show(workspace: &Workspace, extra: &[String], targets: &[Target]) -> Result<bool> {
+pub fn show(
+    workspace: &Workspace,
+    extra: &[String],
+    targets: &[Target],
+    orders: &Orders,
+) -> Result<bool> {
+    let replay = |target: &Target| replay(target, orders);
     let all = suite::in_parallel("Replaying", targets, |t| t.name().to_owned(), replay)?;
     let (mut by_binary, mut has_passed) = (BTreeMap::<_, Vec<_>>::new(), true);
     for (target, Replayed { blocks, failure }) in targets.iter().zip(all) {
@@ -75,11 +81,11 @@ pub fn show(workspace: &Workspace, extra: &[String], targets: &[Target]) -> Resu
     Ok(has_passed)
 }
 
-fn replay(target: &Target) -> Result<Replayed> {
+fn replay(target: &Target, orders: &Orders) -> Result<Replayed> {
     let (mut replayed, mut target) = (Replayed::default(), target.clone());
     let mut cause = "inputs keep crashing or hanging".to_owned();
     for _ in 0..=MOST_DEATHS {
-        let (worker, status) = Worker::run(&target, Task::Cover, &Orders::default())?;
+        let (worker, status) = Worker::run(target.assignment(), Task::Cover, orders)?;
         let list = std::fs::read_to_string(worker.state.blocks_file()).unwrap_or_default();
         let ends = list.lines().filter_map(|line| line.split_once(' '));
         let blocks = ends.filter_map(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
@@ -98,7 +104,7 @@ fn replay(target: &Target) -> Result<Replayed> {
             End::Hung => Task::CheckHang,
             End::Died(_) => Task::Check,
         };
-        let (worker, status) = Worker::run(&target, task, &Orders::default())?;
+        let (worker, status) = Worker::run(target.assignment(), task, orders)?;
         if let End::Failed(report) = worker.end(status)? {
             replayed.failure = Some(report);
         }

@@ -29,7 +29,7 @@ const RARITY: u64 = 4;
 const PATIENCE: u64 = 16;
 
 /// The simplest program known to reach a milestone.
-struct Entry {
+struct Reached {
     milestone: Milestone,
     /// The milestone takes at least this many steps. In a plain list of operations, nothing tells
     /// which step reached it, so that is found by bisection.
@@ -57,7 +57,7 @@ pub(super) struct Frontier {
     has_events: bool,
     random_examples: u64,
     /// Each milestone is a feature, and a program's cost is its number of steps.
-    entries: Archive<Entry>,
+    entries: Archive<Reached>,
     /// For each niche, how many random programs have reached its milestone.
     by_chance: Vec<u64>,
     /// The niche whose list was just cut short, its `at_least`, and the steps that were left.
@@ -120,7 +120,7 @@ impl Frontier {
         let quarters = if picks < PATIENCE { 3 } else { 1 };
         (self.rng.below(4) < quarters).then_some(())?;
         let entry = self.entries.get_mut(owner);
-        let (Entry { milestone, at_least, plan, .. }, program) = (&*entry, entry.program.clone());
+        let (Reached { milestone, at_least, plan, .. }, program) = (&*entry, entry.program.clone());
         let (steps, at_least, plan) = (milestone.steps, *at_least, *plan);
         let Program::Recorded(program) = &program else {
             entry.program = Program::Requested;
@@ -182,11 +182,11 @@ impl Frontier {
         for &milestone in remarks.milestones.iter().chain(&events) {
             let milestone = Milestone { steps: milestone.steps.min(steps), ..milestone };
             let at_least = if self.is_machine { milestone.steps } else { 0 };
-            self.add(Entry { milestone, at_least, program: program.clone(), plan }, is_random);
+            self.add(Reached { milestone, at_least, program: program.clone(), plan }, is_random);
         }
     }
 
-    fn add(&mut self, entry: Entry, is_random: bool) {
+    fn add(&mut self, entry: Reached, is_random: bool) {
         let (Milestone { key, steps, score }, known) = (entry.milestone, self.by_chance.len());
         let index = self.entries.find(key).unwrap_or(known);
         if index < MOST_MILESTONES {
