@@ -57,6 +57,11 @@ pub fn has_hypo(package: &Package) -> bool {
     package.name == "hypo-test" || package.dependencies.iter().any(|d| d.name == "hypo-test")
 }
 
+/// The key in cargo's configuration of the settings for debug builds of this package alone.
+pub fn profile_of(package: &Package) -> String {
+    format!("profile.dev.package.\"{}@{}\"", package.name, package.version)
+}
+
 impl<'a> Trial<'a> {
     pub fn new(workspace: &'a Workspace, unwanted: &'a [&'a str]) -> Result<Self> {
         let root = workspace.root().canonicalize()?;
@@ -80,7 +85,7 @@ impl<'a> Trial<'a> {
         self.workspace.selection.all_features
     }
 
-    /// Sets the copy's version of a file of the workspace.
+    /// Gives a file of the workspace this text in the copy.
     pub fn write(&self, path: &Path, text: &str) -> Result<()> {
         let copy = self.in_copy(path)?;
         fs::create_dir_all(copy.parent().context("not a file")?)?;
@@ -130,7 +135,7 @@ impl<'a> Trial<'a> {
         &self,
         package: &Package,
         test: &str,
-        option: Option<&str>,
+        options: &[String],
     ) -> Result<Result<Vec<Emitted>, Vec<CompileError>>> {
         let config = CargoConfig::load()?;
         let target = config.targets()?.swap_remove(0);
@@ -138,7 +143,7 @@ impl<'a> Trial<'a> {
         flags.flags.extend(IR_FLAGS.map(String::from));
         let mut cargo = self.cargo("rustc", package)?;
         // With `--target`, build scripts and macros are compiled without the flags.
-        cargo.args(["--test", test, "--target", &target]).args(option);
+        cargo.args(["--test", test, "--target", &target]).args(options);
         cargo.args(["--config=profile.dev.debug=0", "--", "-Cdebuginfo=line-tables-only"]);
         cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.encode()?).env("CARGO_INCREMENTAL", "0");
         let (artifacts, Diagnostics { errors, .. }) = self.run(&mut cargo, package)?;
@@ -164,8 +169,7 @@ impl<'a> Trial<'a> {
         // The target folder is the user's, so dependencies are not built again. A different profile
         // setting keeps cargo from confusing the copied members with the real ones.
         for member in self.workspace.metadata.workspace_packages() {
-            let key = format!("profile.dev.package.\"{}@{}\"", member.name, member.version);
-            cargo.arg("--config").arg(format!("{key}.codegen-units=251"));
+            cargo.arg(format!("--config={}.codegen-units=251", profile_of(member)));
         }
         Ok(cargo)
     }

@@ -103,7 +103,7 @@ fn is_assertion(name: &str) -> bool {
 }
 
 /// Every identifier and keyword in `code`.
-fn words(code: TokenStream) -> Vec<String> {
+pub fn words(code: TokenStream) -> Vec<String> {
     let each = code.into_iter().flat_map(|token| match token {
         TokenTree::Ident(name) => vec![name.to_string()],
         TokenTree::Group(group) => words(group.stream()),

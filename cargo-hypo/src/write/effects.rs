@@ -8,6 +8,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::ir::{Node, Program};
+use super::platforms;
 
 /// The starts of the paths in std, after `std::`, that reach no file, process or socket. A test may
 /// print, read the clock and its variables, and start threads.
@@ -45,17 +46,11 @@ const ESCAPES: &str = "syscall sysenter int svc swi ecall sc scv call callq bl b
     jalr tail byte inst insn long word";
 
 /// Parts of the names of std's functions that can panic without naming their caller's line.
-const PANICKING_STD: [&str; 9] = [
-    " as core::ops::arith::",
-    " as core::iter::traits::accum::",
-    ">::abs",
-    ">::pow",
-    ">::repeat",
-    "Duration>::",
-    "String>::insert",
-    "String>::remove",
-    "String>::truncate",
-];
+const PANICKING_STD: &str = "core::ops::arith:: >::sum:: >::product:: >::abs >::pow >::repeat \
+    >::next_power_of_two >::next_multiple_of >::clamp >::from_str_radix >::to_digit >::from_digit \
+    >::split_at >::split_off >::chunks >::rchunks >::windows >::step_by >::drain >::splice \
+    ]>::rotate_ ]>::copy_within String>::insert String>::remove String>::truncate \
+    String>::replace_range Duration>::from_secs_f Duration>::mul_ Duration>::div_";
 
 pub struct Effects<'a> {
     program: Program<'a>,
@@ -64,6 +59,8 @@ pub struct Effects<'a> {
     own: HashSet<Node<'a>>,
     /// The indices of the modules of hypo's own crates.
     engine: Vec<usize>,
+    /// The functions that may do something else on another operating system.
+    system_dependent: &'a [platforms::Function],
     /// For each mutable static, the code that may fill it before `main`, as `inventory` does.
     initialisers: HashMap<Node<'a>, Vec<Node<'a>>>,
     /// The nodes from which a finished search found no way out.
@@ -71,9 +68,14 @@ pub struct Effects<'a> {
 }
 
 impl<'a> Effects<'a> {
-    pub fn new(program: Program<'a>, own: HashSet<Node<'a>>, engine: Vec<usize>) -> Self {
+    pub fn new(
+        program: Program<'a>,
+        own: HashSet<Node<'a>>,
+        engine: Vec<usize>,
+        system_dependent: &'a [platforms::Function],
+    ) -> Self {
         let (initialisers, harmless) = Default::default();
-        let mut effects = Self { program, own, engine, initialisers, harmless };
+        let mut effects = Self { program, own, engine, system_dependent, initialisers, harmless };
         let is_early = |&node: &Node<'a>| {
             let text = effects.program.text(node);
             text.starts_with(" = ") && text.contains(", section \"") && !effects.is_engine(node)
@@ -89,12 +91,13 @@ impl<'a> Effects<'a> {
         effects
     }
 
-    /// The names on a shortest chain from `function` to something that may act outside the process.
-    pub fn escape(&mut self, function: Node<'a>) -> Option<Vec<String>> {
+    /// How `function` may act outside the process, by its shortest chain of calls that does.
+    pub fn escape(&mut self, function: Node<'a>) -> Option<String> {
         let enters = |node| {
             !self.own.contains(&node) && !self.harmless.contains(&node) && !self.is_trusted(node)
         };
-        let (callers, found) = self.search(function, enters, |node| self.escapes(node));
+        let (callers, found) = self
+            .search(function, enters, |node| self.escapes(node) || self.depends_on_system(node));
         let Some(found) = found else {
             self.harmless.extend(callers.into_keys());
             return None;
@@ -104,7 +107,17 @@ impl<'a> Effects<'a> {
             chain.filter(|&node| !self.is_data(node)).map(|n| n.name()).collect();
         names.pop();
         names.reverse();
-        Some(names)
+        // The user knows the last function outside std, and the function of std that it calls.
+        let caller = names.iter().rposition(|name| !is_std(name) && !name.contains("hypo_"));
+        let plain = |name: &String| name.split("::<").next().unwrap_or_default().to_owned();
+        let mut callees = names[caller.map_or(0, |at| at + 1)..].iter().map(plain);
+        let action = match callees.find(|name| !is_harmless(name)) {
+            Some(callee) => format!("uses `{callee}`"),
+            None if self.escapes(found) => "uses inline assembly".to_owned(),
+            None => "may have other code on another operating system".to_owned(),
+        };
+        let caller = caller.map_or("it".to_owned(), |at| format!("`{}`", plain(&names[at])));
+        Some(format!("it may reach files, processes or sockets, as {caller} {action}"))
     }
 
     /// Whether `function` calls code under test that has a place to panic. rustc gives each such
@@ -117,14 +130,20 @@ impl<'a> Effects<'a> {
                 && !is_std
                 && !text.contains(test_file)
         };
+        let is_panicking_std = |callee: &Node<'a>| {
+            let name = callee.name();
+            is_std(&name) && PANICKING_STD.split_whitespace().any(|part| name.contains(part))
+        };
         self.search(
             function,
             |node| !names_hypo(node) && !self.is_trusted(node),
             |node| match node.name() {
                 _ if self.is_data(node) => is_tested_file(self.program.text(node)),
+                // std's own calls of its functions do not panic.
+                name if is_std(&name) => false,
                 // The written test checks the hint.
-                name if name.ends_with("::size_hint") => !is_std(&name),
-                name => PANICKING_STD.iter().any(|part| name.contains(part)),
+                name if name.ends_with("::size_hint") => true,
+                _ => self.program.contents(node).references.iter().any(is_panicking_std),
             },
         )
         .1
@@ -166,6 +185,17 @@ impl<'a> Effects<'a> {
         })
     }
 
+    fn depends_on_system(&self, node: Node<'a>) -> bool {
+        self.system_dependent.iter().any(|words| {
+            // The symbol is quicker to search than the name is to make.
+            words.iter().all(|word| node.symbol.contains(word)) && {
+                let name = node.name();
+                let path = || name.split(|c: char| !c.is_alphanumeric() && c != '_');
+                !is_std(&name) && words.iter().all(|word| path().any(|part| part == word))
+            }
+        })
+    }
+
     /// hypo's generic code is compiled into the test's module, and is followed like any other.
     fn is_trusted(&self, node: Node<'a>) -> bool {
         let may_be = ["getrandom", "thread_parker", "assert_test_result"];
@@ -194,7 +224,7 @@ fn names_hypo(node: Node<'_>) -> bool {
 }
 
 /// Whether a function with this name belongs to std, or to a type of std.
-pub fn is_std(name: &str) -> bool {
+fn is_std(name: &str) -> bool {
     let path = name.trim_start_matches(['<', '&', '[', '(', '*']).trim_start_matches("mut ");
     let first = path.split([':', ' ', '>', ']', ';', ',']).next().unwrap_or_default();
     let is_primitive = !path[first.len()..].starts_with(':');
@@ -202,7 +232,7 @@ pub fn is_std(name: &str) -> bool {
 }
 
 /// Judges a symbol that is not in the program by its name.
-pub fn is_harmless(name: &str) -> bool {
+fn is_harmless(name: &str) -> bool {
     if !name.contains("::") {
         let is_listed = |name| is_among(HARMLESS_C, name);
         return name.starts_with("llvm.")

@@ -4,12 +4,30 @@ use anyhow::{Context, Result, bail};
 use cargo_metadata::{DependencyKind, Metadata, MetadataCommand, Package, Target};
 
 use super::api::{Api, Host};
+use super::platforms;
 use crate::suite::cargo_config::{self, CargoConfig};
-use crate::tree::{Tree, cfg};
+use crate::tree::{self, Tree, cfg};
+use crate::trial;
 use crate::workspace::{self, Workspace};
 
-/// The package that the file is for, the crates' public items, and the paths without `crate::`.
-pub fn load(workspace: &Workspace, paths: &[String]) -> Result<(Package, Api, Vec<String>)> {
+pub struct Loaded {
+    /// The package that the file is for.
+    pub host: Package,
+    pub api: Api,
+    /// The paths of the command line, with the crate's name in place of `crate`.
+    pub paths: Vec<String>,
+    pub unseen: Unseen,
+}
+
+/// The code of the named crates and of path dependencies that a debug build here leaves out.
+#[derive(Default)]
+pub struct Unseen {
+    /// For each package that asks for `debug_assertions`, cargo's option that turns them off.
+    pub release_options: Vec<String>,
+    pub system_dependent: Vec<platforms::Function>,
+}
+
+pub fn load(workspace: &Workspace, paths: &[String]) -> Result<Loaded> {
     let members = workspace.metadata.workspace_packages();
     let first = crate_of(&paths[0]);
     let owner = members.into_iter().find(|member| library(member).is_some_and(|l| l.name == first));
@@ -22,12 +40,15 @@ pub fn load(workspace: &Workspace, paths: &[String]) -> Result<(Package, Api, Ve
     let platform = CargoConfig::load()?.targets()?.swap_remove(0);
     let platform = cargo_config::rustc(|rustc| rustc.args(["--print=cfg", "--target", &platform]))?;
     let (mut tree, mut whole_paths) = (Tree::default(), Vec::new());
+    let is_local = |package: &&Package| package.source.is_none() && !is_hypos(package);
+    let mut read: Vec<_> = metadata.packages.iter().filter(is_local).collect();
     for path in paths {
         let (name, package) = find(&metadata, host, &crate_of(path))?;
         whole_paths.push(format!("{name}{}", path.find("::").map_or("", |at| &path[at..])));
         if tree.libraries.contains_key(&name) {
             continue;
         }
+        read.extend(package.source.is_some().then_some(package));
         let (target, features) =
             (library(package).expect("it was found by its library"), features(&metadata, package));
         let features = features.iter().map(|name| format!("feature=\"{name}\""));
@@ -51,7 +72,29 @@ pub fn load(workspace: &Workspace, paths: &[String]) -> Result<(Package, Api, Ve
     let renamed = dependency("hypo-test").and_then(|hypo| hypo.rename.as_deref());
     let hypo = renamed.unwrap_or("hypo").replace('-', "_");
     let has_serde_json = dependency("serde_json").is_some();
-    Ok((host.clone(), Api::new(tree, Host { hypo, integrations, has_serde_json }), whole_paths))
+    let api = Api::new(tree, Host { hypo, integrations, has_serde_json });
+    Ok(Loaded { host: host.clone(), api, paths: whole_paths, unseen: unseen(&read) })
+}
+
+fn is_hypos(package: &Package) -> bool {
+    ["hypo-test", "hypo-core", "hypo-strategies"].contains(&package.name.as_str())
+}
+
+fn unseen(packages: &[&Package]) -> Unseen {
+    let mut unseen = Unseen::default();
+    for (package, target) in packages.iter().filter_map(|one| Some((one, library(one)?))) {
+        let mut tree = Tree::default();
+        tree.add_crate(target.src_path.as_std_path(), false, &|item| {
+            let is_for_tests = tree::attributes(&item).iter().any(cfg::needs_test);
+            if is_for_tests { Vec::new() } else { vec![item] }
+        });
+        unseen.system_dependent.extend(platforms::dependent_functions(&target.name, &tree));
+        if tree.files.iter().any(|file| file.text.contains("debug_assertions")) {
+            let key = trial::profile_of(package);
+            unseen.release_options.push(format!("--config={key}.debug-assertions=false"));
+        }
+    }
+    unseen
 }
 
 fn crate_of(path: &str) -> String {

@@ -3,7 +3,8 @@
 //! `api` finds the items, `signatures` gives their types, and `contracts` their preconditions.
 //! `values` and `builders` write strategies for those types. `choose` decides on the tests, and
 //! `laws`, `traits` and `machine` write them into a `draft`. `verify` compiles each draft, and
-//! `effects` tells from its `ir` which tests could do harm, and which could not fail.
+//! `effects` tells from its `ir` which tests could do harm, and which could not fail. `platforms`
+//! finds the code that this compilation cannot show.
 
 mod api;
 mod builders;
@@ -18,6 +19,7 @@ mod ir;
 mod laws;
 mod library;
 mod machine;
+mod platforms;
 mod results;
 mod signatures;
 mod traits;
@@ -35,6 +37,7 @@ use crate::trial::{self, Trial};
 use crate::workspace::{Selection, Workspace};
 use choose::Law;
 use draft::Draft;
+use library::Loaded;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -82,7 +85,7 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
     ];
     let law = laws.into_iter().find_map(|(is_chosen, law)| is_chosen.then_some(law));
     let workspace = Workspace::load(selection)?;
-    let (host, api, paths) = library::load(&workspace, &args.paths)?;
+    let Loaded { host, api, paths, unseen } = library::load(&workspace, &args.paths)?;
     ensure!(trial::has_hypo(&host), "add `hypo-test` to the dev-dependencies of {}", host.name);
     let mut imports = format!("use {}::prelude::*;", api.host.hypo);
     if host.edition == Edition::E2015 {
@@ -91,7 +94,7 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
         lines.sort();
         imports.insert_str(0, &(lines.concat() + "\n"));
     }
-    let draft = verify::settle(&Trial::new(&workspace, &[])?, &host, |refusals| {
+    let draft = verify::settle(&Trial::new(&workspace, &[])?, &host, &unseen, |refusals| {
         Ok(Draft { imports: imports.clone(), ..choose::tests(&api, &paths, law, refusals)? })
     })?;
     draft.omitted().for_each(|omission| eprintln!("warning: {omission}"));

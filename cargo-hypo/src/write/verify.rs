@@ -7,8 +7,9 @@ use anyhow::{Result, anyhow, ensure};
 use cargo_metadata::Package;
 
 use super::draft::{Draft, Refusals};
-use super::effects::{self, Effects};
+use super::effects::Effects;
 use super::ir::{self, Node, Program};
+use super::library::Unseen;
 use crate::trial::Trial;
 use crate::{files, progress};
 
@@ -16,45 +17,58 @@ use crate::{files, progress};
 const TARGET: &str = "hypo_written";
 const FILE: &str = "hypo_written.rs";
 
+const ALL_FEATURES: &str = "--all-features";
+const NO_FEATURES: &str = "--no-default-features";
+
 const CANNOT_FAIL: &str = "its code has no place to panic";
 
 struct Verifier<'a> {
     trial: &'a Trial<'a>,
     host: &'a Package,
+    unseen: &'a Unseen,
     file: PathBuf,
     refusals: Refusals,
 }
 
-/// The last draft that `write` makes, as it is told more and more of what to leave out.
+/// Calls `write` with what must be left out so far, and checks its draft, until a draft passes.
 pub fn settle(
     trial: &Trial<'_>,
     host: &Package,
+    unseen: &Unseen,
     write: impl Fn(&Refusals) -> Result<Draft>,
 ) -> Result<Draft> {
     let file = trial.add_test(host, TARGET)?;
-    let mut verifier = Verifier { trial, host, file, refusals: Refusals::new() };
-    // The tests may be run with more features later, and a feature can make a function write files.
+    let mut verifier = Verifier { trial, host, unseen, file, refusals: Refusals::new() };
+    // The tests may later be built in another way, and a feature can make a function write files.
     let features = host.features.keys().filter(|name| *name != "default");
-    let mut each: Vec<_> = features.map(|name| format!("--features={name}")).collect();
-    let has_more = !each.is_empty() && !trial.has_all_features();
-    let mut options: Vec<_> = has_more.then(|| "--all-features".to_owned()).into_iter().collect();
+    let mut each: Vec<_> = features.map(|name| vec![format!("--features={name}")]).collect();
+    let mut builds = vec![unseen.release_options.clone()];
+    if !each.is_empty() && !trial.has_all_features() {
+        builds.push(vec![ALL_FEATURES.to_owned()]);
+    }
+    if host.features.get("default").is_some_and(|features| !features.is_empty()) {
+        builds.push(vec![NO_FEATURES.to_owned()]);
+    }
+    builds.retain(|options| !options.is_empty());
     'drafts: loop {
         let (draft, known) = (write(&verifier.refusals)?, verifier.refusals.len());
         if draft.tests.is_empty() {
             return Ok(draft);
         }
-        let built = verifier.judge(&draft, None)?;
+        let built = verifier.judge(&draft, &[])?;
         built.map_err(|cause| anyhow!("{} does not build: {cause}", host.name))?;
         let mut index = 0;
         while verifier.refusals.len() == known {
-            let Some(option) = options.get(index) else { break 'drafts Ok(draft) };
-            match verifier.judge(&draft, Some(option))? {
+            let Some(options) = builds.get(index) else { break 'drafts Ok(draft) };
+            match verifier.judge(&draft, options)? {
                 Ok(()) => index += 1,
                 // Features may exclude one another, and one may need a nightly compiler.
-                Err(_) if !each.is_empty() => options = std::mem::take(&mut each),
+                Err(_) if *options == [ALL_FEATURES] => {
+                    builds.splice(index..=index, std::mem::take(&mut each));
+                }
                 Err(cause) => {
-                    let option = options.remove(index);
-                    eprintln!("warning: the tests are not checked with `{option}`: {cause}");
+                    let options = builds.remove(index).join(" ");
+                    eprintln!("warning: the tests are not checked with `{options}`: {cause}");
                 }
             }
         }
@@ -62,15 +76,22 @@ pub fn settle(
 }
 
 impl Verifier<'_> {
-    /// Builds the draft, and refuses what must go. The inner error says why nothing could be built.
-    fn judge(&mut self, draft: &Draft, option: Option<&str>) -> Result<Result<(), String>> {
-        let with = option.map(|option| format!(", with {option}")).unwrap_or_default();
+    /// Builds the draft with these options of cargo, and refuses what must go. The inner error says
+    /// why nothing could be built.
+    fn judge(&mut self, draft: &Draft, options: &[String]) -> Result<Result<(), String>> {
+        let with = match options.first() {
+            None => String::new(),
+            Some(first) if first.starts_with("--config") => ", without debug assertions".to_owned(),
+            Some(first) => format!(", with {first}"),
+        };
         progress::status("Checking", format_args!("what the tests can reach{with}"));
         let (text, subjects) = draft.lines();
         let subject_at = |line: usize| subjects.get(line.checked_sub(1)?)?.as_deref();
         self.trial.write(&self.file, &text)?;
-        let emitted = match self.trial.emit_ir(self.host, TARGET, option) {
+        let emitted = match self.trial.emit_ir(self.host, TARGET, options) {
             Ok(Ok(emitted)) => emitted,
+            // The file needs a default feature, so none of its tests can run without that.
+            Ok(Err(_)) if options == [NO_FEATURES] => return Ok(Ok(())),
             Ok(Err(errors)) => {
                 let known = self.refusals.len();
                 for error in &errors {
@@ -104,15 +125,16 @@ impl Verifier<'_> {
         let is_engine = |name: &str| ["hypo", "hypo_core", "hypo_strategies"].contains(&name);
         let engine = (0..emitted.len()).filter(|&index| is_engine(&emitted[index].0)).collect();
         let own: HashSet<_> = functions.values().flatten().copied().collect();
-        let mut effects = Effects::new(Program::new(&modules), own, engine);
+        let mut effects =
+            Effects::new(Program::new(&modules), own, engine, &self.unseen.system_dependent);
         for (subject, functions) in &functions {
-            if let Some(chain) = functions.iter().find_map(|&function| effects.escape(function)) {
-                // A subject that came back would end the drafts with its harm still in the file.
-                ensure!(!self.refusals.contains_key(*subject), "`{subject}`: {}", harm(&chain));
-                self.refuse(subject, harm(&chain));
+            if let Some(harm) = functions.iter().find_map(|&function| effects.escape(function)) {
+                // If a refused subject were written again, the file would be printed with it.
+                ensure!(!self.refusals.contains_key(*subject), "`{subject}`: {harm}");
+                self.refuse(subject, harm);
             }
         }
-        for (subject, parts) in draft.only_for_panics.iter().filter(|_| option.is_none()) {
+        for (subject, parts) in draft.only_for_panics.iter().filter(|_| options.is_empty()) {
             let mut functions = parts.iter().filter_map(|part| functions.get(&**part)).flatten();
             if !functions.any(|&function| effects.can_fail(function, FILE)) {
                 self.refuse(subject, CANNOT_FAIL.to_owned());
@@ -124,16 +146,4 @@ impl Verifier<'_> {
     fn refuse(&mut self, subject: &str, reason: String) {
         self.refusals.entry(subject.to_owned()).or_insert(reason);
     }
-}
-
-/// The reason for a chain of calls: its last function outside std, and the first after that one
-/// which is not harmless.
-fn harm(chain: &[String]) -> String {
-    let caller = chain.iter().rposition(|name| !effects::is_std(name) && !name.contains("hypo_"));
-    let plain = |name: &String| name.split("::<").next().unwrap_or_default().to_owned();
-    let mut callees = chain[caller.map_or(0, |at| at + 1)..].iter().map(plain);
-    let callee = callees.find(|name| !effects::is_harmless(name));
-    let callee = callee.unwrap_or("inline assembly".to_owned());
-    let caller = caller.map_or("it".to_owned(), |at| format!("`{}`", plain(&chain[at])));
-    format!("it may reach files, processes or sockets, as {caller} uses `{callee}`")
 }

@@ -74,7 +74,7 @@ fn a_whole_crate_gets_formatted_tests_that_find_its_bug() {
     let text = write(&project, "ghosted");
     for part in [
         "fn encode_decode_roundtrip(",
-        "`ghosted::tidy`, ",
+        "`ghosted::tidy`,",
         "fn point_to_string_from_str_roundtrip(",
         "fn count_never_panics(",
         "fn words_first_never_panics(",
@@ -234,6 +234,8 @@ pub fn apply(options: Options) -> u8 { 3 - options.level }
 macro_rules! unit { ($name:ident) => { pub struct $name(pub u8); } }
 unit!(Metre);
 
+pub fn head(text: &str) -> &str { text.split_at(text.len().min(1)).0 }
+
 pub fn halves(xs: Vec<u8>) -> impl Iterator<Item = u8> { xs.into_iter().map(|x| 2 / x) }
 
 struct Shown(u8);
@@ -255,13 +257,14 @@ fn laws_and_used_results_find_bugs_under_any_name_for_hypo() {
     project.write("src/lib.rs", BROKEN);
     let text = write(&project, "broken");
     assert!(text.contains("no test for `unit!` in `lib.rs`: the items that a macro"), "{text}");
-    let mut output = project.cargo(&["test", "--test", "written"]).says("0 passed; 7 failed");
+    let mut output = project.cargo(&["test", "--test", "written"]).says("0 passed; 8 failed");
     for test in [
         "parity_hashes_alike_if_equal",
         "rank_has_a_total_order",
         "counter_equals_its_clone",
         "score_survives_serde",
         "apply_never_panics",
+        "head_never_panics",
         "halves_never_panics",
         "show_never_panics",
     ] {
@@ -273,7 +276,8 @@ fn laws_and_used_results_find_bugs_under_any_name_for_hypo() {
 #[test]
 fn what_can_reach_files_processes_or_sockets_gets_no_test() {
     let project = Project::new("harmful");
-    let tables = "[features]\npersist = []\n[dependencies]\ninventory = '0.3'\ndep.path = 'dep'\n";
+    let tables = "[features]\npersist = []\ndry-run = []\ndefault = ['dry-run']\n\
+                  [dependencies]\ninventory = '0.3'\ndep.path = 'dep'\n";
     project.append("Cargo.toml", tables).write("src/lib.rs", include_str!("../write/harmful.rs"));
     project.write("dep/Cargo.toml", "[package]\nname = 'dep'\nedition = '2024'");
     let dependency = "pub fn tidy(name: &str) { _ = std::fs::remove_file(name) }\n\

@@ -9,6 +9,12 @@ pub fn through_a_macro(name: String) { macro_rules! go { () => { std::process::C
 pub fn through_a_pointer(name: &str, which: usize) { static ALL: [fn(&str); 2] = [|_| (), dep::tidy]; ALL[which](name) }
 pub fn through_a_thread(name: String) { std::thread::spawn(move || std::net::TcpStream::connect(name)).join().unwrap().ok(); }
 pub fn through_a_feature(name: &str) { let _rest = &name[1..]; #[cfg(feature = "persist")] dep::tidy(_rest); }
+pub fn through_a_missing_feature(name: &str) { let _rest = &name[1..]; #[cfg(not(feature = "dry-run"))] dep::tidy(_rest); }
+pub fn through_a_release_build(name: &str) { let rest = &name[1..]; if !cfg!(debug_assertions) { dep::tidy(rest) } }
+pub fn through_another_system(name: &str) { let rest = &name[1..]; if cfg!(target_os = "haiku") { dep::tidy(rest) } }
+pub fn through_a_twin(name: &str) { system::forget(&name[1..]) }
+#[cfg(target_os = "haiku")] mod system { pub fn forget(name: &str) { dep::tidy(name) } }
+#[cfg(not(target_os = "haiku"))] mod system { pub fn forget(_: &str) {} }
 pub fn through_c(name: std::ffi::CString) { unsafe extern "C" { fn unlink(name: *const std::ffi::c_char) -> i32; } unsafe { unlink(name.as_ptr()) }; }
 pub fn through_assembly(_call: u8) { #[cfg(target_arch = "x86_64")] unsafe { std::arch::asm!("syscall", inout("rax") usize::from(_call) => _) } #[cfg(not(target_arch = "x86_64"))] dep::tidy("") }
 pub fn through_an_iterator(names: Vec<String>) -> impl Iterator<Item = ()> { names.into_iter().map(|name| dep::tidy(&name)) }
