@@ -58,7 +58,7 @@ pub fn added(old: &str, max_examples: u64, rejects: bool) -> String {
     let gap = if old.is_empty() { "" } else { "\n" };
     let new = format!(
         "{gap}[profile.default]\n\
-         # A third of hypo's examples are uniformly random, as all of the old library's were.\n\
+         # Three for each case of the old library: only a third of hypo's are uniformly random.\n\
          max_examples = {max_examples}\n\
          # These tests were written without hypo's limits on slow or rejected examples.\n\
          suppress_health_check = [{checks}]\n\

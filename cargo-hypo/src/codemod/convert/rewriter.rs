@@ -18,7 +18,7 @@ pub const ERROR: &str = "Box<dyn std::error::Error>";
 /// Aliases, constants and configurations may name each other this deep.
 const DEEPEST: usize = 16;
 
-/// What the value of the function being rewritten is, and so what becomes of it.
+/// What the function that is being rewritten returns, which decides how its results are converted.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Returns {
     #[default]
@@ -44,25 +44,27 @@ pub struct Rewriter<'a> {
     pub returns: Returns,
     /// The types that are declared inside the piece.
     pub local_types: Vec<String>,
-    /// Those of the `Arbitrary` that is being converted.
+    /// The type parameters of the `Arbitrary` that is being converted.
     pub type_parameters: Vec<String>,
-    /// The type that it is for.
+    /// The type that this `Arbitrary` is implemented for.
     pub self_type: Option<syn::Path>,
-    /// The types that the code around a `Arbitrary::arbitrary(g)` gives it, by the call's offset,
-    /// each with the module that it is written in.
+    /// The type that each `Arbitrary::arbitrary(g)` must give, where a `let` or a field shows it:
+    /// the offset of the call, the module in which the type is written, and the type.
     pub expected: Vec<(usize, usize, syn::Type)>,
     /// The variables that hold a string or an open range. As strategies they are bridged.
     pub plain_locals: Vec<String>,
     /// The variables that hold a configuration.
     pub configs: Vec<(String, Config)>,
-    /// The function runs a property, so such variables are followed.
+    /// Whether the current function runs a property. Only then are the variables in `configs`
+    /// tracked.
     pub runs_property: bool,
     /// The size of quickcheck's `Gen`, if it is not the usual one.
     pub size: Option<String>,
     /// Inside a `macro_rules!`.
     pub in_definition: bool,
-    /// Strategies stay the old library's, except as a property's parameters. That is so where the
-    /// other end cannot be seen, as in a macro, and where all strategies are bridged.
+    /// Whether to leave strategies unconverted, except where they are a property's parameters. This
+    /// is set where their users cannot be seen, as in a macro or a trait, and when all strategies
+    /// are bridged.
     pub keeps_strategies: bool,
     /// The places of the expressions that end a block.
     pub tails: Vec<Range<usize>>,
@@ -149,7 +151,8 @@ impl<'a> Rewriter<'a> {
         self.edits.push(Edit::replace(range, new));
     }
 
-    /// As [`Self::replace`], where the caller has found the comments another place.
+    /// As [`Self::replace`], but drops the comments in the node. The caller has kept them
+    /// elsewhere.
     pub fn overwrite(&mut self, node: &impl Spanned, new: impl Into<String>) {
         self.overwrite_range(self.range(node), new);
     }
@@ -198,7 +201,15 @@ impl<'a> Rewriter<'a> {
 
     /// Which of the old libraries' names a path is, if any.
     pub fn identify(&self, path: &syn::Path, namespace: Namespace) -> Option<(Library, String)> {
-        match self.meaning(&tree::segments(path), namespace)? {
+        let segments = tree::segments(path);
+        // `::proptest` is the crate, even where the user has a module of that name.
+        let is_absolute = path.leading_colon.is_some() && Library::of_crate(&segments[0]).is_some();
+        let meaning = if is_absolute {
+            Meaning::Foreign(segments)
+        } else {
+            self.meaning(&segments, namespace)?
+        };
+        match meaning {
             Meaning::Foreign(path) if path.len() > 1 => {
                 library::identify(&path).filter(|(_, name)| !name.is_empty())
             }
@@ -228,7 +239,8 @@ impl<'a> Rewriter<'a> {
         }
     }
 
-    /// Works on code in another module, such as the other side of an alias. `None` in a cycle.
+    /// Runs `work` on code in another module, such as the definition of an alias. `None` if aliases
+    /// form a cycle.
     pub fn in_module<R>(&mut self, module: usize, work: impl FnOnce(&mut Self) -> R) -> Option<R> {
         let (size, depth) = (self.size.clone(), self.depth + 1);
         let mut inner = Self { size, depth, ..Self::new(self.tree, module, self.style.clone()) };

@@ -1,11 +1,15 @@
 //! From a strategy to the type of its values, and to their domain.
 
-use syn::{BinOp, Expr, GenericArgument, Item, Lit, RangeLimits, ReturnType, Type, TypeParamBound};
+use syn::{
+    BinOp, Expr, FnArg, GenericArgument, Item, Lit, RangeLimits, ReturnType, Type, TypeParamBound,
+};
 
 use super::any::is_integer;
 use super::domain::{Domain, literal};
 use super::rewriter::Rewriter;
 use super::syntax::{self, Alternative, bare};
+use crate::codemod::text;
+use crate::source::Edit;
 use crate::tree;
 
 fn is_number(name: &str) -> bool {
@@ -15,7 +19,7 @@ fn is_number(name: &str) -> bool {
 impl Rewriter<'_> {
     /// The type of a strategy's values, with `_` for what only the compiler can tell.
     pub fn value_type(&mut self, strategy: &Expr) -> String {
-        // What cannot be converted here is bridged there, so it is no problem.
+        // A part that cannot be converted gets a bridge later, so a problem found here is dropped.
         let problem = self.findings.problem.take();
         let ty = self.known_type(bare(strategy)).filter(|_| self.findings.problem.is_none());
         self.findings.problem = problem;
@@ -64,7 +68,7 @@ impl Rewriter<'_> {
 
     fn call_type(&mut self, call: &syn::ExprCall) -> Option<String> {
         let Expr::Path(function) = &*call.func else { return None };
-        let Some(name) = self.value_name(&call.func) else { return self.helper_type(&call.func) };
+        let Some(name) = self.value_name(&call.func) else { return self.helper_type(call) };
         let first = call.args.first();
         Some(match name.as_str() {
             "any" | "any_with" => self.ty(tree::type_arguments(&function.path).first()?),
@@ -112,9 +116,10 @@ impl Rewriter<'_> {
         }
     }
 
-    /// What the user's own strategy function declares, if its words mean the same here.
-    fn helper_type(&self, function: &Expr) -> Option<String> {
-        let (id, Item::Fn(helper)) = self.own_item(function)? else { return None };
+    /// The value type that the user's strategy function declares, if each name in that type means
+    /// the same in the current module.
+    fn helper_type(&mut self, call: &syn::ExprCall) -> Option<String> {
+        let (id, Item::Fn(helper)) = self.own_item(&call.func)? else { return None };
         let ReturnType::Type(_, output) = &helper.sig.output else { return None };
         let value = match &**output {
             Type::ImplTrait(bounds) => bounds.bounds.iter().find_map(|bound| {
@@ -130,15 +135,36 @@ impl Rewriter<'_> {
             _ => return None,
         };
         let source = self.tree.source(id.module);
-        let text = &source.text[source.range(value)];
-        let means_the_same = |word: &&str| {
-            let meaning = |module| self.tree.lookup(module, word, tree::Namespace::Type);
-            !matches!(*word, "&" | "impl" | "super" | "self" | "prop" | "proptest" | "Index")
-                && meaning(id.module) == meaning(self.module)
-        };
-        (helper.sig.generics.params.is_empty()
-            && crate::codemod::text::words(text).iter().all(means_the_same))
-        .then(|| text.to_owned())
+        let written = &source.text[source.range(value)];
+        let (tokens, words, tree) = (text::tokens(written)?, text::words(written), self.tree);
+        let generics = syntax::type_parameters(&helper.sig.generics);
+        let (mut edits, mut at) = (Vec::new(), 0);
+        while at < words.len() {
+            // The value type of a strategy that the function takes is found from the argument.
+            let (parameter, length) = match words[at..] {
+                ["<", name, ":", ":", "Tree", "as", "ValueTree", ">", ":", ":", "Value", ..] => {
+                    (name, 11)
+                }
+                [name, ":", ":", "Value", ..] => (name, 4),
+                ["&" | "impl" | "super" | "self" | "prop" | "proptest" | "Index", ..] => {
+                    return None;
+                }
+                _ => {
+                    let meaning = |module| tree.lookup(module, words[at], tree::Namespace::Type);
+                    let is_generic = generics.iter().any(|name| name == words[at]);
+                    (!is_generic && meaning(id.module) == meaning(self.module)).then_some(())?;
+                    at += 1;
+                    continue;
+                }
+            };
+            let position = helper.sig.inputs.iter().position(|input| {
+                matches!(input, FnArg::Typed(one) if source.text[source.range(&one.ty)] == *parameter)
+            })?;
+            let range = tokens[at].start..tokens[at + length - 1].end;
+            edits.push(Edit::replace(range, self.value_type(call.args.get(position)?)));
+            at += length;
+        }
+        text::apply(written, 0, edits).filter(|_| helper.sig.generics.const_params().count() == 0)
     }
 
     /// The type of a number's variable, from the last `name: Type` before it.
@@ -150,7 +176,7 @@ impl Rewriter<'_> {
         (is_whole && is_number(&ty)).then_some(ty)
     }
 
-    /// The type of a plain value, where it shows.
+    /// The type of a literal, a cast, a constant or the like, if its text shows it.
     pub fn type_of(&mut self, value: &Expr) -> Option<String> {
         match bare(value) {
             Expr::Lit(literal) => match &literal.lit {

@@ -1,7 +1,7 @@
 //! The values that functions give. A property that returned `bool` or `TestResult` now asserts.
 
 use syn::visit::Visit;
-use syn::{Block, Expr, ExprIf, ReturnType, Stmt, Type};
+use syn::{BinOp, Block, Expr, ExprBinary, ExprIf, ReturnType, Stmt, Type};
 
 use super::rewriter::{Returns, Rewriter};
 use super::syntax::{Exits, bare, tail};
@@ -32,7 +32,8 @@ impl Rewriter<'_> {
         }
     }
 
-    /// The body of a test that returns a `Result`, which it need not if that is always `Ok`.
+    /// Converts the body of a test that returns a `Result`. If that is always `Ok(())`, the test
+    /// loses its return type.
     pub fn result_body(&mut self, output: &ReturnType, body: &Block) {
         if self.only_passes(body) {
             self.drop_output(output);
@@ -47,7 +48,7 @@ impl Rewriter<'_> {
         tail(body).is_some_and(|last| self.original(last) == "Ok(())") && !self.needs_result(body)
     }
 
-    /// Converts such a block to one that gives nothing.
+    /// Converts a block that only passes to one without the `Ok(())`.
     pub fn without_ok(&mut self, body: &Block) {
         self.body(body, Returns::Nothing);
         tail(body).into_iter().for_each(|ok| self.nothing(ok));
@@ -122,9 +123,13 @@ impl Rewriter<'_> {
             }
             (_, Returns::Bool) => self.assert(expr, expr),
             (Expr::Call(call), _) if self.original(&call.func) == "Err" => self.visit_expr(expr),
-            (Expr::Call(call), _) if self.original(&call.func) == "Ok" => {
-                call.args.iter().for_each(|verdict| self.value(verdict, Returns::Bool));
-            }
+            (Expr::Call(call), _) if self.original(&call.func) == "Ok" => match call.args.first() {
+                Some(holds @ Expr::Binary(_)) if self.tails.contains(&self.range(expr)) => {
+                    let (assertions, indent) = (self.assertions(holds), self.indent(expr));
+                    self.replace(expr, format!("{assertions}\n{indent}Ok(())"));
+                }
+                verdict => verdict.into_iter().for_each(|one| self.value(one, Returns::Bool)),
+            },
             _ => self
                 .wrap(expr, ["(", ").map(|holds| assert!(holds))"], |this| this.visit_expr(expr)),
         }
@@ -132,14 +137,34 @@ impl Rewriter<'_> {
 
     /// Replaces `verdict` by an assertion of `condition`, which is all or part of it.
     fn assert(&mut self, verdict: &Expr, condition: &Expr) {
-        let end = if self.tails.contains(&self.range(verdict)) { ";" } else { "" };
-        let assertion = match self.original(condition) {
+        let new = match self.original(condition) {
             "true" => return self.nothing(verdict),
-            "false" => FAIL.to_owned(),
-            _ => (self.comparison(condition))
-                .unwrap_or_else(|| format!("assert!({})", self.expr(bare(condition)))),
+            _ if self.tails.contains(&self.range(verdict)) => self.assertions(condition),
+            _ => self.assertion(condition),
         };
-        self.replace(verdict, assertion + end);
+        self.replace(verdict, new);
+    }
+
+    /// Statements that assert `condition`. `a == b && c == d` gets one for each comparison.
+    fn assertions(&mut self, condition: &Expr) -> String {
+        let is_equality = |side: &Expr| matches!(bare(side), Expr::Binary(pair) if matches!(pair.op, BinOp::Eq(_)));
+        match bare(condition) {
+            Expr::Binary(ExprBinary { left, op: BinOp::And(_), right, .. })
+                if is_equality(left) || is_equality(right) =>
+            {
+                let indent = self.indent(condition);
+                format!("{}\n{indent}{}", self.assertions(left), self.assertions(right))
+            }
+            _ => self.assertion(condition) + ";",
+        }
+    }
+
+    fn assertion(&mut self, condition: &Expr) -> String {
+        if self.original(condition) == "false" {
+            return FAIL.to_owned();
+        }
+        self.comparison(condition)
+            .unwrap_or_else(|| format!("assert!({})", self.expr(bare(condition))))
     }
 
     /// `assert_eq!` for `a == b` and `assert_ne!` for `a != b`, whose messages show both sides.
@@ -148,15 +173,15 @@ impl Rewriter<'_> {
         let name = match pair.op {
             // The types of a macro's arguments may differ in each call, and need not be `Debug`.
             _ if self.style.is_literal || self.in_definition => return None,
-            syn::BinOp::Eq(_) => "assert_eq",
-            syn::BinOp::Ne(_) => "assert_ne",
+            BinOp::Eq(_) => "assert_eq",
+            BinOp::Ne(_) => "assert_ne",
             _ => return None,
         };
         self.findings.is_tidied = true;
         Some(format!("{name}!({}, {})", self.expr(bare(&pair.left)), self.expr(bare(&pair.right))))
     }
 
-    /// `TestResult`'s constructors. The type itself becomes `()`.
+    /// Converts a call such as `TestResult::discard()`, and tells whether `expr` is one.
     pub fn test_result(&mut self, expr: &Expr) -> bool {
         let (Some(name), Expr::Call(call)) = (self.result_name(expr), expr) else { return false };
         match (name.as_str(), call.args.first()) {
@@ -177,7 +202,7 @@ impl Rewriter<'_> {
         true
     }
 
-    /// `if condition { return TestResult::discard(); }`.
+    /// Converts `if condition { return TestResult::discard(); }` to `assume(!condition);`.
     pub fn discard_guard(&mut self, guard: &ExprIf) -> bool {
         let [Stmt::Expr(Expr::Return(exit), _)] = &guard.then_branch.stmts[..] else {
             return false;
@@ -194,17 +219,28 @@ impl Rewriter<'_> {
         }
         let kept = match bare(&guard.cond) {
             Expr::Unary(not) if matches!(not.op, syn::UnOp::Not(_)) => self.expr(bare(&not.expr)),
-            Expr::Binary(pair) if matches!(pair.op, syn::BinOp::Eq(_) | syn::BinOp::Ne(_)) => {
-                let opposite = if matches!(pair.op, syn::BinOp::Eq(_)) { "!=" } else { "==" };
+            condition => self.negated(condition),
+        };
+        self.replace(guard, format!("hypo::assume({kept});"));
+        true
+    }
+
+    /// The opposite of `condition`, in a form that may stand beside `&&`.
+    fn negated(&mut self, condition: &Expr) -> String {
+        match bare(condition) {
+            Expr::Unary(not) if matches!(not.op, syn::UnOp::Not(_)) => self.expr(&not.expr),
+            Expr::Binary(ExprBinary { left, op: BinOp::Or(_), right, .. }) => {
+                format!("{} && {}", self.negated(left), self.negated(right))
+            }
+            Expr::Binary(pair) if matches!(pair.op, BinOp::Eq(_) | BinOp::Ne(_)) => {
+                let opposite = if matches!(pair.op, BinOp::Eq(_)) { "!=" } else { "==" };
                 format!("{} {opposite} {}", self.expr(&pair.left), self.expr(&pair.right))
             }
             simple @ (Expr::MethodCall(_) | Expr::Call(_) | Expr::Path(_)) => {
                 format!("!{}", self.expr(simple))
             }
             condition => format!("!({})", self.expr(condition)),
-        };
-        self.replace(guard, format!("hypo::assume({kept});"));
-        true
+        }
     }
 
     fn result_name(&mut self, expr: &Expr) -> Option<String> {
@@ -212,7 +248,7 @@ impl Rewriter<'_> {
         self.value_name(&call.func)?.strip_prefix("TestResult::").map(str::to_owned)
     }
 
-    /// A value that said only "passed": it goes if it ends a block, and is `()` elsewhere.
+    /// Removes a `true` or a `TestResult::passed()` that ends a block. Elsewhere it becomes `()`.
     fn nothing(&mut self, expr: &Expr) {
         let range = self.range(expr);
         let before = self.source.text[..range.start].trim_end();
