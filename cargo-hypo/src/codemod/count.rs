@@ -43,7 +43,7 @@ pub fn runners(tree: &Tree) -> Vec<String> {
     names.collect()
 }
 
-/// A call of a function or method among `calls` runs a property.
+/// Counts the properties in `tokens`. Each call of a function or method among `calls` is one.
 fn written(tokens: TokenStream, calls: &[&str]) -> usize {
     use TokenTree::{Group, Ident};
     let tokens: Vec<_> = tokens.into_iter().collect();
@@ -74,10 +74,11 @@ fn written(tokens: TokenStream, calls: &[&str]) -> usize {
     count
 }
 
-/// Inside `proptest!` or `quickcheck!`: its functions, or the one closure.
+/// Counts the properties inside one `proptest!` or `quickcheck!`: its functions, or its one
+/// closure.
 fn in_block(inside: TokenStream, takes_closure: bool, calls: &[&str]) -> usize {
     let tokens: Vec<_> = inside.clone().into_iter().collect();
-    // One of the macro's inner rules, which only passes items on.
+    // `quickcheck! { @as_items .. }` calls an inner rule, which only passes its items on.
     if tokens.first().is_some_and(|first| is_punct(first, "@")) {
         return written(inside, calls);
     }
@@ -92,7 +93,8 @@ fn in_block(inside: TokenStream, takes_closure: bool, calls: &[&str]) -> usize {
     tokens.windows(2).filter(is_function).count().max(usize::from(is_closure))
 }
 
-/// `quickcheck`, `proptest(..)` or `property_test`, by any path, or inside `cfg_attr`.
+/// Whether the attribute is `quickcheck`, `proptest(..)` or `property_test`, by any path and even
+/// inside `cfg_attr`.
 fn is_mark(attr: TokenStream) -> bool {
     let tokens: Vec<_> = attr.into_iter().collect();
     match &tokens[..] {
@@ -184,7 +186,7 @@ impl Counter<'_> {
                 self.walk(group.stream(), root, depth);
                 continue;
             };
-            // What the call itself holds is counted where it stands.
+            // Properties that are written in the call's arguments have been counted already.
             let added = properties(&output.to_string(), self.runners)
                 .saturating_sub(properties(&group.stream().to_string(), self.runners));
             *self.counts.entry((known.root, known.name.clone())).or_default() += added;

@@ -14,7 +14,7 @@ pub struct Printer<'a> {
     pub ty: &'a str,
 }
 
-/// The parts between commas.
+/// Splits the tokens at their commas.
 pub fn items(tokens: &[TokenTree]) -> impl Iterator<Item = &[TokenTree]> {
     tokens.split(|token| is_punct(token, ",")).filter(|item| !item.is_empty())
 }
@@ -106,7 +106,7 @@ impl Printer<'_> {
         items(&tokens).map(|item| self.value(item, takes_literals)).collect()
     }
 
-    /// `key: value, ..`.
+    /// Converts each `key: value` in the group with `print`, and joins the results with commas.
     fn pairs(
         &self,
         group: &Group,

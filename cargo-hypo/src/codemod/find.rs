@@ -92,7 +92,7 @@ fn mark_rejecting(tree: &Tree, units: &mut [Unit]) {
         };
         pending.extend((0..units.len()).filter(|_| *role != Role::None).filter(names_it));
     }
-    // A call may bring an assumption into the tests that a macro writes.
+    // The arguments of a macro may put an assumption into the tests that the macro writes.
     for index in 0..units.len() {
         let is_caller = |unit: &Unit| unit.style.rejects && unit.name == units[index].name;
         if units[index].role == Role::Macro && units.iter().any(is_caller) {

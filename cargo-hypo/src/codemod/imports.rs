@@ -41,7 +41,8 @@ fn hypo_names(code: &str) -> Vec<(&str, std::ops::Range<usize>)> {
 }
 
 impl Plan<'_> {
-    /// Imports hypo's prelude, or only the free names if the module already uses one of them.
+    /// Imports hypo's prelude. If a name in the prelude would clash with one that the module has,
+    /// it imports single names, and those that clash keep their `hypo::`.
     pub fn access(&self, module: usize) -> Access {
         let own =
             || self.units().filter(|(unit, decision)| unit.module == module && decision.gets_new());
@@ -82,7 +83,8 @@ impl Plan<'_> {
                 import: is_needed.then(|| "hypo::prelude::*".to_owned()),
             };
         }
-        // The old libraries have these two, and an inner module may import both sets.
+        // The old libraries also have a `Strategy` and an `Arbitrary`, and an inner module may
+        // import both theirs and hypo's.
         let is_free = |name: &String| {
             !matches!(name.as_str(), "Strategy" | "Arbitrary") && owner(name) != Some(Owner::Other)
         };
@@ -284,7 +286,7 @@ impl Leaf {
 
 /// Whether `code` needs the import of `path` as `name`, which is `None` for a glob.
 fn is_needed(path: &[String], name: Option<&str>, code: &str, siblings: &[Import]) -> bool {
-    // That is the module, and no call of the method.
+    // In `proptest::arbitrary::any`, `arbitrary` is a module and must not count as a method call.
     let code = &code.replace("::arbitrary::", "::");
     let (words, first) = (text::words(code), text::unqualified(code));
     // Code calls the methods of a trait without naming it.
@@ -318,7 +320,8 @@ fn is_needed(path: &[String], name: Option<&str>, code: &str, siblings: &[Import
             let is_imported = |word: &str| siblings.iter().any(|i| i.name.as_deref() == Some(word));
             let needs = |pair: &[&str]| match pair {
                 [name, "!"] => Library::of_macro(name).is_some(),
-                // The name that is imported may be the derive, and this the trait.
+                // An import by name may be the derive `Arbitrary`, while the glob supplies the
+                // trait.
                 [":" | "+" | "impl" | "as" | ">", "Arbitrary"] => holds("Arbitrary"),
                 _ => pair[1] == "property_test",
             };

@@ -53,7 +53,7 @@ pub struct Versions {
 }
 
 impl Versions {
-    /// From the major and minor version of each. One that is not known is taken to be current.
+    /// Takes the major and minor version of each library. An unknown version counts as the newest.
     pub fn new(proptest: Option<(u64, u64)>, quickcheck: Option<(u64, u64)>) -> Self {
         Self {
             proptest_bridge: proptest.is_none_or(|(major, _)| major == 1).then_some("proptest"),

@@ -137,7 +137,8 @@ impl<'a> Migration<'a> {
         Ok(warnings)
     }
 
-    /// Without the compiler, only pins that name nothing are sure to compile.
+    /// Drops the pins that name a type or a variant. Only the compiler could tell whether those
+    /// names are in scope.
     fn drop_doubtful_pins(&mut self) -> Result<()> {
         for unit in self.units.iter_mut().filter(|unit| !unit.style.pins.is_empty()) {
             unit.style
@@ -148,7 +149,8 @@ impl<'a> Migration<'a> {
         self.plan()
     }
 
-    /// For the chosen features and those of `option`. The inner error says why nothing was checked.
+    /// Compiles the result with the chosen features and with `option`, and retries or leaves units
+    /// until it builds. The inner error says why nothing could be checked.
     fn verify_with(
         &mut self,
         trial: &Trial,
@@ -275,8 +277,8 @@ impl<'a> Migration<'a> {
             .insert(index, Problem { offset: self.units[index].offset, reason: reason.into() });
     }
 
-    /// Converts the units that do not compile in another way, or leaves them. Each call uses up an
-    /// option, so the rounds end.
+    /// Gives each unit that does not compile another style, or else leaves it unconverted. Each
+    /// call uses up a style, so the rounds come to an end.
     fn retry_or_leave(&mut self, errors: &[CompileError]) {
         let tree = &self.package.tree;
         let (mut failing, mut lost_pins) = (BTreeMap::new(), BTreeSet::new());
@@ -334,7 +336,8 @@ impl<'a> Migration<'a> {
         }
     }
 
-    /// An error at the call of a macro that writes tests is the macro's.
+    /// If the unit is a call of a macro that writes tests, gives that macro: an error at the call
+    /// is really in the macro's converted definition.
     fn macro_to_retry(&self, index: usize) -> Option<usize> {
         let unit = &self.units[index];
         let called =
@@ -355,9 +358,9 @@ impl<'a> Migration<'a> {
     }
 }
 
-/// A unit that does not compile is tried without the rewrites that only make it tidier. A test is
-/// then tried with its arguments drawn in the body, with bridges, and with both. Tells whether a way
-/// is left.
+/// Moves a unit that does not compile on to its next style, and tells whether there was one. The
+/// styles are: without the rewrites that only make it tidier; and for a test, with its arguments
+/// drawn in the body, with bridges, and with both.
 fn next_style(unit: &mut Unit, error: &str) -> bool {
     let may_be_tidying = unit.findings.is_tidied && !unit.style.is_literal;
     let is_last = unit.findings.tests == 0 || unit.style.draws;

@@ -34,7 +34,7 @@ impl Decision {
         self.keeps_old() || unit.converted.contains(marks::START)
     }
 
-    /// That code.
+    /// The code of the unit that still uses the old library.
     pub fn old_code(&self, tree: &Tree, unit: &Unit) -> String {
         if self.keeps_old() { unit.in_context(tree) } else { marks::old_parts(&unit.converted) }
     }
@@ -49,7 +49,7 @@ pub struct Plan<'a> {
     pub tree: &'a Tree,
     pub all: &'a [Unit],
     pub decisions: &'a [Decision],
-    /// Keep all old imports, and import no more than is named.
+    /// Keep all old imports, and import single names of hypo's in place of its prelude.
     pub keeps_imports: bool,
 }
 
@@ -107,8 +107,8 @@ fn still_needed(unit: &Unit) -> Problem {
     Problem { offset: unit.offset, reason: "code that stays needs it".to_owned() }
 }
 
-/// The helpers and types that the converted unit names, and that hypo will not have. The flag tells
-/// a type.
+/// The helpers and types that the converted unit needs, but that are not converted themselves. Each
+/// comes with whether it is a type.
 fn missing(
     tree: &Tree,
     units: &[Unit],
@@ -142,7 +142,8 @@ fn decisions(
     let kept = with_needs(units.len(), blocked.into_iter().chain(bridged), |index| {
         let unit = &units[index];
         let code = unit.in_context(tree);
-        // The callers of a generic helper that stays are old code too, and name their types.
+        // Generic code may generate any type. A generic helper is exempt, since its callers stay
+        // too, and they name the types.
         let needs_all = !matches!(unit.role, Role::Arbitrary | Role::Helper)
             && (is_generic(&code)
                 || is_cautious && (unit.properties > 0 || unit.findings.problem.is_some()));

@@ -49,7 +49,8 @@ pub fn pin(package: &Package, units: &mut [Unit], is_checked: bool) -> Vec<Regre
     all
 }
 
-/// Beside the file, or in a folder beside the one that holds `lib.rs` or `main.rs`.
+/// The places where proptest may keep the regressions of `source`: beside it, or under
+/// `proptest-regressions`, which is beside the folder that holds `lib.rs` or `main.rs`.
 fn files_of(source: &Path) -> Vec<PathBuf> {
     let is_root = |folder: &&Path| ["lib.rs", "main.rs"].iter().any(|f| folder.join(f).exists());
     let parallel = source.ancestors().skip(1).find(is_root).and_then(|root| {
@@ -142,7 +143,7 @@ fn key(pattern: &str) -> String {
     text::words(pattern).into_iter().filter(|word| !matches!(*word, "mut" | "ref")).collect()
 }
 
-/// The same for `my_test` and `_MyTest`.
+/// The name in lower case and without underscores, so that `my_test` equals `_MyTest`.
 fn squashed(name: &str) -> String {
     name.replace('_', "").to_lowercase()
 }

@@ -41,7 +41,7 @@ pub fn mentions(text: &str, name: &str) -> bool {
     text.contains(name) && words(text).contains(&name)
 }
 
-/// The words of `text` that a `use` could stand for: those that start a path.
+/// The words of `text` that may need an import, which are those that do not follow `::`.
 pub fn unqualified(text: &str) -> Vec<&str> {
     let words = words(text);
     let is_first = |&at: &usize| at < 2 || words[at - 2..at] != [":", ":"];
@@ -57,7 +57,7 @@ pub fn comments(text: &str) -> Vec<&str> {
     lines.map(str::trim).filter(|line| !line.is_empty()).collect()
 }
 
-/// `new`, led by the comments of `old` that it lacks.
+/// `new`, with those comments of `old` that it lacks placed above it.
 pub fn with_comments(old: &str, new: &str, indent: &str) -> String {
     if !old.contains("//") && !old.contains("/*") {
         return new.to_owned();
@@ -93,15 +93,16 @@ pub fn reindent(text: &str, from: &str, to: &str) -> String {
     apply(text, 0, edits.collect()).expect("there is one edit for each line")
 }
 
-/// One level of indentation, in the style of `indent`'s file.
+/// One level of indentation: a tab if `file` is indented with tabs, and otherwise four spaces.
 pub fn step(file: &str) -> &'static str {
     if file.contains("\n\t") { "\t" } else { "    " }
 }
 
-/// `(a, b)`, or one item to a line if that would be long. `used` columns stand beside it.
+/// `(a, b)`, or one item to a line if that would be too long. Other text takes up `used` columns of
+/// the same line.
 pub fn list(items: &[String], used: usize, indent: &str, step: &str) -> String {
     let line = items.join(", ");
-    // The marks and most of the prefixes do not stay.
+    // The marks and most `hypo::` prefixes will be removed, so they take no room.
     let width = marks::removed(&line).replace("hypo::", "").chars().count();
     if !line.contains('\n') && indent.len() + used + width <= 98 {
         return format!("({line})");

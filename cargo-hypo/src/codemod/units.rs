@@ -15,14 +15,14 @@ pub struct Unit {
     pub module: usize,
     /// The root module of its crate.
     pub root: usize,
-    /// The same, if no other crate can see the unit.
+    /// `root` again if no other crate can see the unit, and otherwise `None`.
     pub only_root: Option<usize>,
     pub range: Range<usize>,
     pub node: Node,
     pub role: Role,
-    /// What the list of leftovers calls it.
+    /// The name by which the command's output refers to the unit.
     pub name: String,
-    /// Where its name stands.
+    /// The offset of that name in the file.
     pub offset: usize,
     /// How many properties it holds. For a macro, how many all its calls write.
     pub properties: usize,
@@ -46,7 +46,7 @@ pub enum Role {
     None,
     /// Its signature changes, so its callers must change with it.
     Helper,
-    /// The same for a macro, which gets no copy.
+    /// A macro whose calls must change with it. Unlike a function, it is never copied for hypo.
     Macro,
     /// A `ProptestConfig`, or a macro or function that only configures tests. It is written out at
     /// each test, and then not needed.
@@ -78,7 +78,7 @@ impl Unit {
             name: name.map_or("this item".to_owned(), |name| name.to_string()),
             properties: match &node {
                 Node::Test(..) => 1,
-                // Its callers have the properties.
+                // A function that only runs a given property has none of its own.
                 Node::Item(item) if matches!(&**item, Item::Fn(own) if count::is_runner(own)) => 0,
                 _ => count::properties(code, &style.runners),
             },
@@ -150,8 +150,9 @@ impl Unit {
         &tree.source(self.module).text[self.range.clone()]
     }
 
-    /// The original. A test in a block also has the block's macro and configuration, and a derive
-    /// the code in its strings.
+    /// The original text with all the code that it relies on. For a test in a block, that adds the
+    /// block's macro and configuration. For a derive, it adds the code inside the strings of its
+    /// attributes.
     pub fn in_context(&self, tree: &Tree) -> String {
         match &self.node {
             Node::Test(block, _) => format!("{}\n{}", block.heading, self.original(tree)),
@@ -226,7 +227,7 @@ impl Unit {
                 return Role::Helper;
             }
             (_, Some(Item::Macro(rules))) if self.is_macro() => {
-                // A macro that only asserts works as well in a test that stays.
+                // A macro that only asserts works both in converted tests and in those that stay.
                 let is_tied = self.findings.problem.is_some()
                     || self.converted.contains("hypo::")
                     || text::mentions(self.original(tree), "TestResult");
@@ -311,7 +312,8 @@ impl Unit {
             && (!before.ends_with(&["."]) || before.ends_with(&[".", "."]))
             && match tree.resolve(self.module, &[], &path, namespace) {
                 Some(Meaning::Item(id, _)) => id.module == helper.module,
-                // Imported inside the unit, perhaps.
+                // The name does not resolve in the module, but a `use` inside the unit may import
+                // it.
                 _ => words.contains(&"use") || self.expands_elsewhere(),
             }
     }

@@ -19,7 +19,8 @@ impl<'a> Repository<'a> {
 
     /// Tells whether anything had to change.
     pub fn install_drivers(&self) -> Result<bool> {
-        // By its full path, since editors run git without cargo's folder on the PATH.
+        // The drivers name cargo-hypo by its full path, since editors run git without cargo's
+        // folder on the PATH.
         let tool = std::env::current_exe().context("cannot find cargo-hypo's own path")?;
         let tool = format!("'{}'", tool.to_string_lossy().replace('\'', r"'\''"));
         let settings = [

@@ -24,7 +24,7 @@ Examples:
 const USUAL_FILE: &str = ".hypo/examples.db";
 const IGNORING_FOLDER: &[&str] = &[".hypo/", ".hypo", "/.hypo", "/.hypo/", "**/.hypo", "**/.hypo/"];
 const IGNORING_FILE: &[&str] = &[USUAL_FILE, "/.hypo/examples.db", "**/.hypo/examples.db"];
-/// The folder also holds journals and the fuzzer's corpus.
+/// Ignores all in the folder but the database: its journal, and the fuzzer's corpus.
 const IGNORING_THE_REST: &[&str] = &["**/.hypo/*", "!**/.hypo/examples.db"];
 
 /// Set the project up to commit its stored examples, or to ignore them

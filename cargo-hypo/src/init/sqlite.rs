@@ -19,7 +19,7 @@ const RIVALS: [&str; 3] = ["sqlite3-sys", "sqlite3-src", "libsql-ffi"];
 #[derive(Clone, Copy)]
 pub struct Conflict {
     pub features: &'static [&'static str],
-    /// What to tell the user once they are.
+    /// What to tell the user after turning those features off.
     pub explanation: &'static str,
 }
 

@@ -30,7 +30,7 @@ pub struct Tree {
 pub struct Module {
     pub parent: Option<usize>,
     pub file: usize,
-    /// Those on the `mod` item, and those inside the module.
+    /// The outer attributes of the `mod` item, and the module's inner attributes.
     pub attrs: Vec<Attribute>,
     pub items: Vec<Item>,
     pub imports: Vec<Import>,
@@ -53,7 +53,7 @@ pub struct ItemId {
     pub index: usize,
 }
 
-/// Gives the items to keep in place of one.
+/// Maps each item that is read to the items that the tree gets: none, itself, or more.
 pub type Prepare<'a> = &'a dyn Fn(Item) -> Vec<Item>;
 
 impl Tree {

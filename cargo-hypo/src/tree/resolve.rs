@@ -45,7 +45,7 @@ impl Tree {
     }
 }
 
-/// The namespace of a segment that `rest` follows.
+/// The namespace of the segment before `rest`. Only a path's last segment can be a value.
 fn head(rest: &[String], last: Namespace) -> Namespace {
     if rest.is_empty() { last } else { Namespace::Type }
 }

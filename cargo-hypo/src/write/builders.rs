@@ -11,7 +11,8 @@ use super::signatures::{self, Callable};
 use super::types::{Ty, list};
 use crate::tree;
 
-/// More functions and constants than this tell a reader nothing new.
+/// The most constructors and constants that one strategy uses. More would only make it harder to
+/// read.
 const MOST_SOURCES: usize = 4;
 
 /// The most texts that are taken from the source for one parser.
@@ -25,7 +26,7 @@ struct Source {
     is_optional: bool,
 }
 
-/// What a refusal of the whole strategy of `ty` is filed under.
+/// The key in the refusals for the whole strategy of `ty`.
 pub fn subject(ty: &Ty) -> String {
     format!("the strategy of {ty}")
 }
@@ -63,11 +64,13 @@ pub fn strategy(api: &Api, values: &mut impl Generator, ty: &Ty, others: &[Calla
         _ if is_filtered => format!("st::one_of![{arms}].filter_map(|made| made)"),
         _ => format!("st::one_of![{arms}]"),
     };
-    // A constructor that can refuse keeps rules, which other values of the fields might break.
+    // A constructor that can refuse guards an invariant, which other values of the fields might
+    // break.
     Ok(if is_literal || is_filtered { made } else { with_fields(api, values, ty, made) })
 }
 
-/// `made`, with new values in the public fields of a struct that has no literal outside its crate.
+/// Extends the strategy `made` to assign generated values to the public fields. This is for a
+/// struct that tests cannot write as a literal, such as a `#[non_exhaustive]` one.
 fn with_fields(api: &Api, values: &mut impl Generator, ty: &Ty, made: String) -> String {
     let Ty::Local { id, arguments, .. } = ty else { return made };
     let Item::Struct(record) = api.tree.item(*id) else { return made };
@@ -100,7 +103,7 @@ fn sources(
     let mut own = signatures::methods(api, ty);
     own.extend(signatures::conversions(api, ty, &own));
     own.retain(|method| !method.has_receiver && makes(method, ty));
-    // A struct whose constructor can refuse has rules, even if its fields are public.
+    // A struct whose constructor can refuse has an invariant, even if its fields are public.
     let has_rules = own.iter().any(|one| is_fallible(one) && one.name().ends_with("new"));
     let mut found = if has_rules { Vec::new() } else { literals(api, values, ty) };
     if !found.is_empty() {
@@ -179,7 +182,8 @@ fn call(api: &Api, values: &mut impl Generator, function: &Callable) -> Option<S
             }
             vec![pass(&inputs.with_strategy(name, &owned, Some(texts)), ty)]
         }
-        // A `new` mostly checks something simple, such as that a name is not empty.
+        // A parser with no samples would refuse nearly every input. A `new` is tried anyway, since
+        // it mostly checks something simple, such as that a name is not empty.
         _ if is_parser(function) && !function.name().ends_with("new") => return None,
         parameters => inputs.arguments(values, parameters).ok()?,
     };

@@ -120,7 +120,8 @@ impl Writer<'_> {
         self.add_as(subject, |values| obstacle.map_or_else(|| write(values), |why| Err(why.into())))
     }
 
-    /// Has `subject` left out of the next draft if none of its `parts` turns out able to panic.
+    /// Marks `subject` as a test that only looks for panics. It is left out of the next draft if
+    /// none of its `parts` can panic.
     fn only_for_panics(&mut self, subject: &str, parts: Vec<String>) {
         if !self.paths.iter().any(|path| subject.split('<').next() == Some(path)) {
             self.draft.only_for_panics.push((subject.to_owned(), parts));
@@ -185,7 +186,8 @@ impl Writer<'_> {
             }
         };
         for callable in callables {
-            // A round trip gives a decoder only valid input, so that gets a test of its own.
+            // A round trip covers the encoder. It gives the decoder only valid input, so the
+            // decoder gets a test of its own.
             let write = |values: &mut Values<'_>| {
                 unrestricted(callable)?;
                 laws::never_panics(values, callable)
@@ -213,7 +215,8 @@ impl Writer<'_> {
         let mut is_forward = false;
         for other in &neighbours {
             for (forward, backward) in [(callable, other), (other, callable)] {
-                // `FromStr` mostly calls a `parse`, or is called by it.
+                // If a type has both `FromStr` and `parse`, one usually calls the other, so one
+                // round trip is enough.
                 let is_repeat = backward.name() == "from_str"
                     && neighbours
                         .iter()
@@ -248,7 +251,8 @@ impl Writer<'_> {
             };
             text += &labelled(&method.path, &rule);
             parts.push(method.path.clone());
-            // A rule that changes the subject is needed by the others.
+            // A `&mut self` rule stays even if it cannot panic, since it makes the states that
+            // other rules meet.
             if !method.parameters[0].1.is_mutable() {
                 self.only_for_panics(&method.path, vec![method.path.clone()]);
             }

@@ -28,7 +28,7 @@ pub struct Draft {
     pub helpers: Vec<(String, String)>,
     /// The subject and the text of each test or machine.
     pub tests: Vec<(String, String)>,
-    /// The subjects that are worth a test only if they can panic, each with the subjects that it runs.
+    /// The tests that only look for panics, each with the functions that it calls.
     pub only_for_panics: Vec<(String, Vec<String>)>,
     /// For each reason, what has no test because of it.
     pub omissions: BTreeMap<String, Vec<String>>,

@@ -263,7 +263,8 @@ impl<'a> Scope<'a> {
         let (generics, mut inside) = (generics_of(item)?, Self::inside(self.api, id, arguments));
         inside.choose(generics);
         if let Item::Type(alias) = item {
-            // `type Result<T> = Result<T, Error>` is no Rust, but `cfg` may make it look so.
+            // An alias can seem to name itself, as `type Result<T> = Result<T, Error>` does when
+            // its import is not seen. Following it would never end.
             let is_itself = matches!(&*alias.ty, Type::Path(to) if to.path.segments.len() == 1 && alias.ident == tree::last(&to.path));
             return (!is_itself).then(|| inside.read(&alias.ty));
         }

@@ -24,7 +24,8 @@ pub const SMALL: &str = "0..=300";
 /// The widest tuple that is a strategy.
 pub const MOST_PARTS: usize = 12;
 
-/// A number of this name is mostly a size, and a huge one only exhausts the memory or the time.
+/// A number with one of these names is usually a size, and a huge size only exhausts memory or
+/// time.
 const SIZES: &str = "additional bits cap capacity cols columns count depth digits exp exponent \
     height indent iterations len length limit places precision repeat rounds rows steps times width";
 
@@ -38,10 +39,10 @@ pub struct Inputs {
     numbers: Numbers,
 }
 
-/// Which parameters get every value of their type.
+/// Which numbers get every value of their type.
 #[derive(Clone, Copy, Default)]
 enum Numbers {
-    /// No float and no `usize` does, as when values are compared or built.
+    /// Floats are finite and `usize`s are small, as tests need that compare or build values.
     #[default]
     Tame,
     AnyFloats,

@@ -16,7 +16,7 @@ fn bind(name: &str, call: &str, output: &Ty) -> String {
     }
 }
 
-/// As [`pass`], for a value that is needed again.
+/// As [`pass`], but clones the value where the call would move or change it.
 fn lend(values: &Values<'_>, owner: &str, ty: &Ty) -> String {
     let owned = ty.owned();
     let is_shared = ty.is_borrowed() || (ty.is("Option") && owned != *ty);

@@ -16,7 +16,7 @@ pub struct Callable {
     pub path: String,
     /// The type whose method it is.
     pub owner: Option<Ty>,
-    /// A receiver is the first.
+    /// The names and types of the parameters, starting with any receiver.
     pub parameters: Vec<(String, Ty)>,
     pub has_receiver: bool,
     pub output: Ty,
@@ -86,7 +86,7 @@ impl Callable {
         !is_small(&self.output) || self.parameters.iter().any(|(_, ty)| ty.is_mutable())
     }
 
-    /// Whether it makes a value of its owner from nothing of that type.
+    /// Whether it makes a value of its owner without a receiver, from any arguments.
     pub fn is_constructor(&self) -> bool {
         !self.has_receiver
             && self.takes_anything()
@@ -198,13 +198,15 @@ pub fn conversions(api: &Api, ty: &Ty, methods: &[Callable]) -> Vec<Callable> {
             contract: contracts::read(&attributes, &method.sig, &method.block),
             form,
         };
-        // A collection is mostly filled through its `insert` or `push`, in `extend` if not here.
+        // A conversion from a list usually calls `insert` or `push`, perhaps through `extend`, and
+        // so has their preconditions.
         let has_rules =
             |one: &Callable| ["insert", "push"].contains(&one.name()) && !one.takes_anything();
         let source = &conversion.parameters[0].1;
         let is_list = source.is("Vec") || matches!(source, Ty::Array(..));
         let is_checked = is_list && methods.iter().any(has_rules);
-        // A trait's method does not turn a `&String` into a `&str`.
+        // An argument of `From::from` gets no deref coercion, so a `&String` cannot stand for a
+        // `&str`.
         let is_owned = !conversion.parameters[0].1.borrows();
         (is_owned && !is_checked && !passes_on_arguments(&conversion, methods))
             .then_some(conversion)
@@ -225,7 +227,7 @@ pub fn instance(api: &Api, id: ItemId) -> Option<Ty> {
     candidates.max_by_key(|ty| (ty.is_nameable(), methods(api, ty).len()))
 }
 
-/// Inside `block`, if it applies to `ty`.
+/// The scope inside the `impl` block, if that block applies to `ty`.
 fn scope_of<'a>(api: &'a Api, module: usize, block: &syn::ItemImpl, ty: &Ty) -> Option<Scope<'a>> {
     let Type::Path(written) = &*block.self_ty else { return None };
     let mut scope = Scope::new(api, module);
@@ -237,7 +239,8 @@ fn scope_of<'a>(api: &'a Api, module: usize, block: &syn::ItemImpl, ty: &Ty) -> 
             scope.names.insert(tree::last(&written.path), argument.clone());
         }
     }
-    // A block with bounds that the arguments may not meet would choose others.
+    // To tell whether the type arguments of `ty` meet the block's bounds, compare them with the
+    // types that those bounds would choose.
     let mut own_choice = Scope::new(api, module);
     own_choice.choose(&block.generics);
     let Ty::Local { id, .. } = ty else { return None };

@@ -9,10 +9,12 @@ use super::values::Values;
 pub struct TraitLaw {
     /// The trait that the law is about, and the others that its test needs.
     pub traits: &'static [&'static str],
-    /// The law holds if all of these are derived. With none, even derived code may break it.
+    /// No test is needed if all of these traits are derived. If the list is empty, the test is
+    /// always written.
     unless_derived: &'static [&'static str],
     name: &'static str,
-    /// Whether it takes `values` and not one `value`. Equal ones are likelier in a list than in a pair.
+    /// Whether the test takes a list `values` in place of one `value`. Two equal values are
+    /// likelier in a list than in a pair.
     is_of_several: bool,
     body: &'static str,
 }

@@ -163,7 +163,8 @@ impl Values<'_> {
             name
         });
         match written {
-            // Inside another helper, it may have failed only for want of that one.
+            // This helper may have failed only because it needs the outer one, which is not
+            // finished. So it is tried again later.
             Err(_) if self.depth > 0 => _ = self.known.remove(at),
             _ => self.known[at].1 = written.clone(),
         }

@@ -39,7 +39,8 @@ impl Rewriter<'_> {
         self.narrowed(ty, library).unwrap_or_else(|| format!("hypo::st::any::<{}>()", self.ty(ty)))
     }
 
-    /// The same, or `None` if hypo's default strategy will do.
+    /// The strategy for the old library's values of `ty`, or `None` if hypo's default one has the
+    /// same values.
     pub fn narrowed(&mut self, ty: &Type, library: Library) -> Option<String> {
         let before = self.findings.clone();
         let is_plain = matches!(self.original(ty), "bool" | "char" | "()")
@@ -123,8 +124,9 @@ impl Rewriter<'_> {
         }
     }
 
-    /// A type's converted `Arbitrary` takes the default strategy of each type argument, and the
-    /// usual size. `plan` sees to it that there is one, or else adds the type to those that stay.
+    /// The form of one of the package's own types. Its converted `Arbitrary` uses the default
+    /// strategy of each type argument and the usual size, so it serves only where those are right.
+    /// If that `Arbitrary` is not converted, `plan` lists the type in `Style::staying`.
     fn own_type(&mut self, name: String, parts: &[&Type], library: Library) -> Form {
         let is_local = self.local_types.contains(&name);
         let stays =
@@ -135,7 +137,8 @@ impl Rewriter<'_> {
         let mut is_longer = false;
         let differs = parts.iter().any(|part| match self.form(part, library) {
             Form::Default => false,
-            // A bridge for this alone would need both libraries' `Arbitrary` for all that it holds.
+            // Only the size differs. That is not worth a bridge, which would need both libraries'
+            // `Arbitrary` for the type and for all its parts.
             Form::Native(strategy)
                 if library == Library::Quickcheck && only_limits_size(&strategy) =>
             {

@@ -46,7 +46,7 @@ impl Rewriter<'_> {
                 {
                     self.generating_method(function);
                 }
-                // The associated types, and `shrink`: hypo shrinks by itself.
+                // The associated types and `shrink` are removed, since hypo shrinks by itself.
                 _ => {
                     let range = self.range(item);
                     let is_last = self.source.text[range.end..].trim_start().starts_with('}');
@@ -293,7 +293,8 @@ impl Rewriter<'_> {
         let arguments: Vec<_> = call.args.iter().collect();
         let strategy = match (call.method.to_string().as_str(), &arguments[..]) {
             ("size", []) => return Some("100usize".to_owned()),
-            // rand's floats are from 0 to 1, so only the types that are named and whole will do.
+            // rand's floats are from 0 to 1 and hypo's are not, so the call must name a type that
+            // is no float.
             ("gen" | "r#gen" | "random", [])
                 if call
                     .turbofish

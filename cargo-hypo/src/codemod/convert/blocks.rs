@@ -25,7 +25,7 @@ pub struct TestBlock {
     pub heading: String,
     /// Whether a function is a test without `#[test]`.
     all_are_tests: bool,
-    /// That of a wrapper.
+    /// The configuration that a wrapper macro adds.
     config: Option<Config>,
     contents: Tests,
     /// Each test with the comments above it and beside its last line.
@@ -37,7 +37,8 @@ impl TestBlock {
         &self.contents.tests[index].name
     }
 
-    /// What stands before and after the tests once the macro is gone: the comments in its frame.
+    /// The comments in the macro call that come before the first test, and those after the last.
+    /// They stay when the call is removed.
     pub fn frame(&self, source: &Source) -> (String, String) {
         let indent = source.indent(self.range.start);
         let inside = match (self.parts.first(), self.parts.last()) {
@@ -70,7 +71,8 @@ impl Rewriter<'_> {
         let own = self.own_macro(&call.path);
         let (library, config) = match (own, crate::tree::last(&call.path).as_str()) {
             (Some((module, rules)), _) => {
-                // The macro's text is only read, so what it uses is not this piece's.
+                // A rewriter of its own reads the macro, so that its findings are not added to this
+                // piece's.
                 let wrapper =
                     Rewriter::new(self.tree, module, self.style.clone()).wrapper(rules)?;
                 attrs.extend(wrapper.attrs);
@@ -114,7 +116,7 @@ impl Rewriter<'_> {
         }
         let Some(block) = self.test_block(node, attrs, call) else { return false };
         let indent = self.source.indent(block.range.start);
-        // The whole inside at once, since a repetition of `macro_rules!` may span the tests.
+        // All tests are rendered together, since one `$(..)*` of a `macro_rules!` may span them.
         let start = block.parts.first().map_or(block.range.end, |first| first.start);
         let end = self.range(&call.delimiter.span().close()).start.max(start);
         let inside = self.render(start..end, |this| {
@@ -173,8 +175,8 @@ impl Rewriter<'_> {
         }
     }
 
-    /// proptest ran a body as if it ended in `Ok(())`. If it counts on that, the function gets a
-    /// return type at `output`.
+    /// Converts a body that proptest ran as if it ended in `Ok(())`. If the body uses `?` or
+    /// returns an error, the function gets a return type at the offset `output`.
     pub fn proptest_body(&mut self, body: &Block, output: usize) {
         if !self.needs_result(body) {
             return self.body(body, Returns::Nothing);

@@ -67,7 +67,8 @@ impl Rewriter<'_> {
         })
     }
 
-    /// A path that needs no import, and gets past a module of the user's that is called `proptest`.
+    /// The path of proptest's prelude. It starts with `::` if the user has a module called
+    /// `proptest`.
     pub fn proptest_prelude(&self) -> &'static str {
         match self.tree.lookup(self.module, "proptest", Namespace::Type) {
             None | Some(Meaning::Foreign(_)) => "proptest::prelude",
@@ -97,7 +98,8 @@ impl Rewriter<'_> {
         self.findings.changes.insert(how.into());
     }
 
-    /// The native form of this strategy gives other values. So bridge it, or else say so.
+    /// Marks a strategy whose native form would give other values. It is bridged if possible, and
+    /// otherwise listed as changed.
     pub fn is_inexact(&mut self, node: &impl Spanned, how: &str) {
         if self.can_bridge(Library::Proptest) {
             self.refuse(node, how);
@@ -113,7 +115,7 @@ impl Rewriter<'_> {
         is_kept.then(|| self.keep(expr)).is_some()
     }
 
-    /// The same for an item that makes strategies.
+    /// As [`Self::keeps_expr`], for an item that makes strategies.
     pub fn keeps_item(&mut self, item: &Item) -> bool {
         let is_kept = self.keeps_strategies
             && match item {
@@ -125,7 +127,7 @@ impl Rewriter<'_> {
         is_kept.then(|| self.keep(item)).is_some()
     }
 
-    /// The same for a method.
+    /// As [`Self::keeps_expr`], for a method that makes strategies.
     pub fn keeps_function(&mut self, node: &impl Spanned, signature: &Signature) -> bool {
         (self.keeps_strategies && self.makes_values(signature)).then(|| self.keep(node)).is_some()
     }
@@ -134,7 +136,7 @@ impl Rewriter<'_> {
     fn makes_values(&mut self, signature: &Signature) -> bool {
         let words = text::words(self.original(signature));
         let makes = words.iter().any(|word| word.ends_with("Strategy") || *word == "Gen");
-        // Visiting notes the library, if the names are its own.
+        // The visit records the library, if these names really come from it.
         self.render_aside(self.range(signature), |this| {
             syn::visit::Visit::visit_signature(this, signature);
         });

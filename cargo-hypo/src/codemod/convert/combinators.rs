@@ -14,7 +14,7 @@ impl Rewriter<'_> {
         let (name, end) = (self.range(&call.method).start, self.range(call).end);
         match (method.as_str(), &arguments[..]) {
             ("unwrap" | "expect", _) => return self.unwrapped_regex(call).is_some(),
-            // Futures and streams have a `boxed` too, so it proves nothing.
+            // Futures and streams have a `boxed` too, so the method alone does not show a strategy.
             ("boxed", []) if !self.findings.libraries.contains(&Library::Proptest) => return false,
             ("boxed" | "sboxed", []) => self.replace(&call.method, "boxed"),
             ("prop_map", [f]) => {
@@ -85,7 +85,8 @@ impl Rewriter<'_> {
         }
     }
 
-    /// A function that returns a strategy.
+    /// Converts a closure or a path that returns a strategy, such as the argument of
+    /// `prop_flat_map`.
     fn maker(&mut self, function: &Expr) {
         if self.is_foreign_function(function) {
             self.refuse(function, "this strategy is made by code that is not converted");

@@ -156,7 +156,8 @@ impl Rewriter<'_> {
                 let pattern =
                     if let Pat::Type(typed) = &local.pat { &typed.pat } else { &local.pat };
                 let (Pat::Ident(name), Some(init)) = (pattern, &local.init) else { return None };
-                // Any type has a default, and a constant or function may give one.
+                // `Default::default()`, a constant or a function may give any type, so each counts
+                // only if it is known to be the library's.
                 let is_named = self.is_named_config(&init.expr);
                 let config = self.config(&init.expr).filter(|_| {
                     self.original(&init.expr) != "Default::default()"
@@ -232,7 +233,8 @@ impl Rewriter<'_> {
                 Expr::Path(path) if tree::last(&path.path) == "Random" => {}
                 _ => return None,
             },
-            // These tune proptest's own machinery. It takes the default size only from a variable.
+            // These only tune proptest's own machinery. `max_default_size_range` has an effect only
+            // when an environment variable sets it.
             (
                 "failure_persistence"
                 | "max_default_size_range"

@@ -12,7 +12,7 @@ pub enum Domain {
     /// Every value of the type.
     All,
     Unknown,
-    /// From the first to the second, which the flag includes.
+    /// The start, the end, and whether the end is included.
     Numbers(f64, f64, bool),
     Matching(Hir),
     /// The elements, and the length.

@@ -19,9 +19,9 @@ pub struct Style {
     pub draws: bool,
     /// Leave every strategy to the old library, behind a bridge.
     pub bridges_all: bool,
-    /// The helpers and types that hypo will not have. The flag tells a type.
+    /// The helpers and types that are not converted, each with whether it is a type.
     pub staying: BTreeSet<(String, bool)>,
-    /// It, or something that it uses, has a filter or an assumption.
+    /// Whether the piece, or something that it uses, has a filter or an assumption.
     pub rejects: bool,
     /// Keep the old library's derive next to hypo's.
     pub keeps_old_derive: bool,
@@ -54,9 +54,9 @@ pub struct Findings {
     pub is_tidied: bool,
     /// How many properties it converted.
     pub tests: usize,
-    /// Those of them that became a `#[given]`.
+    /// The properties that became a `#[given]`.
     pub headers: Vec<Header>,
-    /// The origins of the pins that were written.
+    /// The [`Pin::origin`] of each pin that was written.
     pub pinned: BTreeSet<usize>,
     /// The package's own types that it needs hypo's `Arbitrary` for.
     pub generated: BTreeSet<String>,

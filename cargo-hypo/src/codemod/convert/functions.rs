@@ -45,7 +45,7 @@ impl Rewriter<'_> {
             self.marked_test(site, signature, mark, library);
         } else if !(is_plain_test && runs && self.sole_property(&site).is_some()) {
             self.configs.truncate(scope[3]);
-            // The signature tells proptest's `Strategy` from hypo's.
+            // Only the names in the signature can tell whether its `Strategy` is proptest's.
             let outer = std::mem::take(&mut self.findings.libraries);
             self.generator_signature(signature);
             let is_strategy = self.findings.libraries.contains(&Library::Proptest)

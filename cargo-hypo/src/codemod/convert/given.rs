@@ -190,7 +190,8 @@ impl Rewriter<'_> {
     }
 }
 
-/// By name where every parameter with a strategy has one, else by position.
+/// The arguments of `#[given]`: `name = strategy` if each parameter that needs a strategy has a
+/// plain name, and otherwise all strategies in order.
 fn strategies(arguments: &[Argument]) -> Vec<String> {
     let named = (arguments.iter())
         .filter_map(|argument| Some((argument, argument.strategy.as_ref()?)))
@@ -200,7 +201,8 @@ fn strategies(arguments: &[Argument]) -> Vec<String> {
         .unwrap_or_else(|| arguments.iter().map(Argument::strategy_or_any).collect())
 }
 
-/// In hypo a strategy sees the parameters before it. In proptest `a in id(), b in a()` did not.
+/// Whether a strategy uses the name of an earlier parameter, as in `a in id(), b in a()`. In
+/// `#[given]` that name would mean the parameter, and in proptest it did not.
 fn shadows(arguments: &[Argument]) -> bool {
     arguments.iter().enumerate().any(|(index, later)| {
         let strategy = later.strategy.as_deref().filter(|_| !later.reads_earlier);

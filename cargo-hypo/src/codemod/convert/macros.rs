@@ -49,8 +49,8 @@ impl Rewriter<'_> {
         self.keeps_strategies = outer;
     }
 
-    /// Arguments in a grammar of the macro's own. Blocks are taken for bodies, and are converted.
-    /// The rest may hold strategies, and is kept.
+    /// Converts arguments that follow a macro's own grammar. Blocks count as test bodies, and are
+    /// converted. The rest may hold strategies, and is kept.
     fn free_form(&mut self, tokens: TokenStream) {
         let tokens: Vec<_> = tokens.into_iter().collect();
         let has_block = |token: &TokenTree| {

@@ -82,7 +82,8 @@ impl Rewriter<'_> {
             pending.push((&field.name, recipe.reads, argument));
             assumptions.extend(recipe.assumptions);
         }
-        // In hypo a strategy reads only earlier parameters, and in test-strategy any.
+        // In test-strategy a strategy may read any parameter, and in hypo only earlier ones. So
+        // sort the parameters topologically.
         let mut arguments = Vec::new();
         while let Some(next) = (0..pending.len())
             .find(|&at| pending.iter().all(|(name, ..)| !pending[at].1.contains(*name)))
@@ -105,7 +106,8 @@ impl Rewriter<'_> {
         }
     }
 
-    /// `(configuration, field = value, async = "tokio")`, or `(config = configuration)`.
+    /// Reads the attribute's arguments: `(configuration, field = value, async = "tokio")`, or
+    /// `(config = configuration)`.
     fn mark_options(
         &mut self,
         mark: &Attribute,

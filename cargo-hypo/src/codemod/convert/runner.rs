@@ -16,7 +16,8 @@ impl Rewriter<'_> {
     pub fn runner_parts<'e>(&mut self, call: &'e ExprCall) -> Option<(&'e Expr, Config)> {
         let Expr::Path(path) = &*call.func else { return None };
         let name = Some(tree::last(&path.path)).filter(|name| self.style.runners.contains(name))?;
-        // Inside a macro, only the name can tell.
+        // The call may be inside a macro, where paths do not resolve, so the function is found by
+        // its name.
         let all = self.tree.items().filter_map(|(id, item)| match item {
             Item::Fn(function) if function.sig.ident == name && count::is_runner(function) => {
                 Some((id.module, function))
@@ -44,7 +45,8 @@ impl Rewriter<'_> {
         Some((parameters(function).position(|name| name == self.original(property))?, config))
     }
 
-    /// Takes such functions out of a `use` inside the piece, since they are removed.
+    /// Takes the runner functions out of a `use` inside the piece, since they are removed. Tells
+    /// whether the whole `use` must go.
     pub fn drops_runners(&mut self, tree: &syn::UseTree) -> bool {
         match tree {
             syn::UseTree::Name(leaf) => self.style.runners.contains(&leaf.ident.to_string()),

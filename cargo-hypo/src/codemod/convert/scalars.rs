@@ -1,4 +1,4 @@
-//! Strategies for text, floats and weighted choices, whose values take care to keep the same.
+//! Strategies for text, floats and weighted choices, written to give the same values as proptest's.
 
 use regex_syntax::ast::{self, Ast, RepetitionKind, RepetitionRange};
 use syn::{Expr, ExprRange, Item, Lit, Type};

@@ -33,7 +33,8 @@ pub struct Config {
     settings: Vec<(&'static str, String)>,
     /// The size of quickcheck's `Gen`, if it is not the usual one.
     pub size: Option<String>,
-    /// It sets a limit on rejected inputs, so it expects many.
+    /// Whether the configuration sets a limit on rejected inputs, which shows that the test rejects
+    /// many.
     pub rejects: bool,
     /// What could not be kept.
     pub changes: Vec<&'static str>,
@@ -53,7 +54,7 @@ impl Config {
         }
     }
 
-    /// `yes` if the condition holds, else `no`.
+    /// A configuration that is `yes` if the Rust expression `condition` holds, and otherwise `no`.
     pub fn either(condition: &str, yes: Self, mut no: Self) -> Option<Self> {
         if condition.starts_with("let ") {
             return None;

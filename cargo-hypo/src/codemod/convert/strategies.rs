@@ -64,7 +64,8 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Whether a value is a strategy only in proptest's eyes, as a string or `0.0..` is.
+    /// Whether proptest takes this value as a strategy that hypo lacks or defines otherwise: a
+    /// string, or an open range such as `0.0..`.
     pub fn is_plain_strategy(&self, value: &Expr) -> bool {
         match bare(value) {
             Expr::Range(range) => range.start.is_none() || range.end.is_none(),
@@ -106,7 +107,7 @@ impl Rewriter<'_> {
                     .is_none_or(|(ty, ..)| !self.has_inherent(&ty.to_string(), name)),
                 _ => true,
             },
-            // `None` is a tuple struct, or a function that a macro declares.
+            // A name that does not resolve is a tuple struct, or a function that a macro declares.
             _ => self.identify(&path.path, Namespace::Value).is_none(),
         }
     }

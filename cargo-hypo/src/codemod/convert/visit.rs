@@ -159,7 +159,7 @@ impl<'ast> Visit<'ast> for Rewriter<'_> {
                 self.keep(bound);
             }
             (_, "Strategy") => self.rename(&bound.path, "hypo::Strategy"),
-            // The old traits implied these.
+            // proptest's trait implied `Debug`, and quickcheck's `Clone + 'static`.
             (Library::Proptest, "Arbitrary") => {
                 self.replace(bound, "hypo::Arbitrary + std::fmt::Debug")
             }
@@ -311,7 +311,7 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Replaces a path but for its last generic arguments.
+    /// Replaces a path, and keeps the generic arguments of its last segment.
     pub fn rename(&mut self, path: &syn::Path, new: &str) {
         let Some(last) = path.segments.last() else { return };
         self.replace_range(self.range(path).start..self.range(&last.ident).end, new);

@@ -35,14 +35,16 @@ impl<'a> Rewriter<'a> {
                 _ => None,
             })
         };
-        // `#[macro_use]` carries a macro to other modules. A library's name there is the library's.
+        // `#[macro_use]` makes a macro visible in other modules, so those are searched too, except
+        // for a name such as `proptest`, which there means the library's macro.
         let others = (0..tree.modules.len()).filter(|_| Library::of_macro(&name).is_none());
         let (near, far): (Vec<_>, Vec<_>) =
             others.partition(|&module| tree.root(module) == tree.root(self.module));
         tree.ancestors(self.module).chain(near).chain(far).find_map(in_module)
     }
 
-    /// `self` must be in the macro's module.
+    /// What the macro adds to each function, if that is all that it does. `self` must be in the
+    /// macro's module.
     pub fn wrapper(&mut self, definition: &ItemMacro) -> Option<Wrapper> {
         let mut rules = expand::rules(&definition.mac.tokens);
         rules.retain(|(matcher, _)| !matcher.to_string().starts_with('@'));
