@@ -127,6 +127,6 @@ fn combinators(
 }
 
 #[given(trees(), pairs(st::of(0..9_u8)))]
-fn helpers(tree: Tree, (a, b): _) {
+fn helpers(tree: Tree, (a, b): (u8, u8)) {
     assert!(depth(&tree) <= 4 && a + b < 17);
 }

@@ -66,7 +66,8 @@ fn has_every_verdict(n: u8) {
 
 #[given(_time = st::from_quickcheck::<Duration>())]
 fn is_marked(order: Order, _time: Duration) -> Result<(), String> {
-    Ok(assert!(order.items.len() < 100 && order.count < 100 && order.size != 'M'))
+    assert!(order.items.len() < 100 && order.count < 100 && order.size != 'M');
+    Ok(())
 }
 
 #[given]
