@@ -29,6 +29,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 
 use crate::init::sqlite::Conflict;
+use crate::text::counted;
 use crate::trial::{self, Trial};
 use crate::workspace::{self, Selection, Workspace};
 use crate::{files, progress};
@@ -106,8 +107,8 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
     if changes == 0 && unread == 0 {
         progress::status("Finished", "with nothing to change");
     }
-    ensure!(unread == 0, "{} left unread", counted(unread, "file was", "files were"));
-    ensure!(!args.check || changes == 0, "{} would change", counted(changes, "file", "files"));
+    ensure!(unread == 0, "{} could not be read", counted(unread, "file"));
+    ensure!(!args.check || changes == 0, "{} would change", counted(changes, "file"));
     Ok(ExitCode::SUCCESS)
 }
 
@@ -210,8 +211,4 @@ fn finish(migration: &Migration, profile: &Profile, is_check: bool) -> Result<()
         }
     }
     Ok(listing::print(migration, is_check)?)
-}
-
-fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
 }

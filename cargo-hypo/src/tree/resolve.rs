@@ -142,7 +142,12 @@ impl<'a> Query<'a> {
     ) -> Option<Meaning> {
         let visible: Vec<_> =
             imports.iter().filter(|import| self.sees(viewer, module, &import.visibility)).collect();
-        for import in visible.iter().filter(|import| import.name.as_deref() == Some(name)) {
+        // `extern crate quickcheck` does not hide a function called `quickcheck`.
+        let gives_it = |import: &Import| {
+            let is_crate = import.absolute && import.path.len() == 1;
+            import.name.as_deref() == Some(name) && !(is_crate && namespace == Namespace::Value)
+        };
+        for import in visible.iter().filter(|import| gives_it(import)) {
             // `use proptest::proptest` imports a macro: it does not hide the crate.
             let is_namesake = (import.path.len() > 1 && import.path[0] == name)
                 || self.tree.foreign_macro.is_some_and(|is_macro| is_macro(&import.path));

@@ -6,8 +6,7 @@ use syn::{Attribute, Block, Expr, Item, ReturnType, Stmt, Type};
 use super::rewriter::{ERROR, Returns, Rewriter};
 use super::syntax;
 use crate::codemod::library::{self, Library};
-use crate::codemod::text;
-use crate::tree::{self, Meaning, Namespace};
+use crate::tree::{self, Meaning, Namespace, cfg};
 
 impl<'ast> Visit<'ast> for Rewriter<'_> {
     fn visit_item(&mut self, item: &'ast Item) {
@@ -174,13 +173,9 @@ impl<'ast> Visit<'ast> for Rewriter<'_> {
         if !attr.path().is_ident("doc") && self.keeps_bridge(attr, self.original(attr)) {
             return;
         }
-        let words = if attr.path().is_ident("cfg_attr") {
-            text::words(self.original(attr))
-        } else {
-            Vec::new()
-        };
-        let marks = words.windows(2).filter(|pair| pair[0] == "," || pair[0] == ":");
-        if let Some(library) = marks.filter_map(|pair| Library::of_macro(pair[1])).next() {
+        let inside = cfg::condition(&attr.meta).map(|_| cfg::conditional(&attr.meta));
+        let mut names = inside.iter().flatten().map(|meta| tree::last(meta.path()));
+        if let Some(library) = names.find_map(|name| Library::of_macro(&name)) {
             self.uses(library);
             self.refuse(attr, "the test's attribute is conditional");
         }

@@ -217,11 +217,15 @@ proptest! {
 }
 
 #[test]
-fn a_module_called_proptest_does_not_hide_the_crate() {
+fn a_module_a_crate_and_a_function_of_one_name_are_told_apart() {
     let source = "mod proptest {}
-::proptest::proptest! { #[test] fn f(n in ::proptest::option::of(0..9_u8)) {} }";
+::proptest::proptest! { #[test] fn f(n in ::proptest::option::of(0..9_u8)) {} }
+extern crate quickcheck;
+use quickcheck::quickcheck;
+#[test] fn g() { fn holds(n: u8) -> bool { n < 9 } quickcheck(holds as fn(u8) -> bool); }";
     let project = Project::empty();
-    project.write("p.rs", source).hypo(&["codemod", "p.rs"]).succeeds().never_says("bridge");
+    let output = project.write("p.rs", source).hypo(&["codemod", "p.rs"]).succeeds();
+    output.says("2 properties converted, 0 left\n");
     assert!(project.read("p.rs").contains("st::options(0..9_u8)"));
 }
 
