@@ -27,6 +27,8 @@ pub(super) enum Kind {
     Power,
     /// A power of ten, or a common unit.
     Round,
+    /// A position in the last collection or string, or next to its length.
+    Index,
     /// An earlier value.
     Same,
     /// Close to an earlier value, or simply related to one.
@@ -57,7 +59,7 @@ static FRESH: Mix = [
 ];
 
 const BROAD: Mix = [
-    Uniform, Width, Width, Small, Small, Small, Tiny, Edge, Edge, Edge, Border, Power, Power,
+    Uniform, Width, Width, Small, Small, Index, Tiny, Edge, Edge, Edge, Border, Power, Power,
     Round, Same, Near,
 ];
 
@@ -76,8 +78,8 @@ static MIXES: [Mix; 32] = [
     // Small.
     cycle(&[Tiny]),
     cycle(&[Small]),
-    cycle(&[Small, Small, Small, Power]),
-    cycle(&[Small, Small, Tiny, Same]),
+    cycle(&[Small, Small, Index, Power]),
+    cycle(&[Small, Index, Tiny, Same]),
     cycle(&[Small, Small, Small, Tiny, Tiny, Tiny, Edge, Uniform]),
     // Boundaries.
     cycle(&[Edge]),
@@ -194,6 +196,11 @@ impl Sampler {
             }
             Power => return self.signed(power(bits, span), bits, lo, span, origin),
             Round => return self.signed(round(bits, span), bits, lo, span, origin),
+            Index if self.recent.visible.length > 0 => {
+                let length = self.recent.visible.length as u64 - 1;
+                if bits & 16 == 0 { scale(bits, length) } else { nudge(length, bits) }
+            }
+            Index => return self.around(origin, bits >> 60, bits, lo, span),
             Same if self.recent.visible.integers > 0 => self.recent.integer(&mut self.rng, span),
             Near if self.recent.visible.integers > 0 => self.near(bits, lo, span),
             Step => match self.recent.last_integer(span) {
