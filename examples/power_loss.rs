@@ -37,6 +37,8 @@ impl Db {
     }
 }
 
+fn main() {}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -83,5 +85,3 @@ mod tests {
         }
     }
 }
-
-fn main() {}

@@ -72,7 +72,7 @@ fn a_buffer_must_fit_but_may_go_on_after_the_fix() {
     #[example_buffer("not a buffer")]
     fn garbled(_n: u8) {}
 
-    assert_has(&report(searched), &["#[example_buffer(\"AQIBbgEMAAEOKB8\")]"]);
+    assert_has(&report(searched), &["#[example_buffer(\"AwACAW4CDBzJkkoAAg4cq9sFFXs\")]"]);
     assert_has(&report(pinned), &["Falsifying explicit example", "n = 5,", "Draw 1: 7"]);
     assert_has(&report(reproduced), &["Falsifying example", "n = 5,", "Draw 1: 7"]);
     assert_has(&report(narrowed), &["no longer fits"]);

@@ -36,7 +36,10 @@ fn the_report_has_its_fixed_lines() {
         let features = between(&report, " cargo test -p hypo-test ", "--test engine");
         assert_eq!(features.contains("uuid"), cfg!(feature = "uuid"), "{report}");
         assert!(!features.contains("regex"), "a default feature is asked for:\n{report}");
-        assert_has(&report, &[&format!("--test engine reports::merges{unset}\nFound after ")]);
+        assert_has(
+            &report,
+            &[&format!("--test engine reports::merges -- --exact{unset}\nFound after ")],
+        );
     }
 }
 

@@ -37,7 +37,7 @@ impl Node {
 /// A choice and its position. Elsewhere, a "slot" is the index of a choice among the choices, as
 /// opposed to its index among the tokens.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Slot {
+pub(crate) struct PlacedChoice {
     pub(crate) token: usize,
     /// The innermost span around it.
     pub(crate) span: usize,
@@ -48,7 +48,7 @@ pub(crate) struct Slot {
 pub(crate) struct SpanTree {
     pub(crate) record: Record,
     pub(crate) nodes: Vec<Node>,
-    pub(crate) slots: Vec<Slot>,
+    pub(crate) slots: Vec<PlacedChoice>,
     /// The slots of integers, floats, characters and booleans.
     pub(crate) values: Vec<usize>,
     /// The slots that pick a branch or a rule.
@@ -86,7 +86,7 @@ impl SpanTree {
                     span = node.parent;
                 }
                 Token::Choice(choice) => {
-                    slots.push(Slot { token: at, span, choice });
+                    slots.push(PlacedChoice { token: at, span, choice });
                     if !matches!(constraints[slot], Constraint::Flag { .. }) {
                         let (tokens, slots, next) = (at..at + 1, slot..slot + 1, nodes.len() + 1);
                         nodes.push(Node { tokens, slots, next, parent: span, label: None });
@@ -222,7 +222,7 @@ impl SpanTree {
     /// Whether two nodes hold the same choices.
     pub(crate) fn same(&self, a: usize, b: usize) -> bool {
         let (a, b) = (&self.nodes[a].slots, &self.nodes[b].slots);
-        let (slots, len): (&[Slot], _) = (&self.slots, a.end - a.start);
+        let (slots, len): (&[PlacedChoice], _) = (&self.slots, a.end - a.start);
         let mut i = if b.end - b.start == len { 0 } else { return false };
         while i < len && slots[a.start + i].choice == slots[b.start + i].choice {
             i += 1;

@@ -35,14 +35,14 @@ impl KnownField {
 
 /// The digest of `text`, which shows a value of the type `type_name`.
 pub(super) fn digest(text: &str, type_name: &str, known: &[KnownField]) -> u32 {
-    let (mut outer, mut node) = (Vec::new(), Node::new('\0', "", type_name, known));
+    let (mut outer, mut node) = (Vec::new(), Bracketed::new('\0', "", type_name, known));
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {
         let (word, after) = rest.split_at(rest.find(|c| !is_in_word(c)).unwrap_or(rest.len()));
         let (after, is_inside) = (after.trim_start(), !outer.is_empty());
         rest = match after.chars().next() {
             Some(bracket @ ('(' | '[' | '{')) => {
-                let inner = Node::new(bracket, word, node.item_type, known);
+                let inner = Bracketed::new(bracket, word, node.item_type, known);
                 outer.push(std::mem::replace(&mut node, inner));
                 &after[1..]
             }
@@ -77,7 +77,7 @@ pub(super) fn digest(text: &str, type_name: &str, known: &[KnownField]) -> u32 {
     (hash(node.item.as_slice(), "") >> (64 - BITS)) as u32
 }
 
-fn close<'a>(outer: &mut Vec<Node<'a>>, node: &mut Node<'a>) {
+fn close<'a>(outer: &mut Vec<Bracketed<'a>>, node: &mut Bracketed<'a>) {
     if let Some(parent) = outer.pop() {
         let inner = std::mem::replace(node, parent).finish();
         node.add(inner);
@@ -85,7 +85,7 @@ fn close<'a>(outer: &mut Vec<Node<'a>>, node: &mut Node<'a>) {
 }
 
 /// A pair of brackets with the name before it, such as `Point { .. }`, `Some(..)` or `[..]`.
-struct Node<'a> {
+struct Bracketed<'a> {
     bracket: char,
     name: &'a str,
     /// The declared type of the nearest parameter or derived field around it.
@@ -103,7 +103,7 @@ struct Node<'a> {
     item_type: &'a str,
 }
 
-impl<'a> Node<'a> {
+impl<'a> Bracketed<'a> {
     fn new(bracket: char, name: &'a str, type_name: &'a str, known: &'a [KnownField]) -> Self {
         let (ended, counted, sum, last, item, key) = Default::default();
         let item_type = type_name;

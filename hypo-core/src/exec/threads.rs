@@ -4,10 +4,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{Builder, sleep};
 use std::time::Duration;
 
+use crate::os::spawn::spawn;
 use crate::os::threads::{Activity, Thread};
 use crate::util::clock::Instant;
 use crate::util::libtest;
-use crate::util::spawn::spawn;
 
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(2);
 

@@ -36,7 +36,7 @@ const SMALL: u64 = 4;
 const EDITS: [usize; 10] = [1, 1, 1, 1, 2, 2, 2, 3, 4, 8];
 
 #[derive(Clone, Copy)]
-enum Activity {
+enum Task {
     /// Random examples, as in an ordinary run. Their boundary values and equal pairs find the
     /// bugs that coverage gives no hint of.
     Generate,
@@ -131,13 +131,13 @@ impl<'l, 'a> Campaign<'l, 'a> {
         loop {
             let solving = if self.evaluator.corpus.has_unsolved() { 2.0 } else { 1.0 };
             let shares = [
-                (Activity::Generate, 2.0),
-                (Activity::Mutate, 6.0),
-                (Activity::Solve, solving),
-                (Activity::Climb, 3.0),
+                (Task::Generate, 2.0),
+                (Task::Mutate, 6.0),
+                (Task::Solve, solving),
+                (Task::Climb, 3.0),
             ];
             let shares = &shares[..3 + usize::from(self.climbers.has_scores())];
-            let used = |(activity, _): &&(Activity, f64)| self.used[*activity as usize];
+            let used = |(activity, _): &&(Task, f64)| self.used[*activity as usize];
             let &(activity, share) = shares
                 .iter()
                 .min_by(|a, b| used(a).total_cmp(&used(b)))
@@ -145,16 +145,16 @@ impl<'l, 'a> Campaign<'l, 'a> {
             let started = self.evaluator.pace.now;
             self.evaluator.pace.begin_turn();
             match activity {
-                Activity::Generate => self.repeat(Self::generate)?,
-                Activity::Mutate => self.mutate()?,
-                Activity::Solve => self.solve()?,
-                Activity::Climb => self.repeat(Self::climb)?,
+                Task::Generate => self.repeat(Self::generate)?,
+                Task::Mutate => self.mutate()?,
+                Task::Solve => self.solve()?,
+                Task::Climb => self.repeat(Self::climb)?,
             }
             self.evaluator.pace.tick();
             let now = self.evaluator.pace.now;
             self.used[activity as usize] += (now - started).as_secs_f64() / share;
             if !self.climbers.has_scores() {
-                self.used[Activity::Climb as usize] = self.used[Activity::Generate as usize];
+                self.used[Task::Climb as usize] = self.used[Task::Generate as usize];
             }
             if now - synced > SYNC {
                 self.evaluator.load()?;

@@ -11,7 +11,7 @@ use std::time::Duration;
 use super::features::{self, Feature};
 use super::{CorpusEntry, CorpusFile};
 use crate::choice::SpanTree;
-use crate::phases::archive::{Archive, Candidate, Id};
+use crate::phases::archive::{Archive, Claim, Id};
 use crate::util::rng::Rng;
 use crate::util::terminal;
 
@@ -142,16 +142,16 @@ impl Corpus {
             scored.extend(self.label(label).map(|index| (!(index as u64), *score)));
         }
         let known = self.archive.niches.len();
-        let candidate = Candidate {
+        let claim = Claim {
             features: &features.iter().map(|&feature| feature.into()).collect::<Vec<_>>(),
             scores: &scored,
             // The name breaks ties. Every worker then agrees on the order, so that two of them never
             // each delete an example in favour of the other's.
             cost: u64::from(cost) << 32 | name >> 32,
-            ..Candidate::default()
+            ..Claim::default()
         };
         let entry = || Resident { example: Rc::new(example()), name, time, rarest: 0, on_disk };
-        let admission = self.archive.offer(candidate, entry);
+        let admission = self.archive.offer(claim, entry);
         let Some(id) = admission.id else {
             self.obsolete.extend(is_removable.then_some(name));
             return false;

@@ -5,7 +5,7 @@ use std::io;
 use std::time::Duration;
 
 use super::corpus::{Corpus, Offer, OnDisk, REJECTED};
-use super::coverage::{Counters, Trace};
+use super::coverage::{Comparisons, Counters};
 use super::features::{self, Feature};
 use super::pace::Pace;
 use super::secrets::Secrets;
@@ -90,9 +90,9 @@ pub(super) struct Evaluator<'l, 'a> {
     /// The features of the last run.
     pub(super) features: Vec<Feature>,
     /// The comparisons of the last input that was traced.
-    pub(super) trace: Trace,
+    pub(super) trace: Comparisons,
     /// The comparisons of a replay, which must not disturb `trace`.
-    spare_trace: Trace,
+    spare_trace: Comparisons,
     /// The plan for the next input's random tail.
     plan: Plan,
 }
@@ -117,8 +117,8 @@ impl<'l, 'a> Evaluator<'l, 'a> {
             corpus: Corpus::new(features::count(&counters)),
             counters,
             features: Vec::new(),
-            trace: Trace::default(),
-            spare_trace: Trace::default(),
+            trace: Comparisons::default(),
+            spare_trace: Comparisons::default(),
             plan: Plan { seed: !seed, index: 0 },
         })
     }

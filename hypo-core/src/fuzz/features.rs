@@ -2,7 +2,7 @@
 //! label of an `event`.
 
 use super::CorpusFile;
-use super::coverage::{Counters, Site, Trace};
+use super::coverage::{Comparisons, Counters, Site};
 use crate::util::rng::mix;
 
 /// An index into the table of all features.
@@ -64,7 +64,7 @@ pub(super) fn add_edges(counters: &mut Counters, features: &mut Vec<Feature>) {
 }
 
 /// An optimiser joins conditions, so a comparison may come out equal and yet run no new edge.
-pub(super) fn add_compares(trace: &Trace, features: &mut Vec<Feature>) {
+pub(super) fn add_compares(trace: &Comparisons, features: &mut Vec<Feature>) {
     for &site in &trace.sites {
         let counts = trace.counts(site);
         if counts.any_equal {

@@ -1,7 +1,7 @@
 //! Keeps comparison tracing from teaching the fuzzer a credential, which would then be in reports,
 //! the corpus and the committed database.
 
-use super::coverage::Trace;
+use super::coverage::Comparisons;
 use crate::choice::Token;
 use crate::config::Property;
 use crate::sample::source::{Credentials, looks_like_credential, names_credential};
@@ -41,7 +41,7 @@ impl Secrets {
     }
 
     /// Removes from `trace` each comparison with a credential, even one that only a dependency has.
-    pub(super) fn redact(&self, trace: &mut Trace) {
+    pub(super) fn redact(&self, trace: &mut Comparisons) {
         let is_secret = |side: &[u8]| {
             self.0.occur_in(side) || side.len() >= SHORTEST && looks_like_credential(side)
         };

@@ -17,6 +17,7 @@ pub(crate) mod clock;
 ))]
 pub(crate) mod intercept;
 mod sanitizer;
+pub(crate) mod spawn;
 pub(crate) mod split;
 pub(crate) mod stack;
 pub(crate) mod threads;

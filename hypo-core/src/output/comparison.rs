@@ -62,7 +62,7 @@ pub(crate) fn compare(property: &Property, buffer: &Buffer, replay: &Outcome) ->
             }
             Some((place, Some(drawn))) => {
                 let was_under_way = place == property.arguments.len() || !replay.reached_body;
-                let whole = Part {
+                let whole = Compared {
                     held: 0..choices.len(),
                     drawn: 0..drawn.len(),
                     may_go_on: name == BODY || (is_cut && at + 2 == held.len()),
@@ -91,7 +91,7 @@ pub(crate) fn fits(property: &Property, buffer: &Buffer, replay: &Outcome) -> bo
 }
 
 /// A section or a field: its entries in the buffer and in the replay.
-struct Part {
+struct Compared {
     held: Range<usize>,
     drawn: Range<usize>,
     /// Whether the replay may have more choices here than the buffer.
@@ -107,7 +107,7 @@ impl Comparison {
         at: usize,
         (held, drawn): (&[Choice], &[Choice]),
         index_of: &dyn Fn(usize) -> Choice,
-        whole: Part,
+        whole: Compared,
     ) -> Result<(), Misfit> {
         let groups = LazyCell::new(|| {
             [held, drawn].map(|all| FieldGroups::new(&mut all.iter().copied().map(Token::Choice)))
@@ -171,7 +171,7 @@ fn is_label(entry: &Choice) -> bool {
 fn add_fields(
     [held, drawn]: &[FieldGroups; 2],
     (i, j): (usize, usize),
-    parts: &mut Vec<Part>,
+    parts: &mut Vec<Compared>,
 ) -> Result<(usize, usize), Misfit> {
     let (held, drawn) = (held.at(i), drawn.at(j));
     let matching = Matching::of_words(held.names, drawn.names);
@@ -181,7 +181,7 @@ fn add_fields(
     for (old, (name, entries)) in held.names.split_whitespace().zip(&held.fields).enumerate() {
         let new = matching.stored.iter().position(|&stored| stored == Some(old));
         let new = new.ok_or_else(|| Misfit::Field(name.to_owned()))?;
-        parts.extend(drawn.fields.get(new).map(|taken| Part {
+        parts.extend(drawn.fields.get(new).map(|taken| Compared {
             held: entries.clone(),
             drawn: taken.clone(),
             may_go_on: held.is_cut && old + 1 == held.fields.len(),

@@ -17,18 +17,18 @@ pub(crate) type Id = usize;
 
 /// What decides which niches an example takes.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Candidate<'a> {
+pub(crate) struct Claim<'a> {
     pub(crate) features: &'a [u64],
     /// Further features, each with a score. A higher score beats a lower cost.
     pub(crate) scores: &'a [(u64, f64)],
-    /// The candidate takes a niche if its cost is below the owner's plus `slack`.
+    /// The claim takes a niche if its cost is below the owner's plus `slack`.
     pub(crate) cost: u64,
     pub(crate) slack: u64,
     /// How much of the store's capacity the example takes.
     pub(crate) size: usize,
 }
 
-/// What came of offering a [`Candidate`].
+/// What came of offering a [`Claim`].
 pub(crate) struct Admission<T> {
     /// `None` if it took no niche.
     pub(crate) id: Option<Id>,
@@ -135,13 +135,9 @@ impl<T> Archive<T> {
         at
     }
 
-    /// Counts the candidate's features, and stores its `example` if it takes any niche.
-    pub(crate) fn offer(
-        &mut self,
-        candidate: Candidate<'_>,
-        example: impl FnOnce() -> T,
-    ) -> Admission<T> {
-        let Candidate { features, scores, cost, slack, size } = candidate;
+    /// Counts the claim's features, and stores its `example` if it takes any niche.
+    pub(crate) fn offer(&mut self, claim: Claim<'_>, example: impl FnOnce() -> T) -> Admission<T> {
+        let Claim { features, scores, cost, slack, size } = claim;
         let count = features.len() + scores.len();
         self.reserve(count);
         let id = self.free.last().copied().unwrap_or(self.entries.len());
@@ -225,8 +221,8 @@ mod tests {
         let mut archive = Archive::new(0);
         let mut offer = |name: &'static str, features: &[u64], score| {
             let (scores, cost) = (&[(9, score)], name.len() as u64);
-            let candidate = Candidate { features, scores, cost, ..Candidate::default() };
-            (archive.offer(candidate, || name).is_progress, stored(&archive))
+            let claim = Claim { features, scores, cost, ..Claim::default() };
+            (archive.offer(claim, || name).is_progress, stored(&archive))
         };
         assert_eq!(offer("long", &[1, 2, 2], 0.0), (true, vec!["long"]));
         assert_eq!(offer("a", &[1], 0.0), (false, vec!["a", "long"]));
@@ -241,7 +237,7 @@ mod tests {
         for _ in 0..1000 {
             let (features, size) = (&[rng.next(), rng.below(20), rng.below(200)], rng.index(400));
             let (cost, slack) = (size as u64, rng.below(50));
-            archive.offer(Candidate { features, scores: &[], cost, slack, size }, || size);
+            archive.offer(Claim { features, scores: &[], cost, slack, size }, || size);
         }
         let held: usize = stored(&archive).iter().sum();
         assert_eq!(held + archive.room, 50_000);

@@ -5,7 +5,7 @@
 
 use std::cell::{Cell, OnceCell};
 
-use super::archive::{Archive, Candidate};
+use super::archive::{Archive, Claim};
 use crate::choice::{Choice, Constraint, Record, SpanKind, SpanTree, Token};
 use crate::sample::Plan;
 use crate::util::rng::{Rng, mix};
@@ -59,8 +59,8 @@ impl ByPattern {
         // Now and then a slightly larger example takes over, or the store would stop changing.
         let slack = if rng.one_in(4) { 2 + size as u64 / 4 } else { 1 };
         let (features, cost) = (self.scanner.features(&record), size as u64);
-        let candidate = Candidate { features, scores: &[], cost, slack, size };
-        self.archive.offer(candidate, || Parent::new(record, plan));
+        let claim = Claim { features, scores: &[], cost, slack, size };
+        self.archive.offer(claim, || Parent::new(record, plan));
     }
 }
 

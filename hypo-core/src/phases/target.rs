@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use crate::choice::{Record, SpanTree, Token};
-use crate::phases::archive::{Archive, Candidate};
+use crate::phases::archive::{Archive, Claim};
 use crate::phases::mutate::{CLIMBING, Mutator, extrapolate};
 use crate::sample::Plan;
 
@@ -106,8 +106,8 @@ impl Climbers {
             // Drifting along a plateau helps, as long as the example does not bloat.
             let cost = record.ranks.len().max(64) as u64;
             let scores = &[(index as u64, *score)];
-            let candidate = Candidate { scores, cost, slack: 1, ..Candidate::default() };
-            let admission = self.best.offer(candidate, || Rc::new(SpanTree::new(record.clone())));
+            let claim = Claim { scores, cost, slack: 1, ..Claim::default() };
+            let admission = self.best.offer(claim, || Rc::new(SpanTree::new(record.clone())));
             if let Some((_, old)) = admission.evicted.into_iter().next() {
                 let has_climbed = admission.is_progress && proposer == Some(index);
                 self.climbers[index].previous = has_climbed.then_some(old);

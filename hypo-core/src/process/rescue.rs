@@ -15,7 +15,7 @@ use crate::util::libtest;
 use crate::util::wire::{Wire, wire_enum, wire_struct};
 
 /// Which property a slot or a case is of.
-pub(crate) struct Subject {
+pub(crate) struct PropertyId {
     /// The filters that pick its test. The first is the property's path.
     pub(crate) names: Vec<String>,
     /// The start of the run that its observations are of.
@@ -24,7 +24,7 @@ pub(crate) struct Subject {
 
 /// Where a property stood when its process ended.
 pub(crate) struct Case {
-    pub(crate) subject: Subject,
+    pub(crate) subject: PropertyId,
     pub(crate) termination: Termination,
     /// Whether that was a `SIGTERM` from outside, as at a test runner's time limit.
     pub(crate) was_told_to_end: bool,
@@ -38,7 +38,7 @@ pub(crate) struct Case {
     pub(crate) valid: u64,
     /// The time of the slowest example that ended.
     pub(crate) slowest: Duration,
-    pub(crate) findings: Vec<Known>,
+    pub(crate) findings: Vec<EarlierFailure>,
     /// The input that was running, or had run last.
     pub(crate) input: Option<SavedInput>,
     /// How many examples after `input` a worker had been given. It may have been at any of them.
@@ -58,19 +58,19 @@ impl Case {
 }
 
 /// A failure that had been found.
-pub(crate) struct Known {
+pub(crate) struct EarlierFailure {
     pub(crate) tokens: Vec<Token>,
     pub(crate) phase: Phase,
     pub(crate) found_after: u64,
 }
 
 wire_struct! {
-    Subject { names, run_start }
+    PropertyId { names, run_start }
     Case {
         subject, termination, was_told_to_end, is_certain, age, seed, phase, valid, slowest,
         findings, input, burst
     }
-    Known { tokens, phase, found_after }
+    EarlierFailure { tokens, phase, found_after }
 }
 wire_enum! {
     Phase { 0 Explicit, 1 Reuse, 2 Generate, 3 Target, 4 Shrink, 5 Explain }

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Duration;
 
 use super::record::{self, InputRecord};
-use super::rescue::{Case, Known, Subject};
+use super::rescue::{Case, EarlierFailure, PropertyId};
 use super::watchdog::Running;
 use crate::config::settings::{Config, PHASES, Phase};
 use crate::exec::{Cursor, Executor, Input, Outcome, Passes, RunOptions, Timing, Verdict};
@@ -56,7 +56,7 @@ enum Word {
     Done,
     Skipped,
     /// The start of a record. The word after it is the record's capacity.
-    Subject = 16,
+    PropertyId = 16,
     Input = 18,
     Findings = 20,
 }
@@ -132,7 +132,7 @@ impl Slot {
 
     /// The search has these findings so far.
     #[allow(clippy::ptr_arg, reason = "only a vector can be sent")]
-    pub(crate) fn keep(self, findings: &Vec<Known>) {
+    pub(crate) fn keep(self, findings: &Vec<EarlierFailure>) {
         self.write(Word::Findings, findings);
     }
 
@@ -159,7 +159,7 @@ impl Slot {
         let first = InputRecord::read(self.record(Word::Input));
         let is_here = self.get(Word::Epoch) % 2 == 1;
         Some(Case {
-            subject: record::read_value(self.record(Word::Subject))?,
+            subject: record::read_value(self.record(Word::PropertyId))?,
             termination,
             was_told_to_end: false,
             is_certain: false,
@@ -180,12 +180,12 @@ pub(crate) struct Lease(pub(crate) Slot);
 
 impl Lease {
     /// `None` if there is nothing to watch for, or no supervisor.
-    pub(crate) fn take(subject: &Subject, config: &Config) -> Option<Self> {
+    pub(crate) fn take(subject: &PropertyId, config: &Config) -> Option<Self> {
         (config.catch_crashes || config.timeout.is_some()).then_some(())?;
         let is_free = |slot: &Slot| slot.word(Word::IsTaken).swap(1, SeqCst) == 0;
         let slot = Slot::table(*MEMORY.get()?).find(is_free)?;
         slot.table[TAKEN].fetch_max(slot.index as u64 + 1, SeqCst);
-        slot.write(Word::Subject, subject);
+        slot.write(Word::PropertyId, subject);
         slot.write(Word::Input, &false);
         slot.keep(&Vec::new());
         for word in [Word::Phase, Word::Valid, Word::Slowest, Word::Done, Word::Skipped] {

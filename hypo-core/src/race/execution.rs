@@ -9,7 +9,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
-use super::history::{History, Log};
+use super::history::{History, Journal};
 use super::lane::{Job, Lane, SendJob};
 use super::lines::{self, Line};
 use super::lock;
@@ -199,7 +199,7 @@ impl Execution<'_> {
             );
         }
         #[allow(clippy::arc_with_non_send_sync, reason = "`Threads::new` has the argument")]
-        let log = Arc::new(Log::new(tasks.len()));
+        let log = Arc::new(Journal::new(tasks.len()));
         let mut observer = Observer {
             log: Arc::clone(&log),
             stall: Stall::new(self.patience, care),
@@ -222,7 +222,7 @@ impl Execution<'_> {
 
 /// The test's own thread, while the calls are being made.
 pub(super) struct Observer<'a, 'd> {
-    pub(super) log: Arc<Log>,
+    pub(super) log: Arc<Journal>,
     pub(super) stall: Stall<'a>,
     pub(super) schedules: &'a mut Schedules,
     trace: &'a mut Trace,

@@ -77,14 +77,14 @@ pub(super) enum CallState {
 
 /// One call. Its times count the starts and ends of all calls.
 #[derive(Default)]
-pub(super) struct Operation {
+pub(super) struct TimedCall {
     pub(super) state: CallState,
     pub(super) start: u64,
     /// `u64::MAX` if it has begun and not ended.
     pub(super) end: u64,
 }
 
-impl Operation {
+impl TimedCall {
     pub(super) fn reply(&self) -> Option<&Reply> {
         if let CallState::Returned(reply) = &self.state { Some(reply) } else { None }
     }
@@ -103,14 +103,14 @@ impl Operation {
 }
 
 /// Where the threads write the [`History`] of an execution that is under way.
-pub(super) struct Log {
+pub(super) struct Journal {
     clock: AtomicU64,
     /// Each has a lock of its own, so that threads never wait for one another here.
-    pub(super) calls: Vec<Mutex<Operation>>,
+    pub(super) calls: Vec<Mutex<TimedCall>>,
     pub(super) panic: Mutex<Option<Box<dyn Any + Send>>>,
 }
 
-impl Log {
+impl Journal {
     pub(super) fn new(calls: usize) -> Self {
         let calls = (0..calls).map(|_| Mutex::default()).collect();
         Self { clock: AtomicU64::new(0), calls, panic: Mutex::new(None) }
@@ -152,7 +152,7 @@ impl Log {
 #[derive(Default)]
 pub(super) struct History {
     /// One for each call of the program.
-    pub(super) calls: Vec<Operation>,
+    pub(super) calls: Vec<TimedCall>,
     /// The calls that were made one at a time, before any others.
     pub(super) sequence: Vec<usize>,
     /// The payload of the first panic.
@@ -186,13 +186,13 @@ impl History {
     /// Whether another call was under way at some moment of `call`.
     pub(super) fn overlaps_another(&self, call: usize) -> bool {
         let own = &self.calls[call];
-        let overlaps = |(at, other): (usize, &Operation)| {
+        let overlaps = |(at, other): (usize, &TimedCall)| {
             at != call && other.was_made() && other.start < own.end && own.start < other.end
         };
         own.was_made() && self.calls.iter().enumerate().any(overlaps)
     }
 
     pub(super) fn has_unfinished(&self) -> bool {
-        self.calls.iter().any(Operation::is_unfinished)
+        self.calls.iter().any(TimedCall::is_unfinished)
     }
 }

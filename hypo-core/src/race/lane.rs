@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 
-use super::history::{CallState, Log, Reply};
+use super::history::{CallState, Journal, Reply};
 use super::lock;
 use crate::scheduler;
 use crate::util::panics::ignoring_panics;
@@ -66,7 +66,7 @@ impl<'a> Lane<'a> {
     /// Polls the current call once. `choose` picks a number below the one that it is given.
     pub(super) fn poll(
         &mut self,
-        log: &Log,
+        log: &Journal,
         waker: &Waker,
         choose: &mut dyn FnMut(usize) -> usize,
     ) -> Polled {

@@ -1,6 +1,6 @@
 //! A history as the report shows it.
 
-use super::history::{CallState, History, Operation};
+use super::history::{CallState, History, TimedCall};
 use super::plan::CallPlan;
 use crate::draw::example::with_stack;
 use crate::scheduler::Pause;
@@ -41,7 +41,7 @@ pub(super) fn planned(plan: &CallPlan, sequence: &[usize]) -> Vec<Line> {
 
 impl Line {
     /// The line with what became of its call, unless that was never made.
-    pub(super) fn completed(mut self, plan: &CallPlan, operation: &Operation) -> Option<Self> {
+    pub(super) fn completed(mut self, plan: &CallPlan, operation: &TimedCall) -> Option<Self> {
         let is_blocking = plan.0[self.call].rule.is_blocking;
         self.ending = match (&operation.state, self.thread) {
             (CallState::NotMade, _) => return None,

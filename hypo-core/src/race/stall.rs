@@ -13,9 +13,9 @@ use std::time::Duration;
 use super::lock;
 use super::snapshot::Snapshot;
 use crate::draw::context::is_alone;
+use crate::os::spawn::spawn;
 use crate::os::threads::{Activity, Thread};
 use crate::util::clock::Instant;
-use crate::util::spawn::spawn;
 
 const fn millis(count: u64) -> Duration {
     Duration::from_millis(count)

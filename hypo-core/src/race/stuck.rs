@@ -13,8 +13,8 @@ use std::time::Duration;
 use super::lock;
 use super::snapshot::Snapshot;
 use crate::draw::context;
+use crate::os::spawn::spawn;
 use crate::os::threads::{Activity, Thread};
-use crate::util::spawn::spawn;
 
 const MESSAGE: &str = "deadlock: this awaits something that nothing will wake. No timer is set, and \
                        every thread waits for another.";

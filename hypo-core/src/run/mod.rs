@@ -31,7 +31,7 @@ use crate::draw::data::Data;
 use crate::exec::{Executor, Local};
 use crate::output::observe;
 use crate::process::isolate::worker;
-use crate::process::rescue::{Subject, case};
+use crate::process::rescue::{PropertyId, case};
 use crate::process::role::Role;
 use crate::process::slot::{Lease, Slot, Supervised};
 use crate::util::libtest;
@@ -87,7 +87,7 @@ fn test<'a>(
     }
     let names = libtest::names(&property.identity.path());
     let run_start = config.observe.as_ref().map(|_| observe::run_start(None));
-    let lease = Lease::take(&Subject { names, run_start }, config);
+    let lease = Lease::take(&PropertyId { names, run_start }, config);
     local.cursor = lease.as_ref().map(Lease::cursor);
     let router = Router::new(property, config, local);
     let mut executor: Box<dyn Executor> = if config.jobs > 1 && libtest::role().is_none() {

@@ -12,7 +12,7 @@ use crate::output::observe::Observations;
 use crate::output::report;
 use crate::output::statistics::Statistics;
 use crate::phases::search::{Finding, Listener, Shrinking};
-use crate::process::rescue::Known;
+use crate::process::rescue::EarlierFailure;
 use crate::process::slot::Slot;
 use crate::util::clock::Instant;
 use crate::util::terminal;
@@ -30,7 +30,7 @@ pub(super) struct Recorder<'a> {
     progress: Option<Progress>,
     slot: Option<Slot>,
     /// The findings as the slot has them, and when it was last written.
-    known: (Vec<Known>, Instant),
+    known: (Vec<EarlierFailure>, Instant),
     /// Whether the examples are kept inputs and their edits, which are counted apart.
     pub(super) is_running_kept: bool,
     is_searching_faults: bool,
@@ -59,7 +59,7 @@ impl<'a> Recorder<'a> {
             || written.elapsed() >= SUPERVISOR_INTERVAL;
         if is_due {
             let &Finding { phase, found_after, .. } = finding;
-            let new = Known { tokens: finding.record.tokens.clone(), phase, found_after };
+            let new = EarlierFailure { tokens: finding.record.tokens.clone(), phase, found_after };
             if index < known.len() {
                 known[index] = new
             } else {

@@ -8,7 +8,6 @@ pub(crate) mod platform;
 pub(crate) mod rng;
 pub(crate) mod seen;
 pub(crate) mod sorting;
-pub(crate) mod spawn;
 pub(crate) mod terminal;
 pub(crate) mod wire;
 #[cfg(feature = "toml")]

@@ -23,7 +23,7 @@ pub(crate) fn root(package_root: &Path) -> Option<PathBuf> {
 }
 
 /// A package of a workspace.
-pub(crate) struct Member {
+pub(crate) struct WorkspaceMember {
     pub(crate) root: PathBuf,
     /// The paths given for its library and binaries.
     pub(crate) entry_files: Vec<PathBuf>,
@@ -32,7 +32,7 @@ pub(crate) struct Member {
 }
 
 /// The package itself, then the members that it depends on, then the other members.
-pub(crate) fn members(package_root: &Path) -> Vec<Member> {
+pub(crate) fn members(package_root: &Path) -> Vec<WorkspaceMember> {
     let root = root(package_root).unwrap_or_else(|| package_root.to_owned());
     let workspace = Manifest::read(&root).unwrap_or_default();
     let mut listed = Vec::new();
@@ -45,7 +45,7 @@ pub(crate) fn members(package_root: &Path) -> Vec<Member> {
             && !workspace.excludes(path)
     };
 
-    let mut members: Vec<Member> = Vec::new();
+    let mut members: Vec<WorkspaceMember> = Vec::new();
     // A stack of the packages still to visit, so they are pushed in reverse order.
     let mut pending = Vec::new();
     for path in listed.iter().rev() {
@@ -67,7 +67,7 @@ pub(crate) fn members(package_root: &Path) -> Vec<Member> {
                 pending.push((path.clone(), is_needed));
             }
         }
-        members.push(Member { root, entry_files: manifest.entry_files, is_needed });
+        members.push(WorkspaceMember { root, entry_files: manifest.entry_files, is_needed });
     }
     members
 }

@@ -46,11 +46,11 @@ pub(super) struct Joined {
     /// For an argument: the log, and this value's number in it.
     pub(super) owner: Option<(Arc<Log>, usize)>,
     pub(super) plan: Vec<Fault>,
-    counts: Mutex<Counts>,
+    counts: Mutex<SourceCounts>,
 }
 
 #[derive(Default)]
-pub(super) struct Counts {
+pub(super) struct SourceCounts {
     /// How many streams, futures and closures there have been.
     sources: [u32; 3],
     /// The calls of `fails`, by label.
@@ -212,7 +212,8 @@ impl Faults {
                 log.tell(&format_args!("A new search of its faults found {found}."));
             }
         }
-        let counts = Mutex::new(Counts { times: vec![0; plan.len()], ..Counts::default() });
+        let counts =
+            Mutex::new(SourceCounts { times: vec![0; plan.len()], ..SourceCounts::default() });
         Joined { owner, plan, counts }
     }
 
@@ -220,7 +221,7 @@ impl Faults {
         self.0.joined.get_or_init(|| self.join(None))
     }
 
-    pub(super) fn counts(&self) -> MutexGuard<'_, Counts> {
+    pub(super) fn counts(&self) -> MutexGuard<'_, SourceCounts> {
         self.joined().counts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -19,7 +19,7 @@ pub(super) use reading::read_image;
 
 use super::disk::{DiskImage, FileLog, InodeId, OperationKind};
 use crate::os::intercept::{self, CallError, FileCall, Intercepted, files};
-use crate::util::spawn::spawn_or_panic;
+use crate::os::spawn::spawn_or_panic;
 use crate::util::wire::wire_struct;
 
 /// The most that one run may write. Each write counts with the whole pages that it touches.

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU16, AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
 use std::{ptr, slice};
 
-use super::runtime::{Listener, RUNTIME};
+use super::runtime::{Callbacks, RUNTIME};
 
 /// Names a comparison in the code. It is a hash, and the same in each run of one binary.
 pub(crate) type Site = u16;
@@ -78,7 +78,7 @@ impl SiteCounts {
 
 /// The comparisons of one example.
 #[derive(Default)]
-pub(crate) struct Trace {
+pub(crate) struct Comparisons {
     pub(crate) numbers: Vec<Compare>,
     pub(crate) strings: Vec<ByteCompare>,
     /// The sites that were reached.
@@ -92,18 +92,18 @@ struct Recording {
     /// Counts the recordings, so that `counts` need not be cleared for each.
     round: AtomicU16,
     counts: [AtomicU32; SITES],
-    sites: List<AtomicU16, SITES>,
+    sites: FixedVec<AtomicU16, SITES>,
     /// The site, place and width of each comparison, then its two sides.
-    numbers: List<[AtomicU64; 3], MOST_NUMBERS>,
+    numbers: FixedVec<[AtomicU64; 3], MOST_NUMBERS>,
     strings: Mutex<Vec<ByteCompare>>,
 }
 
-struct List<T, const N: usize> {
+struct FixedVec<T, const N: usize> {
     len: AtomicUsize,
     items: [T; N],
 }
 
-impl<T, const N: usize> List<T, N> {
+impl<T, const N: usize> FixedVec<T, N> {
     /// The place for one more item, unless it is full.
     #[inline]
     fn grow(&self) -> Option<&T> {
@@ -118,9 +118,9 @@ impl<T, const N: usize> List<T, N> {
 
 static RECORDING: Recording = Recording::new();
 
-static LISTENER: Listener = Listener { numbers, switch, bytes };
+static LISTENER: Callbacks = Callbacks { numbers, switch, bytes };
 
-impl Trace {
+impl Comparisons {
     /// Replaces this trace with that of `work`, which must not unwind.
     pub(crate) fn record<T>(&mut self, work: impl FnOnce() -> T) -> T {
         RECORDING.begin();
@@ -168,8 +168,11 @@ impl Recording {
         Self {
             round: AtomicU16::new(0),
             counts: [const { AtomicU32::new(0) }; SITES],
-            sites: List { len: AtomicUsize::new(0), items: [const { AtomicU16::new(0) }; SITES] },
-            numbers: List {
+            sites: FixedVec {
+                len: AtomicUsize::new(0),
+                items: [const { AtomicU16::new(0) }; SITES],
+            },
+            numbers: FixedVec {
                 len: AtomicUsize::new(0),
                 items: [const { [const { AtomicU64::new(0) }; 3] }; MOST_NUMBERS],
             },
@@ -267,7 +270,7 @@ unsafe extern "C" fn bytes(a: *const u8, b: *const u8, len: usize, site: usize) 
 mod tests {
     use super::*;
 
-    fn record(trace: &mut Trace, recording: &Recording, work: impl FnOnce(&Recording)) {
+    fn record(trace: &mut Comparisons, recording: &Recording, work: impl FnOnce(&Recording)) {
         recording.begin();
         work(recording);
         trace.take_from(recording);
@@ -276,7 +279,7 @@ mod tests {
     #[test]
     fn a_streak_ends_at_the_first_difference_and_no_count_outlives_its_trace() {
         static OWN: Recording = Recording::new();
-        let mut trace = Trace::default();
+        let mut trace = Comparisons::default();
         record(&mut trace, &OWN, |recording| {
             recording.add_strings(7, b"magic", b"maxic");
             recording.add(7, 8, 0x101, 0x201);
@@ -291,7 +294,7 @@ mod tests {
     #[test]
     fn a_long_loop_is_cut_short_but_its_late_match_counts() {
         static OWN: Recording = Recording::new();
-        let mut trace = Trace::default();
+        let mut trace = Comparisons::default();
         record(&mut trace, &OWN, |own| (0..1000).for_each(|value| own.add(1, 64, 999, value)));
         assert_eq!(trace.numbers.len(), usize::from(PER_SITE));
         assert!(trace.counts(1).any_equal);
@@ -300,7 +303,7 @@ mod tests {
     #[test]
     fn a_full_recording_does_not_grow() {
         static OWN: Recording = Recording::new();
-        let mut trace = Trace::default();
+        let mut trace = Comparisons::default();
         record(&mut trace, &OWN, |own| {
             (0..=Site::MAX).for_each(|site| own.add_strings(site, b"a", b"b"))
         });

@@ -12,5 +12,5 @@ mod runtime;
 
 #[cfg(target_os = "linux")]
 pub(crate) use blocks::Blocks;
-pub(crate) use compares::{ByteCompare, Compare, Site, Trace};
+pub(crate) use compares::{ByteCompare, Compare, Comparisons, Site};
 pub(crate) use counters::Counters;

@@ -10,12 +10,12 @@ pub(super) struct Runtime {
     /// Likewise the ends of the table that tells where the code of each counter is.
     pub(super) blocks: [AtomicPtr<[usize; 2]>; 2],
     /// Receives the comparisons, unless it is null.
-    pub(super) listener: AtomicPtr<Listener>,
+    pub(super) listener: AtomicPtr<Callbacks>,
 }
 
 /// The runtime never calls these from within one another. `site` is the caller's address.
 #[repr(C)]
-pub(super) struct Listener {
+pub(super) struct Callbacks {
     /// Only the low `bits` of `a` and `b` mean anything.
     pub(super) numbers: extern "C" fn(a: u64, b: u64, site: usize, bits: u32),
     /// `cases` points to the number of cases, their width in bits, and the cases.

@@ -16,7 +16,7 @@ use std::sync::{Arc, mpsc};
 pub(crate) use calls::{FileCall, Offset};
 use libc::{c_long, sock_filter};
 
-use crate::util::spawn::spawn;
+use super::spawn::spawn;
 
 // From linux/seccomp.h and linux/audit.h. Older releases of the `libc` crate lack them.
 const SET_MODE_FILTER: c_long = 1;

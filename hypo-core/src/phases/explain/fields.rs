@@ -61,7 +61,7 @@ fn describe_if_free(
     index: usize,
     original: &Outcome,
     argument: usize,
-    field: &Field,
+    field: &FieldTokens,
 ) -> Option<String> {
     let text = debug_of(original, argument).filter(|text| text.len() <= LONGEST_TEXT)?;
     let (tokens, started) = (&original.record.tokens, Instant::now());
@@ -70,7 +70,7 @@ fn describe_if_free(
         let random = Input::random(Plan { seed: search.seed, index: number });
         let donor =
             search.executor.run(Input { tokens: &tokens[..field.start], ..random }, PREVIEW);
-        let is_same = |other: &Field| (other.start, other.name) == (field.start, field.name);
+        let is_same = |other: &FieldTokens| (other.start, other.name) == (field.start, field.name);
         let redrawn = fields_of(&donor).into_iter().find(is_same);
         let Some(new) = redrawn.and_then(|new| donor.record.tokens.get(new.start..new.end)) else {
             continue;
@@ -97,7 +97,7 @@ fn describe_if_free(
 }
 
 /// A field of a derived type, and where its tokens are in the record.
-struct Field {
+struct FieldTokens {
     /// Its name, or its position in a tuple.
     name: &'static str,
     start: usize,
@@ -105,9 +105,10 @@ struct Field {
 }
 
 /// The fields of an example that was shown, in the order in which they began.
-fn fields_of(outcome: &Outcome) -> Vec<Field> {
+fn fields_of(outcome: &Outcome) -> Vec<FieldTokens> {
     // For each field that has not ended: its index, and the names of the fields that follow it.
-    let (mut fields, mut open) = (Vec::<Field>::new(), Vec::<(usize, SplitWhitespace<'_>)>::new());
+    let (mut fields, mut open) =
+        (Vec::<FieldTokens>::new(), Vec::<(usize, SplitWhitespace<'_>)>::new());
     for &(at, annotation) in &outcome.shown.annotations {
         let mut names = match (annotation, open.pop_if(|_| annotation == Annotation::EndField)) {
             (Annotation::Fields(names), _) => names.split_whitespace(),
@@ -119,7 +120,7 @@ fn fields_of(outcome: &Outcome) -> Vec<Field> {
         };
         if let Some(name) = names.next() {
             open.push((fields.len(), names));
-            fields.push(Field { name, start: at, end: at });
+            fields.push(FieldTokens { name, start: at, end: at });
         }
     }
     fields

@@ -11,7 +11,7 @@ use crate::choice::{Choice, Constraint, Draft, Label, SpanKind, SpanTree, Token}
 use crate::config::Shape;
 use crate::draw::rules::Milestone;
 use crate::exec::Outcome;
-use crate::phases::archive::{Archive, Candidate, Niche};
+use crate::phases::archive::{Archive, Claim, Niche};
 use crate::sample::Plan;
 use crate::util::rng::Rng;
 
@@ -29,18 +29,18 @@ const RARITY: u64 = 4;
 const PATIENCE: u64 = 16;
 
 /// The simplest program known to reach a milestone.
-struct Reached {
+struct Witness {
     milestone: Milestone,
     /// The milestone takes at least this many steps. In a plain list of operations, nothing tells
     /// which step reached it, so that is found by bisection.
     at_least: usize,
-    program: Program,
+    program: KeptProgram,
     plan: Plan,
 }
 
 /// Recording every program of a machine would cost more than running the rare ones twice.
 #[derive(Clone)]
-enum Program {
+enum KeptProgram {
     /// It is the random example of its plan.
     Random,
     /// That example has been proposed, in order to record it.
@@ -57,7 +57,7 @@ pub(super) struct Frontier {
     has_events: bool,
     random_examples: u64,
     /// Each milestone is a feature, and a program's cost is its number of steps.
-    entries: Archive<Reached>,
+    entries: Archive<Witness>,
     /// For each niche, how many random programs have reached its milestone.
     by_chance: Vec<u64>,
     /// The niche whose list was just cut short, its `at_least`, and the steps that were left.
@@ -109,7 +109,7 @@ impl Frontier {
         (self.listens() && random_examples >= WARM_UP).then_some(())?;
         let is_rare = |&(index, niche): &(usize, &Niche)| {
             let entry = self.entries.get(niche.owner);
-            !matches!(entry.program, Program::Requested)
+            !matches!(entry.program, KeptProgram::Requested)
                 && (entry.milestone.score.is_some()
                     || self.by_chance[index] * RARITY <= random_examples)
         };
@@ -120,10 +120,10 @@ impl Frontier {
         let quarters = if picks < PATIENCE { 3 } else { 1 };
         (self.rng.below(4) < quarters).then_some(())?;
         let entry = self.entries.get_mut(owner);
-        let (Reached { milestone, at_least, plan, .. }, program) = (&*entry, entry.program.clone());
+        let (Witness { milestone, at_least, plan, .. }, program) = (&*entry, entry.program.clone());
         let (steps, at_least, plan) = (milestone.steps, *at_least, *plan);
-        let Program::Recorded(program) = &program else {
-            entry.program = Program::Requested;
+        let KeptProgram::Recorded(program) = &program else {
+            entry.program = KeptProgram::Requested;
             // The recorded run then takes the niche, though it has no fewer steps.
             self.entries.niches[index].cost = u64::MAX;
             return Some((Vec::new(), plan));
@@ -173,8 +173,8 @@ impl Frontier {
                 steps.map(|_| true).or((self.random_examples >= patience).then_some(false));
         }
         let (program, steps) = match (tree, steps) {
-            (Some(tree), Some(steps)) => (Program::Recorded(Rc::new(tree)), steps),
-            (None, _) if self.is_machine => (Program::Random, usize::MAX),
+            (Some(tree), Some(steps)) => (KeptProgram::Recorded(Rc::new(tree)), steps),
+            (None, _) if self.is_machine => (KeptProgram::Random, usize::MAX),
             _ => return,
         };
         let events = remarks.events.iter().filter(|_| !self.is_machine);
@@ -182,16 +182,16 @@ impl Frontier {
         for &milestone in remarks.milestones.iter().chain(&events) {
             let milestone = Milestone { steps: milestone.steps.min(steps), ..milestone };
             let at_least = if self.is_machine { milestone.steps } else { 0 };
-            self.add(Reached { milestone, at_least, program: program.clone(), plan }, is_random);
+            self.add(Witness { milestone, at_least, program: program.clone(), plan }, is_random);
         }
     }
 
-    fn add(&mut self, entry: Reached, is_random: bool) {
+    fn add(&mut self, entry: Witness, is_random: bool) {
         let (Milestone { key, steps, score }, known) = (entry.milestone, self.by_chance.len());
         let index = self.entries.find(key).unwrap_or(known);
         if index < MOST_MILESTONES {
             let (scores, cost) = (&[(key, score.unwrap_or_default())], steps as u64);
-            self.entries.offer(Candidate { scores, cost, ..Candidate::default() }, || entry);
+            self.entries.offer(Claim { scores, cost, ..Claim::default() }, || entry);
             self.by_chance.resize(self.entries.niches.len(), 0);
             self.by_chance[index] += u64::from(is_random);
         }

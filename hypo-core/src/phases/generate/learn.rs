@@ -31,7 +31,7 @@ pub(super) struct Learner {
     donors: Vec<Parent>,
     /// The last edited example, if it was rejected.
     near_miss: Option<Parent>,
-    random: Tally,
+    random: RandomOutcomes,
     /// How many inputs it has proposed, and how many of them were valid.
     proposed: u64,
     proposed_valid: u64,
@@ -51,7 +51,7 @@ pub(super) enum Kind {
 
 /// What came of the plain random examples.
 #[derive(Default)]
-struct Tally {
+struct RandomOutcomes {
     valid: u64,
     /// Those that were rejected, or in which a filter took a smaller value than it refused.
     refused: u64,
@@ -70,7 +70,7 @@ impl Learner {
             limits: Limits::default(),
             donors: Vec::new(),
             near_miss: None,
-            random: Tally::default(),
+            random: RandomOutcomes::default(),
             proposed: 0,
             proposed_valid: 0,
         }
@@ -83,7 +83,7 @@ impl Learner {
 
     /// Whether a fifth of the random examples are refused. Other properties pay nothing.
     pub(super) fn is_active(&self) -> bool {
-        let Tally { valid, refused, recorded, .. } = self.random;
+        let RandomOutcomes { valid, refused, recorded, .. } = self.random;
         refused >= 2 && 4 * refused >= valid && (recorded < TRIAL || self.is_wasteful())
     }
 
@@ -98,7 +98,7 @@ impl Learner {
         self.random.valid
     }
 
-    /// Tally random examples that passed in a burst.
+    /// Counts random examples that passed in a burst.
     pub(super) fn count_valid(&mut self, count: u64) {
         self.random.valid += count;
     }
@@ -106,7 +106,7 @@ impl Learner {
     /// The next input, unless it should be the next plain random one.
     pub(super) fn propose(&mut self) -> Option<(Vec<Token>, Plan, Kind)> {
         // Where learning does not help, it soon falls back to one input in eight.
-        let Tally { valid, refused, .. } = self.random;
+        let RandomOutcomes { valid, refused, .. } = self.random;
         let allowed = 500 + 64 * (valid + self.proposed_valid) + refused / 8;
         (self.is_active() && self.proposed < allowed).then_some(())?;
         let proposal = self.next_proposal()?;
@@ -189,8 +189,8 @@ impl Learner {
     }
 }
 
-impl Tally {
-    /// Tally an example that recorded `len` choices, or none.
+impl RandomOutcomes {
+    /// Counts an example that recorded `len` choices, or none.
     fn add(&mut self, is_valid: bool, len: usize, filtered: usize) {
         self.valid += u64::from(is_valid);
         self.refused += u64::from(!is_valid || filtered > 0);

@@ -18,7 +18,7 @@ const HEAD_START: u64 = 16;
 #[derive(Default)]
 pub(super) struct Limits {
     /// The upper and then the lower limit of each integer.
-    limits: Vec<Limit>,
+    limits: Vec<LearntLimit>,
     /// The limit and the value of the probe that is running.
     probing: Option<(usize, i128)>,
     examples: u64,
@@ -26,7 +26,7 @@ pub(super) struct Limits {
 }
 
 /// What is known of one limit. For a lower limit the values are negated, so that one search serves both.
-struct Limit {
+struct LearntLimit {
     /// The greatest valid value, the example that had it, and the index of its token in that example.
     valid: i128,
     tokens: Vec<Token>,
@@ -44,11 +44,11 @@ impl Limits {
         {
             return None;
         }
-        let is_open = |limit: &Limit| {
+        let is_open = |limit: &LearntLimit| {
             (-FURTHEST..FURTHEST).contains(&limit.valid) && limit.valid + 1 < limit.refused
         };
         let index = self.limits.iter().position(is_open)?;
-        let Limit { valid, tokens, token, refused } = &self.limits[index];
+        let LearntLimit { valid, tokens, token, refused } = &self.limits[index];
         let value = valid + (refused.saturating_sub(*valid) / 2).min(valid.abs() + 16);
         let mut tokens = tokens.clone();
         tokens[*token] = Token::Choice(Choice::Int(if index % 2 == 0 { value } else { -value }));
@@ -104,7 +104,7 @@ impl Limits {
         }
         let refused = known.map(|known| known.refused).filter(|&refused| refused > valid);
         let refused = refused.unwrap_or(end.saturating_add(1));
-        let limit = Limit { valid, tokens: tokens.to_vec(), token, refused };
+        let limit = LearntLimit { valid, tokens: tokens.to_vec(), token, refused };
         match self.limits.get_mut(index) {
             Some(known) => *known = limit,
             None => self.limits.push(limit),

@@ -14,7 +14,7 @@ const MOST_PER_VALID: u64 = 16;
 
 /// An input that is waiting for its turn.
 pub(super) struct Proposal {
-    source: Source,
+    source: Proposer,
     tokens: Vec<Token>,
     plan: Plan,
     record: bool,
@@ -22,7 +22,7 @@ pub(super) struct Proposal {
 
 /// Who proposed an input, and what it must be reminded of with the outcome.
 #[derive(Clone, Copy)]
-enum Source {
+enum Proposer {
     Random,
     Climber(Option<usize>),
     Frontier { is_cut: bool },
@@ -32,15 +32,15 @@ enum Source {
 impl Proposal {
     fn origin(&self) -> Origin {
         match self.source {
-            Source::Random => Origin::Random,
-            Source::Climber(_) => Origin::Target,
-            Source::Frontier { .. } | Source::Learner(_) => Origin::Learned,
+            Proposer::Random => Origin::Random,
+            Proposer::Climber(_) => Origin::Target,
+            Proposer::Frontier { .. } | Proposer::Learner(_) => Origin::Learned,
         }
     }
 
     fn input(&self) -> Input<'_> {
         // A filter that tried again would put a random value in the place of an edited one.
-        let strict = matches!(self.source, Source::Learner(_)) && !self.tokens.is_empty();
+        let strict = matches!(self.source, Proposer::Learner(_)) && !self.tokens.is_empty();
         Input { tokens: &self.tokens, strict, ..Input::random(self.plan) }
     }
 }
@@ -85,15 +85,15 @@ impl Generation<'_, '_> {
             self.expect(learns);
         }
         let Some(proposal) = self.waiting.pop_front() else { return Ok(()) };
-        if let Source::Climber(proposer) = proposal.source {
+        if let Proposer::Climber(proposer) = proposal.source {
             self.climbers.proposer = proposer;
         }
         let outcome = self.single(proposal.origin(), proposal.input(), proposal.record)?;
         match proposal.source {
-            Source::Random => self.learner.learn(outcome, proposal.plan, learn::Kind::Random),
-            Source::Learner(kind) => self.learner.learn(outcome, proposal.plan, kind),
-            Source::Frontier { is_cut: true } => self.frontier.settle_cut(),
-            Source::Frontier { .. } | Source::Climber(_) => {}
+            Proposer::Random => self.learner.learn(outcome, proposal.plan, learn::Kind::Random),
+            Proposer::Learner(kind) => self.learner.learn(outcome, proposal.plan, kind),
+            Proposer::Frontier { is_cut: true } => self.frontier.settle_cut(),
+            Proposer::Frontier { .. } | Proposer::Climber(_) => {}
         }
         Ok(())
     }
@@ -120,23 +120,23 @@ impl Generation<'_, '_> {
         let was_cutting = self.frontier.is_cutting();
         if let Some((tokens, plan)) = self.climbers.propose(self.search.valid, 2) {
             Proposal {
-                source: Source::Climber(self.climbers.proposer.take()),
+                source: Proposer::Climber(self.climbers.proposer.take()),
                 tokens,
                 plan,
                 record: true,
             }
         } else if let Some((tokens, plan)) = self.frontier.propose() {
             let is_cut = self.frontier.is_cutting() && !was_cutting;
-            Proposal { source: Source::Frontier { is_cut }, tokens, plan, record: true }
+            Proposal { source: Proposer::Frontier { is_cut }, tokens, plan, record: true }
         } else if let Some((tokens, plan, kind)) = self.learner.propose() {
-            Proposal { source: Source::Learner(kind), tokens, plan, record }
+            Proposal { source: Proposer::Learner(kind), tokens, plan, record }
         } else {
             self.random(record)
         }
     }
 
     fn random(&mut self, record: bool) -> Proposal {
-        Proposal { source: Source::Random, tokens: Vec::new(), plan: self.take_plan(), record }
+        Proposal { source: Proposer::Random, tokens: Vec::new(), plan: self.take_plan(), record }
     }
 
     /// Tells the executor of the inputs that are waiting, and of the random ones after them unless

@@ -54,7 +54,7 @@ impl<'a> Mutation<'a> {
             tokens.extend_from_slice(source.tokens(part));
         }
         if let Some(&(_, source, model)) = integers.get(self.rng.index(integers.len())) {
-            let role = Role::of(source, model, self.rng.one_in(2));
+            let role = IntegerGroup::of(source, model, self.rng.one_in(2));
             integers.retain(|&(_, source, slot)| role.includes(source, slot));
             let Some((mut value, step)) = self.numbering(&role, integers.len(), at) else {
                 return tokens;
@@ -71,7 +71,7 @@ impl<'a> Mutation<'a> {
     /// on either side of `at`. That is likelier if the present ones rise, and rare if they repeat.
     fn numbering(
         &mut self,
-        role: &Role<'_>,
+        role: &IntegerGroup<'_>,
         count: usize,
         at: &Range<usize>,
     ) -> Option<(i128, i128)> {
@@ -127,12 +127,12 @@ fn integer(tree: &SpanTree, slot: usize) -> Option<i128> {
 }
 
 /// Integers that mean the same: those of one range, or of one field too.
-struct Role<'a> {
+struct IntegerGroup<'a> {
     constraint: &'a Constraint,
     field: Option<(u32, usize)>,
 }
 
-impl<'a> Role<'a> {
+impl<'a> IntegerGroup<'a> {
     fn of(tree: &'a SpanTree, slot: usize, by_field: bool) -> Self {
         Self { constraint: tree.constraint(slot), field: by_field.then(|| field(tree, slot)) }
     }
@@ -243,7 +243,7 @@ pub(super) fn set_integer(m: &mut Mutation<'_>) -> Option<()> {
         0 | 1 => range.origin.wrapping_add(m.few(64) as i128 - 1),
         2 | 3 => old.wrapping_add(m.rng.pick(&[1, 1, -1])),
         _ => {
-            let role = Role::of(tree, slot, false);
+            let role = IntegerGroup::of(tree, slot, false);
             let others = role.among(tree, &tree.values);
             m.rng.pick(&others).1.wrapping_add(m.rng.pick(&[0, 0, 0, 0, 1, -1]))
         }
@@ -257,7 +257,7 @@ pub(super) fn spread(m: &mut Mutation<'_>) -> Option<()> {
     let (tree, model) = (m.tree, m.integer_slot()?);
     let (least, by) = (integer(tree, model)?, m.rng.pick(&[1, 1, 2, 8, 256]));
     let multiplies = by > 1 && m.rng.one_in(2);
-    for (slot, old) in Role::of(tree, model, m.rng.one_in(2)).among(tree, &tree.values) {
+    for (slot, old) in IntegerGroup::of(tree, model, m.rng.one_in(2)).among(tree, &tree.values) {
         let added = if old >= least { by } else { 0 };
         let new = if multiplies { old.wrapping_mul(by) } else { old.wrapping_add(added) };
         m.draft.set(slot, Choice::Int(new));
@@ -274,7 +274,7 @@ pub(super) fn sort(m: &mut Mutation<'_>) -> Option<()> {
         |&outer: &usize| tree.nodes[outer].label == label || tree.nodes[outer].is(SpanKind::List);
     let whole = tree.ancestors(span).filter(is_whole).last()?;
     let slots = tree.values_in(&tree.nodes[whole].slots);
-    let own = Role::of(tree, model, m.rng.one_in(2)).among(tree, slots);
+    let own = IntegerGroup::of(tree, model, m.rng.one_in(2)).among(tree, slots);
     let mut values: Vec<i128> = own.iter().map(|&(_, value)| value).collect();
     (!values.is_sorted_by(|a, b| a < b)).then(|| sorting::sort(&mut values))?;
     let mut least = i128::MIN;

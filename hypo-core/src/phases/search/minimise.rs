@@ -45,7 +45,7 @@ impl Search<'_> {
             }
             let is_hang = self.findings[index].failure.is_hang();
             let attempts = self.findings[index].flaky.as_ref().map_or(1, Flaky::attempts);
-            let mut bug = Bug {
+            let mut bug = FindingUnderTest {
                 faults: FaultShrinker::new(self, index, attempts, started + limit),
                 search: self,
                 index,
@@ -93,7 +93,7 @@ impl Search<'_> {
 }
 
 /// The finding at `index`, as the test that the shrinker runs.
-struct Bug<'s, 'a> {
+struct FindingUnderTest<'s, 'a> {
     search: &'s mut Search<'a>,
     index: usize,
     started: Instant,
@@ -107,7 +107,7 @@ struct Bug<'s, 'a> {
     faults: Option<FaultShrinker>,
 }
 
-impl Bug<'_, '_> {
+impl FindingUnderTest<'_, '_> {
     /// Shrinks from `best`. If the example has faults, they and the other arguments take turns, since
     /// simpler arguments may need fewer faults.
     fn shrink(&mut self, mut best: Record) {
@@ -142,7 +142,7 @@ fn replayed(outcome: Outcome, fails: bool) -> Replayed {
     Replayed { record: outcome.record, result }
 }
 
-impl Subject for Bug<'_, '_> {
+impl Subject for FindingUnderTest<'_, '_> {
     fn preview(&mut self, candidate: Candidate<'_>) -> Option<Replayed> {
         let search = &mut *self.search;
         (search.shape == Shape::Plain)

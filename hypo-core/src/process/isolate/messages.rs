@@ -45,7 +45,7 @@ impl SavedInput {
 }
 
 /// A worker is sent an `Option` of this. `None` ends it.
-pub(super) struct Request {
+pub(super) struct WorkerRequest {
     pub(super) input: SavedInput,
     pub(super) options: RunOptions,
     /// Whether the parent tells repeats from new arguments, since it has other workers too.
@@ -56,13 +56,13 @@ pub(super) struct Request {
     pub(super) is_resumed: bool,
 }
 
-pub(super) enum Reply {
+pub(super) enum WorkerReply {
     /// The worker has prepared what it needs, such as its fixtures, or begins another run of a
     /// store. Timing starts anew.
     Ready,
     /// What it would mean from now on if the worker died in this example.
     IfItDies(Death),
-    Progress(Box<Progress>),
+    DrawnSoFar(Box<DrawnSoFar>),
     Noted(String),
     Panicked(Panic),
     /// The fingerprint of the arguments. The parent answers whether they are new.
@@ -74,7 +74,7 @@ pub(super) enum Reply {
 }
 
 /// What an example has drawn and shown since its last progress.
-pub(super) struct Progress {
+pub(super) struct DrawnSoFar {
     pub(super) tokens: Splice<Token>,
     /// `None` is the last set of characters again. Each character has one, and it may be large.
     pub(super) constraints: Splice<Option<Constraint>>,
@@ -102,8 +102,8 @@ pub(super) struct Done {
 
 wire_struct! {
     SavedInput { tokens, random, pinned, strict, max_choices }
-    Request { input, options, is_pooled, awaits_threads, is_resumed }
-    Progress { tokens, constraints, ranks, arguments, draws, annotations, program, in_fixture, reached_body }
+    WorkerRequest { input, options, is_pooled, awaits_threads, is_resumed }
+    DrawnSoFar { tokens, constraints, ranks, arguments, draws, annotations, program, in_fixture, reached_body }
     Done { verdict, remarks, draw_time, body_time, slowest_step, filtered, fingerprint }
     RunOptions { body, keep, timing, events, heading, burst, memory_limit }
     Plan { seed, index }
@@ -121,7 +121,7 @@ wire_struct! {
 }
 
 wire_enum! {
-    Reply { 0 Ready, 1 Progress(a), 2 Noted(a), 3 Panicked(a), 4 Done(a), 5 Claim(a), 6 Passed(a), 7 IfItDies(a) }
+    WorkerReply { 0 Ready, 1 DrawnSoFar(a), 2 Noted(a), 3 Panicked(a), 4 Done(a), 5 Claim(a), 6 Passed(a), 7 IfItDies(a) }
     Death { 0 Unexpected, 1 Explained(a), 2 Allowed(a), 3 Irrelevant }
     Token { 0 Open(a), 1 Close, 2 Choice(a), 3 Rank(a) }
     Choice { 0 Bool(a), 1 Int(a), 2 Float(a), 3 Char(a), 4 Name(a), 5 Annotation(a) }

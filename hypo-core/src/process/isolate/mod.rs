@@ -14,7 +14,7 @@ pub(crate) mod worker;
 use std::time::Duration;
 
 pub(crate) use messages::SavedInput;
-use messages::{Reply, Request};
+use messages::{WorkerReply, WorkerRequest};
 use process::{IsWanted, Worker};
 use progress::PartialOutcome;
 
@@ -125,7 +125,7 @@ impl Isolated {
     }
 
     /// A worker that has been given `request`.
-    fn send(&mut self, request: Request) -> Result<Worker, String> {
+    fn send(&mut self, request: WorkerRequest) -> Result<Worker, String> {
         let request = &Some(request);
         // A worker can die between examples, of a thread that an earlier one left behind.
         if let Some(mut worker) = self.worker.take()
@@ -164,7 +164,7 @@ impl Isolated {
             Some(bytes) if is_trial => Some(bytes.saturating_add(bytes / MARGIN)),
             _ => stated.or(refused.map(|_| LITTLE_MEMORY)),
         };
-        let request = Request {
+        let request = WorkerRequest {
             input: input.into(),
             options: RunOptions { memory_limit, ..options },
             is_pooled: pool.is_some(),
@@ -190,26 +190,26 @@ impl Isolated {
         let mut meaning = Death::Unexpected;
         while let Ok(reply) = worker.receive() {
             match reply {
-                Reply::Ready => {
+                WorkerReply::Ready => {
                     worker.time(limit);
                     panics.clear();
                 }
-                Reply::IfItDies(death) => meaning = death,
-                Reply::Claim(fingerprint) => {
+                WorkerReply::IfItDies(death) => meaning = death,
+                WorkerReply::Claim(fingerprint) => {
                     // If the worker has died, the next reply tells.
                     let _ = worker.send(&claim.as_mut().is_none_or(|claim| claim(fingerprint)));
                 }
-                Reply::Passed(fingerprint) => {
+                WorkerReply::Passed(fingerprint) => {
                     worker.time(limit);
                     passed.push(fingerprint);
                     if passed.len() > 4 {
                         worker.let_replies_gather();
                     }
                 }
-                Reply::Progress(progress) => partial.apply(*progress),
-                Reply::Noted(note) => partial.outcome.remarks.notes.push(note),
-                Reply::Panicked(panic) => panics.push(panic),
-                Reply::Done(done) => {
+                WorkerReply::DrawnSoFar(progress) => partial.apply(*progress),
+                WorkerReply::Noted(note) => partial.outcome.remarks.notes.push(note),
+                WorkerReply::Panicked(panic) => panics.push(panic),
+                WorkerReply::Done(done) => {
                     worker.rest();
                     self.slowest = self.slowest.max(done.body_time);
                     let output = (options.keep == Keep::Report).then(|| worker.output_of_run());

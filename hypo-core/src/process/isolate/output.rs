@@ -26,7 +26,7 @@ impl Output {
         command.stdout(writer.try_clone()?).stderr(writer.try_clone()?);
         let shared = Arc::<(Mutex<Vec<u8>>, Condvar)>::default();
         let output = Self { tail: Arc::clone(&shared), writer };
-        crate::util::spawn::spawn(
+        crate::os::spawn::spawn(
             std::thread::Builder::new().name("hypo output".to_owned()),
             Box::new(move || {
                 let mut piece = [0; 1 << 14];

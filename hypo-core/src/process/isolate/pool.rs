@@ -11,9 +11,9 @@ use std::time::Duration;
 
 use super::{Batch, Isolated, Membership, SavedInput};
 use crate::exec::{Input, RunOptions};
+use crate::os::spawn::spawn_or_panic;
 use crate::util::clock::Instant;
 use crate::util::seen::Seen;
-use crate::util::spawn::spawn_or_panic;
 
 /// An example that is no longer wanted gets this long to end, since a new worker is costly too.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -21,7 +21,7 @@ const PATIENCE: Duration = Duration::from_secs(1);
 /// A run to make.
 pub(crate) type Work<'a> = (Input<'a>, RunOptions);
 
-struct Job {
+struct Assignment {
     id: u64,
     input: SavedInput,
     options: RunOptions,
@@ -30,7 +30,7 @@ struct Job {
     result: Option<Result<Batch, String>>,
 }
 
-impl Job {
+impl Assignment {
     fn is(&self, work: Work<'_>) -> bool {
         (self.input.input(), self.options) == work
     }
@@ -38,7 +38,7 @@ impl Job {
 
 #[derive(Default)]
 struct Queue {
-    jobs: VecDeque<Job>,
+    jobs: VecDeque<Assignment>,
     last_id: u64,
     /// The arguments that some worker has begun to run.
     claimed: Seen,
@@ -46,35 +46,41 @@ struct Queue {
 }
 
 #[derive(Default)]
-struct Shared {
+struct PoolState {
     queue: Mutex<Queue>,
     added: Condvar,
     finished: Condvar,
 }
 
-impl Shared {
+impl PoolState {
     fn queue(&self) -> MutexGuard<'_, Queue> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A job that the caller must put in `queue`.
-    fn new_job(&self, queue: &mut Queue, (input, options): Work<'_>) -> Job {
+    fn new_job(&self, queue: &mut Queue, (input, options): Work<'_>) -> Assignment {
         self.added.notify_one();
         queue.last_id += 1;
-        Job { id: queue.last_id, input: input.into(), options, is_taken: false, result: None }
+        Assignment {
+            id: queue.last_id,
+            input: input.into(),
+            options,
+            is_taken: false,
+            result: None,
+        }
     }
 }
 
 /// A thread for each worker, and the jobs in the order in which they will be asked for.
 pub(crate) struct Pool {
-    shared: Arc<Shared>,
+    shared: Arc<PoolState>,
     threads: Vec<JoinHandle<()>>,
 }
 
 impl Pool {
     /// Starts `jobs` threads, each with an executor from `new`.
     pub(crate) fn new(jobs: usize, new: &dyn Fn() -> Isolated) -> Self {
-        let shared = Arc::<Shared>::default();
+        let shared = Arc::<PoolState>::default();
         let mut threads = Vec::new();
         for _ in 0..jobs {
             let (shared, isolated) = (Arc::clone(&shared), new());
@@ -125,7 +131,7 @@ impl Drop for Pool {
 }
 
 /// Gives jobs to one worker until the pool is closed.
-fn serve(shared: &Arc<Shared>, mut isolated: Isolated) {
+fn serve(shared: &Arc<PoolState>, mut isolated: Isolated) {
     let mut queue = shared.queue();
     while !queue.is_closed {
         let Some(job) = queue.jobs.iter_mut().find(|job| !job.is_taken) else {

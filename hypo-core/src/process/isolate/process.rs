@@ -8,13 +8,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{Builder, JoinHandle};
 use std::time::Duration;
 
-use super::messages::Reply;
+use super::messages::WorkerReply;
 use super::output::Output;
+use crate::os::spawn::spawn;
 use crate::os::{self, Channel, Child, Group, Termination};
 use crate::process::role;
 use crate::process::watchdog::{Running, watch};
 use crate::util::libtest;
-use crate::util::spawn::spawn;
 use crate::util::wire::Wire;
 
 /// How often a running example is timed. Shrinking a hang gives each as little as 40 ms.
@@ -30,13 +30,13 @@ const END_TIME: Duration = Duration::from_secs(10);
 pub(super) type IsWanted = Box<dyn FnMut() -> bool + Send>;
 
 /// What the thread that reads a worker's replies shares with its watchdog.
-struct Shared {
+struct Watched {
     child: Child,
     timing: Mutex<(Option<Running>, Option<IsWanted>)>,
     has_hung: AtomicBool,
 }
 
-impl Shared {
+impl Watched {
     fn timing(&self) -> MutexGuard<'_, (Option<Running>, Option<IsWanted>)> {
         self.timing.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -58,7 +58,7 @@ pub(super) struct Worker {
     requests: File,
     replies: BufReader<File>,
     output: Output,
-    shared: Arc<Shared>,
+    shared: Arc<Watched>,
     watchdog: Option<JoinHandle<()>>,
     /// How many things have been timed.
     timed: u64,
@@ -70,7 +70,7 @@ impl Worker {
         let mut worker = Self::spawn(names).map_err(|error| error.to_string())?;
         let limit = timeout.map(|timeout| timeout.max(START_TIME));
         worker.time(limit);
-        if let Ok(Reply::Ready) = worker.receive() {
+        if let Ok(WorkerReply::Ready) = worker.receive() {
             worker.rest();
             return Ok(worker);
         }
@@ -88,7 +88,7 @@ impl Worker {
         let mut command = libtest::command(names, &format!("{}{}", role::WORKER, names[0]))?;
         let output = Output::of(&mut command)?;
         let (child, Channel { reader, writer }) = Child::connect(Group::Own, command)?;
-        let shared = Arc::new(Shared { child, timing: Mutex::default(), has_hung: false.into() });
+        let shared = Arc::new(Watched { child, timing: Mutex::default(), has_hung: false.into() });
         let (theirs, builder) = (Arc::clone(&shared), Builder::new().name("hypo watchdog".into()));
         let watchdog = Some(spawn(builder, Box::new(move || theirs.watch()))?);
         let replies = BufReader::with_capacity(1 << 16, reader);
@@ -118,8 +118,8 @@ impl Worker {
     }
 
     /// An error means that the worker has died, or has been killed.
-    pub(super) fn receive(&mut self) -> io::Result<Reply> {
-        Reply::get(&mut self.replies)
+    pub(super) fn receive(&mut self) -> io::Result<WorkerReply> {
+        WorkerReply::get(&mut self.replies)
     }
 
     /// Waking for each reply of a burst would take a core from the workers.

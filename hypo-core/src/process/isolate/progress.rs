@@ -1,6 +1,6 @@
 //! Keeps a copy of a worker's example in the parent, by sending only what has changed.
 
-use super::messages::{Done, Progress, Splice};
+use super::messages::{Done, DrawnSoFar, Splice};
 use crate::choice::{CharSet, Constraint, Record, Token};
 use crate::draw::data::Shown;
 use crate::exec::Outcome;
@@ -23,7 +23,7 @@ impl Sent {
         record: &Record,
         shown: &Shown,
         reached_body: bool,
-    ) -> Progress {
+    ) -> DrawnSoFar {
         let [tokens, constraints, ranks, arguments, draws, annotations, program] = &mut self.lens;
         let (kept, added) = splice(constraints, &record.constraints);
         let abridge = |constraint| match &constraint {
@@ -32,7 +32,7 @@ impl Sent {
             }
             _ => Some(constraint),
         };
-        Progress {
+        DrawnSoFar {
             tokens: splice(tokens, &record.tokens),
             constraints: (kept, added.into_iter().map(abridge).collect()),
             ranks: splice(ranks, &record.ranks),
@@ -59,7 +59,7 @@ fn apply<T>(list: &mut Vec<T>, (kept, mut added): Splice<T>) {
 }
 
 impl PartialOutcome {
-    pub(super) fn apply(&mut self, progress: Progress) {
+    pub(super) fn apply(&mut self, progress: DrawnSoFar) {
         let Outcome { record, shown, reached_body, .. } = &mut self.outcome;
         let (kept, added) = progress.constraints;
         record.constraints.truncate(kept);

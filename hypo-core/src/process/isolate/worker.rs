@@ -5,7 +5,7 @@ use std::io::{self, BufReader, Write};
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::messages::{Done, RUN_BEGINS, RUN_ENDS, Reply, Request};
+use super::messages::{Done, RUN_BEGINS, RUN_ENDS, WorkerReply, WorkerRequest};
 use super::progress::Sent;
 use crate::config::settings::Config;
 use crate::draw::data::Data;
@@ -32,7 +32,7 @@ fn parent() -> MutexGuard<'static, Parent> {
 }
 
 impl Parent {
-    fn send(&mut self, replies: &[Reply]) {
+    fn send(&mut self, replies: &[WorkerReply]) {
         let mut bytes = Vec::new();
         let encoded = replies.iter().try_for_each(|reply| reply.put(&mut bytes));
         if encoded.and_then(|()| self.replies.write_all(&bytes)).is_err() {
@@ -54,16 +54,16 @@ pub(crate) fn serve(executor: &mut Local<'_>, config: &Config, root: &Path) {
     if config.catch_crashes {
         os::name_overflows();
     }
-    remarks::relay_notes(|note| parent().send(&[Reply::Noted(note.to_owned())]));
-    panics::relay(|panic| parent().send(&[Reply::Panicked(panic.clone())]));
+    remarks::relay_notes(|note| parent().send(&[WorkerReply::Noted(note.to_owned())]));
+    panics::relay(|panic| parent().send(&[WorkerReply::Panicked(panic.clone())]));
     executor.counts_all_threads = true;
-    parent().send(&[Reply::Ready]);
-    while let Ok(Some(request)) = receive::<Option<Request>>() {
+    parent().send(&[WorkerReply::Ready]);
+    while let Ok(Some(request)) = receive::<Option<WorkerRequest>>() {
         let is_random = request.input.input().random.is_some();
         if config.source_literals && request.options.timing == Timing::Short && is_random {
             // The scan may take longer than the example is given.
             source::of_package(root);
-            parent().send(&[Reply::Ready]);
+            parent().send(&[WorkerReply::Ready]);
         }
         parent().is_resumed = request.is_resumed;
         answer(executor, &request);
@@ -71,8 +71,8 @@ pub(crate) fn serve(executor: &mut Local<'_>, config: &Config, root: &Path) {
 }
 
 /// Runs the examples of a burst one by one, so that the parent knows which of them is running.
-fn answer(executor: &mut Local<'_>, request: &Request) {
-    let &Request { options, is_pooled, awaits_threads, .. } = request;
+fn answer(executor: &mut Local<'_>, request: &WorkerRequest) {
+    let &WorkerRequest { options, is_pooled, awaits_threads, .. } = request;
     let mut input = request.input.input();
     if is_pooled {
         executor.ask_of_repeats(claim);
@@ -94,7 +94,7 @@ fn answer(executor: &mut Local<'_>, request: &Request) {
             }
             return send_outcome(outcome);
         }
-        parent().send(&[Reply::Passed(outcome.fingerprint)]);
+        parent().send(&[WorkerReply::Passed(outcome.fingerprint)]);
         input.random = input.random.map(|plan| Plan { index: plan.index + 1, ..plan });
     }
 }
@@ -105,7 +105,7 @@ fn receive<T: Wire>() -> io::Result<T> {
 }
 
 fn claim(fingerprint: u64) -> bool {
-    parent().send(&[Reply::Claim(fingerprint)]);
+    parent().send(&[WorkerReply::Claim(fingerprint)]);
     receive().unwrap_or_else(|_| os::quit())
 }
 
@@ -115,29 +115,29 @@ fn send_outcome(outcome: Outcome) {
     let mut parent = parent();
     let progress = std::mem::take(&mut parent.sent).progress(&record, &shown, reached_body);
     let done = Done { verdict, remarks, draw_time, body_time, slowest_step, filtered, fingerprint };
-    parent.send(&[Reply::Progress(Box::new(progress)), Reply::Done(Box::new(done))]);
+    parent.send(&[WorkerReply::DrawnSoFar(Box::new(progress)), WorkerReply::Done(Box::new(done))]);
 }
 
 fn send_progress(data: &Data) {
     let (mut parent, stage) = (parent(), &data.stage);
     let reached_body = stage.body_started().is_some();
     let progress = parent.sent.progress(&data.record, &stage.shown, reached_body);
-    parent.send(&[Reply::Progress(Box::new(progress))]);
+    parent.send(&[WorkerReply::DrawnSoFar(Box::new(progress))]);
 }
 
 /// What a durable test and the parent tell each other in the middle of an example.
 #[cfg(all(feature = "durable", target_os = "linux"))]
 pub(crate) mod in_example {
-    use super::{Reply, parent};
+    use super::{WorkerReply, parent};
     use crate::process::death::Death;
 
     /// Starts the `timeout` anew.
     pub(crate) fn heartbeat() {
-        parent().send(&[Reply::Ready]);
+        parent().send(&[WorkerReply::Ready]);
     }
 
     pub(crate) fn if_it_dies(death: Death) {
-        parent().send(&[Reply::IfItDies(death)]);
+        parent().send(&[WorkerReply::IfItDies(death)]);
     }
 
     /// Whether the last worker died in this example, at a point where that was no failure.

@@ -9,7 +9,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::task::{Wake, Waker};
 
 use crate::os::threads::Thread;
-use crate::race::history::Log;
+use crate::race::history::Journal;
 use crate::race::lane::{Lane, Polled};
 use crate::race::lock;
 use crate::scheduler::{self, IS_SCHEDULED};
@@ -90,7 +90,7 @@ impl Wake for ThreadWaker {
 impl Crew {
     /// The life of the caller at index `at`. It stays until the execution is over, since the next
     /// thread to start could inherit its identity, and with that its share of the tested value.
-    pub(super) fn serve(self: &Arc<Self>, at: usize, mut lane: Lane<'_>, log: &Log) {
+    pub(super) fn serve(self: &Arc<Self>, at: usize, mut lane: Lane<'_>, log: &Journal) {
         scheduler::name_thread(at + 1);
         let (waker, thread) =
             (Waker::from(Arc::new(ThreadWaker(Arc::clone(self), at))), Thread::current());

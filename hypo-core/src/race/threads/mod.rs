@@ -17,15 +17,15 @@ use std::time::Duration;
 use caller::{Board, CallerState, Crew, Posture};
 
 use super::execution::{Callers, EnterRuntime, Observer};
-use super::history::Log;
+use super::history::Journal;
 use super::lane::Lane;
 use super::lock;
 use super::snapshot::{LEFT_BEHIND, Snapshot};
 use crate::draw::context::Handle;
+use crate::os::spawn::spawn_or_panic;
 use crate::os::threads::{Activity, Thread};
 use crate::scheduler::{self, IS_SCHEDULED, Interruption};
 use crate::util::clock::Instant;
-use crate::util::spawn::spawn_or_panic;
 
 /// How long a busy `async` caller gets to notice that its execution is over.
 const LAST_POLL_TIME: Duration = Duration::from_millis(20);
@@ -34,7 +34,7 @@ const LAST_POLL_TIME: Duration = Duration::from_millis(20);
 const OUTSIDER_TIME: Duration = Duration::from_secs(1);
 
 /// A lane and its log, on their way to another thread.
-struct Luggage(Lane<'static>, Arc<Log>);
+struct Luggage(Lane<'static>, Arc<Journal>);
 
 // SAFETY: the caller of `Threads::new` promises that tasks and their results may change threads.
 unsafe impl Send for Luggage {}
@@ -65,7 +65,7 @@ impl Threads {
     /// must stay valid until [`end`](Self::end) tells that no thread remains, or else for ever.
     pub(super) unsafe fn new(
         lanes: Vec<Lane<'static>>,
-        log: &Arc<Log>,
+        log: &Arc<Journal>,
         runtime: Option<EnterRuntime>,
         round: u64,
     ) -> Self {

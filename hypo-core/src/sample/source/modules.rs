@@ -183,8 +183,8 @@ struct Package {
 /// The root of a package's workspace, and its members.
 #[cfg(feature = "toml")]
 fn workspace(package_root: &Path) -> (PathBuf, Vec<Package>) {
-    use crate::util::workspace::{Member, members, root};
-    let package = |(index, Member { root, entry_files, is_needed })| Package {
+    use crate::util::workspace::{WorkspaceMember, members, root};
+    let package = |(index, WorkspaceMember { root, entry_files, is_needed })| Package {
         root,
         entry_files,
         distance: u32::from(index > 0) + u32::from(!is_needed),

@@ -135,9 +135,9 @@ fn near_members_come_before_far_ones() {
             ("crates/own/Cargo.toml", own),
             ("crates/own/src/main.rs", "const A: u32 = 1001;"),
             ("crates/used/Cargo.toml", ""),
-            ("crates/used/src/lib.rs", "const A: u32 = 1003;"),
+            ("crates/used/src/lib.rs", "const A: u32 = 1002;"),
             ("unlisted/Cargo.toml", ""),
-            ("unlisted/src/lib.rs", "const A: u32 = 1002;"),
+            ("unlisted/src/lib.rs", "const A: u32 = 1003;"),
         ],
     );
     assert_eq!(found.integers, [1001, 1002, 1003, 1004]);
