@@ -11,7 +11,7 @@ fn is_reported(subject: &str, parts: &[&str]) {
         command
     };
     let (passed, first) = run(&mut command());
-    assert!(!passed, "{first}");
+    assert!(!passed && !first.contains("distinct failures"), "{first}");
     assert_has(&first, parts);
     assert_has(&first, &["Pin it:", "Saved in .hypo/examples.db.", "other tests did not finish"]);
 
@@ -44,6 +44,11 @@ causes! {
     hangs: "a hang, still running at the timeout of 700ms";
     sleeps: "a hang";
     thread_overflows: "crashed: stack overflow";
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu", debug_assertions))]
+causes! {
+    corrupts: "since the heap is corrupt\nfree(): double free";
 }
 
 #[cfg(unix)]

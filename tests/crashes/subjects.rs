@@ -190,3 +190,22 @@ mod blameless {
         process::abort();
     }
 }
+
+/// One kind of bug, which shows in three ways.
+#[cfg(all(target_os = "linux", target_env = "gnu", debug_assertions))]
+#[given]
+#[ignore = "other tests run it"]
+#[allow(unsafe_code)]
+fn corrupts(n: u32, _padding: Vec<u8>) {
+    // SAFETY: these are unsound on purpose.
+    match n.checked_sub(1000).map(|above| above % 3) {
+        Some(0) => unsafe {
+            let block = black_box(libc::malloc(8));
+            libc::free(block);
+            libc::free(black_box(block));
+        },
+        Some(1) => _ = unsafe { [0].get_unchecked(black_box(1)) },
+        Some(_) => write_nowhere(),
+        None => {}
+    }
+}

@@ -49,6 +49,8 @@ pub(crate) enum Cause {
     Overflow,
     /// `abort`, for no reason that is known.
     Abort,
+    /// A sign of undefined behaviour: a bad access, or an abort by the allocator or by std's checks.
+    Corruption,
     /// A failed allocation.
     Allocation,
     /// An allocation past a limit of this many bytes. Only a replay with that limit fails again.
@@ -72,6 +74,13 @@ impl ExampleFailure {
     /// Whether both count as one bug. Failures that only pass on a panic differ as those panics do.
     pub(crate) fn is_same_bug(&self, other: &Self) -> bool {
         self.cause == other.cause && self.origin() == other.origin()
+            || self.corrupts_memory() && other.corrupts_memory()
+    }
+
+    /// Whether it shows that memory was misused. One such bug shows in many ways, by what the heap
+    /// happens to hold, so hypo cannot tell two apart.
+    pub(crate) fn corrupts_memory(&self) -> bool {
+        matches!(self.cause, Cause::Corruption | Cause::DeadValue)
     }
 
     /// The place of the panic that this failure only passes on. Threads race to panic first, so of

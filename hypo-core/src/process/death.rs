@@ -13,6 +13,24 @@ const IN_CLEANUP: &str = "panic in a destructor during cleanup";
 /// The same, for a panic that reaches an `extern "C"` function.
 const AT_BOUNDARY: &str = "panic in a function that cannot unwind";
 
+/// Parts of what the allocators of glibc and macOS, and std's checks of `unsafe` code, print before they abort.
+const CORRUPTION: [&str; 10] = [
+    "double free",
+    "corrupted ",
+    "free(): ",
+    "malloc(): ",
+    "realloc(): ",
+    "_chunk(): ",
+    "malloc_consolidate(): ",
+    "malloc: *** ",
+    "unsafe precondition(s) violated",
+    "pointer dereference",
+];
+
+/// The signals and exceptions that tell of misused memory.
+const BAD_ACCESS: [&str; 4] =
+    ["SIGSEGV", "SIGBUS", "STATUS_ACCESS_VIOLATION", "STATUS_HEAP_CORRUPTION"];
+
 /// Of an example's panics, most have been caught by the example itself.
 const PANICS_SHOWN: usize = 2;
 
@@ -57,6 +75,9 @@ pub(crate) fn failure(
         }
         Termination::Signal(number) => match signal_name(number) {
             Some("SIGABRT") => abort(output, panics.last(), shown.first().copied()),
+            Some(name) if BAD_ACCESS.contains(&name) => {
+                (Cause::Corruption, signal(number, Some(name)))
+            }
             name => (Cause::Signal(number), signal(number, name)),
         },
     };
@@ -72,6 +93,7 @@ fn abort(output: &str, last: Option<&Panic>, first: Option<&Panic>) -> (Cause, S
     let line =
         |words: &str| output.lines().rev().find_map(|line| line.find(words).map(|at| &line[at..]));
     let place = first.and_then(|panic| panic.location.clone());
+    let is_corrupt = |text: &str| CORRUPTION.iter().any(|words| text.contains(words));
     if line("has overflowed its stack").is_some() {
         (Cause::Overflow, "crashed: stack overflow".to_owned())
     } else if let Some(line) = line("memory allocation of ") {
@@ -81,7 +103,11 @@ fn abort(output: &str, last: Option<&Panic>, first: Option<&Panic>) -> (Cause, S
     {
         (Cause::FatalPanic(place), "crashed: a panic while panicking, which aborts".to_owned())
     } else if line("non-unwinding panic").is_some() {
-        (Cause::FatalPanic(place), "crashed: a panic that cannot unwind, which aborts".to_owned())
+        let is_check = last.is_some_and(|panic| is_corrupt(&panic.message));
+        let cause = if is_check { Cause::Corruption } else { Cause::FatalPanic(place) };
+        (cause, "crashed: a panic that cannot unwind, which aborts".to_owned())
+    } else if let Some(line) = output.lines().next_back().filter(|line| is_corrupt(line)) {
+        (Cause::Corruption, format!("crashed: abort (SIGABRT), since the heap is corrupt\n{line}"))
     } else {
         (Cause::Abort, "crashed: abort (SIGABRT)".to_owned())
     }
@@ -91,7 +117,7 @@ fn abort(output: &str, last: Option<&Panic>, first: Option<&Panic>) -> (Cause, S
 fn sanitizer_error(summary: &str) -> (Cause, String) {
     let (cause, what) = match summary.split(' ').nth(1) {
         Some("stack-overflow") => (Cause::Overflow, "stack overflow"),
-        Some("SEGV") => (Cause::Signal(11), "segfault, a segmentation fault"),
+        Some("SEGV") => (Cause::Corruption, "segfault, a segmentation fault"),
         _ => (Cause::Abort, "a sanitizer found an error"),
     };
     (cause, format!("crashed: {what}\n{summary}"))

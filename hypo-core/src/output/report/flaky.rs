@@ -7,6 +7,9 @@ use crate::scheduler::IS_SCHEDULED;
 const CAUSES: &str = "Likely causes are hash order (that of a `HashMap` or `HashSet`), threads, \
                       clocks, other randomness, and state that outlives an example.";
 
+const CORRUPTION: &str = "Memory was misused, which shows in different ways from run to run. Miri or \
+                          AddressSanitizer can say where.";
+
 const SCHEDULES: &str = "Threads meet by chance here. `cargo hypo race` controls them.";
 
 const UNSCHEDULED: &str = "hypo chose the schedule, so the tested code itself varies. Likely causes \
@@ -24,6 +27,7 @@ pub(crate) fn flaky(
     let (verb, causes) = match first.cause {
         Cause::Race(_) if IS_SCHEDULED => ("failed: ", UNSCHEDULED),
         Cause::Race(_) => ("failed: ", SCHEDULES),
+        _ if first.corrupts_memory() => ("", CORRUPTION),
         _ => ("", CAUSES),
     };
     let start = format!("  at {file}:{line}\n{example}At first it {verb}{first}");

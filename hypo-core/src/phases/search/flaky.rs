@@ -120,7 +120,9 @@ impl Search<'_> {
         finding.flaky.take_if(|_| failures == runs && finding.shrinking != Shrinking::Pending);
         if let Some(flaky) = &mut finding.flaky {
             (flaky.failures, flaky.runs) = (failures, runs.max(failures + 1));
-            flaky.state_outlived = index == 0 && failures == 0 && passes == 0;
+            // A crash takes its process with it, and so leaves no state behind.
+            flaky.state_outlived =
+                index == 0 && failures == 0 && passes == 0 && !finding.failure.is_fatal();
         }
     }
 

@@ -133,7 +133,8 @@ wire_enum! {
     Limit { 0 Choices, 1 Depth }
     Cause {
         0 Panic(a), 1 Error(a), 2 Deadline, 3 Overflow, 4 Abort, 5 Allocation, 6 FatalPanic(a), 7 Exit,
-        8 Signal(a), 9 Hang, 10 Race(a), 11 PowerLoss, 12 MemoryLimit(a), 13 DeadValue, 14 Leak
+        8 Signal(a), 9 Hang, 10 Race(a), 11 PowerLoss, 12 MemoryLimit(a), 13 DeadValue, 14 Leak,
+        15 Corruption
     }
     PanicThread { 0 Own, 1 Other, 2 Unknown }
     Body { 0 Run, 1 RunIfNew, 2 Skip }

@@ -213,7 +213,9 @@ impl Isolated {
                     worker.rest();
                     self.slowest = self.slowest.max(done.body_time);
                     let output = (options.keep == Keep::Report).then(|| worker.output_of_run());
-                    if done.remarks.spoils_process {
+                    // A corrupt heap could make the next example crash.
+                    let is_corrupt = done.verdict.failure().is_some_and(|it| it.corrupts_memory());
+                    if done.remarks.spoils_process || is_corrupt {
                         worker.finish();
                     } else {
                         self.worker = Some(worker);
