@@ -126,6 +126,12 @@ impl Package {
         renamed.unwrap_or("hypo").replace('-', "_")
     }
 
+    /// Whether any of its code names hypo already.
+    pub fn uses_hypo(&self) -> bool {
+        let path = format!("{}::", self.hypo_name());
+        self.tree.files.iter().any(|file| file.text.contains(&path))
+    }
+
     /// The package's dependency on hypo.
     pub fn hypo(&self) -> Option<&cargo_metadata::Dependency> {
         self.manifest

@@ -36,7 +36,10 @@ impl Profile {
             text.parse().with_context(|| format!("{} does not parse", files::shown(path)))?;
         let profiles = toml.get("profile");
         let default = profiles.and_then(|profiles| profiles.get("default"));
-        if default.is_none() && *path == places[0] && profiles.is_none_or(Item::is_table) {
+        let has_room =
+            default.is_none() && *path == places[0] && profiles.is_none_or(Item::is_table);
+        // The profile would turn off the deadline of the tests that were written for hypo.
+        if has_room && !package.uses_hypo() {
             return Ok(Self { shared: Shared::ALL, file: Some((path.clone(), text)) });
         }
         let setting = |name| default.and_then(|default| default.get(name));

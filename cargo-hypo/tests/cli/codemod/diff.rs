@@ -14,6 +14,14 @@ fn a_profile_that_is_there_is_kept_and_each_test_says_what_it_lacks() {
     assert_eq!(project.read("hypo.toml"), profile);
 }
 
+#[test]
+fn the_tests_that_hypo_has_already_keep_their_settings() {
+    let project = project("mixed");
+    project.write("tests/own.rs", "#[hypo::given]\nfn own(_n: u8) {}\n").write("tests/p.rs", TIDY);
+    project.hypo(&["codemod", "--no-verify"]).succeeds().never_says("hypo.toml");
+    assert!(project.read("tests/p.rs").contains("max_examples = 768"));
+}
+
 const TIDY: &str = "use proptest::num::{u64, usize};
 use proptest::{collection, prop_assert, proptest};
 use std::collections::HashMap;
