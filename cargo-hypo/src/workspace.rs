@@ -29,6 +29,30 @@ pub struct Selection {
     /// Path to Cargo.toml
     #[arg(long, value_name = "PATH", global = true)]
     pub manifest_path: Option<PathBuf>,
+    /// Only the commands with a slow build of their own take these options.
+    #[arg(skip)]
+    pub targets: Targets,
+}
+
+/// The test targets to build.
+#[derive(clap::Args, Clone, Default)]
+#[command(about = None, long_about = None)]
+pub struct Targets {
+    /// Build only the library's unit tests
+    #[arg(long)]
+    lib: bool,
+    /// Build only this integration test; may be repeated
+    #[arg(long = "test", value_name = "NAME")]
+    test_targets: Vec<String>,
+}
+
+impl Targets {
+    /// The options to pass on to `cargo test`.
+    pub fn args(&self) -> Vec<String> {
+        let mut args: Vec<_> = self.test_targets.iter().map(|t| format!("--test={t}")).collect();
+        args.extend(self.lib.then(|| "--lib".to_owned()));
+        if args.is_empty() { vec!["--tests".to_owned()] } else { args }
+    }
 }
 
 impl Selection {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::suite::Filter;
+use crate::workspace::Targets;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,6 +26,8 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     pub(super) filter: Filter,
+    #[command(flatten)]
+    pub(super) targets: Targets,
     /// How long to fuzz in all, such as 30s, 10m or 2h [default: until Ctrl-C]
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     pub(super) time: Option<Duration>,

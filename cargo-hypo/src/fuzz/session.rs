@@ -25,7 +25,8 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
     let (argument, max_memory) = (dictionary::read(&args.dict)?, args.max_memory);
     let orders = Orders { argument, max_memory, ..Orders::new() };
     let server = args.shared.as_deref().map(shared::server).transpose()?;
-    let workspace = Workspace::load(selection)?;
+    let workspace =
+        Workspace::load(&Selection { targets: args.targets.clone(), ..selection.clone() })?;
     let build = |purpose| -> Result<_> {
         let mut targets = targets(&workspace, purpose, &args.instrument, &args.filter)?;
         targets.retain(|target| args.include_ignored || !target.property.ignored);

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::suite::Filter;
-use crate::workspace::Selection;
+use crate::workspace::{Selection, Targets};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,6 +26,8 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     filter: Filter,
+    #[command(flatten)]
+    targets: Targets,
     /// How long to search in all, such as 30s, 10m or 2h [default: 10s for each test]
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     time: Option<Duration>,
@@ -43,7 +45,8 @@ pub fn run(selection: &Selection, args: Args) -> Result<ExitCode> {
 
     ensure!(cfg!(any(target_arch = "x86_64", target_arch = "aarch64")), unsupported());
     ensure!(args.time != Some(Duration::ZERO), "--time must be longer than zero");
-    let workspace = crate::workspace::Workspace::load(selection)?;
+    let selection = Selection { targets: args.targets, ..selection.clone() };
+    let workspace = crate::workspace::Workspace::load(&selection)?;
     let binaries = instrument::build(&workspace, Purpose::Race, &[])?;
     let mut tests = suite::properties(&workspace, &binaries, &args.filter)?;
     args.filter.require_match(&tests)?;

@@ -56,7 +56,7 @@ pub fn compile(
     adjust: &dyn Fn(&mut Command),
 ) -> Result<Result<Vec<Arc<Binary>>, Vec<Diagnostic>>> {
     let mut command = workspace.cargo("test");
-    command.args(["--no-run", "--tests", "--message-format=json"]);
+    command.args(["--no-run", "--message-format=json"]).args(workspace.selection.targets.args());
     adjust(&mut command);
     let mut cargo = command.stdout(Stdio::piped()).spawn().context("cannot run cargo")?;
     let messages = BufReader::new(cargo.stdout.take().expect("stdout is piped"));

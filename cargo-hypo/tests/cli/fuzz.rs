@@ -390,4 +390,5 @@ fn wrong_options_are_refused_before_the_build() {
         .says("redis://")
         .never_says("secret");
     project.hypo(&["fuzz", "--instrument", "refusde"]).fails().says("did you mean `refused`?");
+    project.hypo(&["fuzz", "--test", "absent"]).fails().says("no test target named `absent`");
 }
