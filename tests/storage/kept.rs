@@ -16,6 +16,7 @@ fn starts_as_given(text: &str) -> bool {
 #[ignore = "other tests run it"]
 fn subject(text: String) {
     println!("ran {text:?}");
+    event("ran");
     match std::env::var("MODE").unwrap_or_default().as_str() {
         "fails" => assert!(!starts_as_given(&text)),
         "near" => assert!(!starts_as_given(&text) || text.len() == 12),
@@ -72,6 +73,7 @@ fn they_and_their_edits_run_on_top_of_the_examples_and_change_no_file() {
     let lines =
         ["kept inputs: 1 passed", "edits of kept inputs: 1999 passed", "1 of 3 kept inputs no"];
     assert_has(&output, &lines);
+    assert_has(&output, &["events of kept inputs and their edits:\n    100.0% ran"]);
     assert!(file == std::fs::read(root.database()).unwrap());
 }
 

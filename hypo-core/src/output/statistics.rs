@@ -24,11 +24,11 @@ pub(crate) struct Statistics {
     phases: Vec<((Phase, bool), Counts)>,
     /// How many kept inputs the database has, and how many of those no longer fit.
     pub(crate) kept: Option<(usize, u64)>,
-    /// The examples, outside shrinking and kept inputs, over which the shares below are taken.
-    examples: u64,
+    kept_events: Shares,
+    /// These are of the examples outside shrinking and kept inputs.
     sizes: ExampleSizes,
-    events: BTreeMap<String, u64>,
-    reasons: BTreeMap<String, u64>,
+    events: Shares,
+    reasons: Shares,
     /// The best score of each label, sorted by label.
     scores: Vec<(String, f64)>,
     rules: Vec<RuleCount>,
@@ -82,22 +82,20 @@ impl Statistics {
         if phase != Phase::Shrink {
             self.count_faults(outcome);
         }
-        if phase == Phase::Shrink || is_kept || outcome.verdict == Verdict::Skipped {
+        if phase == Phase::Shrink || outcome.verdict == Verdict::Skipped {
             return;
         }
-        self.examples += 1;
+        if is_kept {
+            return self.kept_events.add(&outcome.remarks.events);
+        }
         self.sizes.add(
             reason.is_none(),
             outcome.record.ranks.len() as u64,
             outcome.filtered as u64,
         );
         add_counts(&mut self.rules, &outcome.remarks.rules);
-        if let Some(reason) = reason {
-            tally(&mut self.reasons, &reason.to_string());
-        }
-        for event in &outcome.remarks.events {
-            tally(&mut self.events, event);
-        }
+        self.reasons.add(reason.map(Verdict::to_string).as_slice());
+        self.events.add(&outcome.remarks.events);
         for (label, score) in &outcome.remarks.scores {
             match self.scores.binary_search_by(|(known, _)| known.cmp(label)) {
                 Ok(at) => self.scores[at].1 = self.scores[at].1.max(*score),
@@ -144,20 +142,42 @@ impl Statistics {
                 "    {name}: {ran} ran, {refused} refused, ready for {share}% of steps"
             );
         }
-        self.shares(&mut text, "invalid examples", &self.reasons);
+        self.reasons.write(&mut text, "invalid examples");
         if let Some(warning) = self.sizes.warning() {
             let _ = writeln!(text, "  {warning}");
         }
-        self.shares(&mut text, "events", &self.events);
+        self.events.write(&mut text, "events");
+        self.kept_events.write(&mut text, "events of kept inputs and their edits");
         for (label, score) in &self.scores {
             let label = if label.is_empty() { String::new() } else { format!(" for {label}") };
             let _ = writeln!(text, "  best score{label}: {score}");
         }
         text
     }
+}
 
-    fn shares(&self, text: &mut String, heading: &str, counts: &BTreeMap<String, u64>) {
-        let mut counts: Vec<_> = counts.iter().collect();
+/// How many of some examples had each label.
+#[derive(Default)]
+struct Shares {
+    examples: u64,
+    counts: BTreeMap<String, u64>,
+}
+
+impl Shares {
+    /// Counts one example.
+    fn add(&mut self, labels: &[String]) {
+        self.examples += 1;
+        for label in labels {
+            if let Some(count) = self.counts.get_mut(label) {
+                *count += 1;
+            } else if self.counts.len() < MAX_LABELS {
+                self.counts.insert(label.clone(), 1);
+            }
+        }
+    }
+
+    fn write(&self, text: &mut String, heading: &str) {
+        let mut counts: Vec<_> = self.counts.iter().collect();
         sorting::sort_by_key(&mut counts, |&(_, count)| std::cmp::Reverse(count));
         if !counts.is_empty() {
             let _ = writeln!(text, "  {heading}:");
@@ -169,13 +189,5 @@ impl Statistics {
         if counts.len() > LISTED {
             let _ = writeln!(text, "    and {} rarer", counts.len() - LISTED);
         }
-    }
-}
-
-fn tally(counts: &mut BTreeMap<String, u64>, label: &str) {
-    if let Some(count) = counts.get_mut(label) {
-        *count += 1;
-    } else if counts.len() < MAX_LABELS {
-        counts.insert(label.to_owned(), 1);
     }
 }

@@ -121,8 +121,10 @@ fn run_buffer(
     if let Verdict::Passed | Verdict::Failed(_) = outcome.verdict {
         let renewed = drift::renewed(property, search.executor, &outcome);
         let line = report::pin::line(property, &outcome.shown, &renewed);
+        let result = if outcome.verdict == Verdict::Passed { "passes" } else { "fails" };
         error += &format!(
-            "\nIf the example above still tests what the pin is for, use this instead:\nRenew it:  {line}"
+            "\nThe example above {result}. If it still tests what the pin is for, use this instead:\n\
+             Renew it:  {line}"
         );
     }
     Err(TestFailure::error(error))
