@@ -73,8 +73,12 @@ impl ExampleFailure {
 
     /// Whether both count as one bug. Failures that only pass on a panic differ as those panics do.
     pub(crate) fn is_same_bug(&self, other: &Self) -> bool {
+        // Beside misused memory, a panic that aborts is most likely one of std's checks of it.
+        let may_corrupt =
+            |it: &Self| it.corrupts_memory() || matches!(it.cause, Cause::FatalPanic(_));
         self.cause == other.cause && self.origin() == other.origin()
-            || self.corrupts_memory() && other.corrupts_memory()
+            || self.corrupts_memory() && may_corrupt(other)
+            || other.corrupts_memory() && may_corrupt(self)
     }
 
     /// Whether it shows that memory was misused. One such bug shows in many ways, by what the heap

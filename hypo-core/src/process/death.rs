@@ -107,6 +107,8 @@ fn abort(output: &str, last: Option<&Panic>, first: Option<&Panic>) -> (Cause, S
         let cause = if is_check { Cause::Corruption } else { Cause::FatalPanic(place) };
         (cause, "crashed: a panic that cannot unwind, which aborts".to_owned())
     } else if let Some(line) = output.lines().next_back().filter(|line| is_corrupt(line)) {
+        // libtest's `test NAME ... ` may stand before it.
+        let line = line.rsplit(" ... ").next().unwrap_or(line);
         (Cause::Corruption, format!("crashed: abort (SIGABRT), since the heap is corrupt\n{line}"))
     } else {
         (Cause::Abort, "crashed: abort (SIGABRT)".to_owned())
