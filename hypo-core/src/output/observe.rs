@@ -1,6 +1,6 @@
 //! Writes one JSON line for each example, in the format of Hypothesis's observability output.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -120,7 +120,7 @@ impl<'a> Observations<'a> {
                 None => arguments.null(name),
             };
         }
-        let mut keys: BTreeSet<_> =
+        let mut keys: HashSet<_> =
             self.property.arguments.iter().map(|&name| name.to_owned()).collect();
         for ((label, value), number) in outcome.shown.draws.iter().zip(1..) {
             // A label may come twice, but the key of an object may not.

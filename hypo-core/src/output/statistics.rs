@@ -1,10 +1,11 @@
 //! The summary that the `statistics` setting prints.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::time::Duration;
 
 use crate::config::settings::Phase;
+use crate::draw::faults::Action;
 use crate::draw::rules::{RuleCount, add_counts};
 use crate::exec::{Outcome, Verdict};
 use crate::output::report::counted;
@@ -35,7 +36,7 @@ pub(crate) struct Statistics {
     /// The runs that the search of faults added.
     fault_runs: u64,
     /// How many faults of each kind happened, outside shrinking.
-    faults: BTreeMap<&'static str, u64>,
+    faults: [u64; Action::ALL.len()],
 }
 
 #[derive(Default)]
@@ -58,7 +59,7 @@ impl Statistics {
 
     fn count_faults(&mut self, outcome: &Outcome) {
         for happened in outcome.remarks.faults.iter().flat_map(|trace| &trace.happened) {
-            *self.faults.entry(happened.aimed.fault.action.word()).or_default() += 1;
+            self.faults[happened.aimed.fault.action as usize] += 1;
         }
     }
 
@@ -126,11 +127,13 @@ impl Statistics {
         if self.fault_runs > 0 {
             let _ = writeln!(text, "  search of faults: {}", counted(self.fault_runs, "more run"));
         }
-        if !self.faults.is_empty() {
+        if self.faults.iter().any(|&count| count > 0) {
             text.push_str("  faults that happened:\n");
         }
-        for (kind, count) in &self.faults {
-            let _ = writeln!(text, "    {kind}: {count}");
+        for action in Action::ALL {
+            if let count @ 1.. = self.faults[action as usize] {
+                let _ = writeln!(text, "    {}: {count}", action.word());
+            }
         }
         if !self.rules.is_empty() {
             text.push_str("  rules:\n");
@@ -160,7 +163,7 @@ impl Statistics {
 #[derive(Default)]
 struct Shares {
     examples: u64,
-    counts: BTreeMap<String, u64>,
+    counts: HashMap<String, u64>,
 }
 
 impl Shares {
@@ -178,7 +181,7 @@ impl Shares {
 
     fn write(&self, text: &mut String, heading: &str) {
         let mut counts: Vec<_> = self.counts.iter().collect();
-        sorting::sort_by_key(&mut counts, |&(_, count)| std::cmp::Reverse(count));
+        sorting::sort_by_key(&mut counts, |&(label, count)| (std::cmp::Reverse(count), label));
         if !counts.is_empty() {
             let _ = writeln!(text, "  {heading}:");
         }

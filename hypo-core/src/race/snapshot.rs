@@ -1,6 +1,5 @@
 //! What the threads of the process are doing, as far as the system tells.
 
-use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -8,7 +7,7 @@ use super::lock;
 use crate::os::threads::{Activity, Thread};
 
 /// The threads that executions have left behind, in the middle of a call. They are never looked at.
-pub(super) static LEFT_BEHIND: Mutex<BTreeSet<u32>> = Mutex::new(BTreeSet::new());
+pub(super) static LEFT_BEHIND: Mutex<Vec<u32>> = Mutex::new(Vec::new());
 
 /// One look at all threads but the one that looks. A thread counts as blocked only if it waits for
 /// another thread. One that waits for a socket or a child process counts as sleeping.

@@ -3,10 +3,11 @@
 //! Faulty code may hand over a value that was dropped, or memory that never held one. So a value
 //! holds only a [`Serial`] by which it is looked up, and no pointer is followed before that.
 
-use std::collections::BTreeSet;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use fnv::{FnvBuildHasher, FnvHashSet};
 
 use super::log::Log;
 use crate::draw::stop::Site;
@@ -48,11 +49,14 @@ struct Books {
     /// The ledgers of the examples that are running.
     open: Vec<Ledger>,
     /// The live values that have outlived their example or never had one, by ledger and index.
-    loose: BTreeSet<(u64, u32)>,
+    loose: FnvHashSet<(u64, u32)>,
 }
 
 fn books() -> MutexGuard<'static, Books> {
-    static BOOKS: Mutex<Books> = Mutex::new(Books { open: Vec::new(), loose: BTreeSet::new() });
+    static BOOKS: Mutex<Books> = Mutex::new(Books {
+        open: Vec::new(),
+        loose: FnvHashSet::with_hasher(FnvBuildHasher::new()),
+    });
     BOOKS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

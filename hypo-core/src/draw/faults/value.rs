@@ -1,7 +1,7 @@
 //! [`Faults`]: the value that a property takes.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt::{self, Debug};
 use std::future::poll_fn;
 use std::panic::Location;
@@ -54,7 +54,7 @@ pub(super) struct SourceCounts {
     /// How many streams, futures and closures there have been.
     sources: [u32; 3],
     /// The calls of `fails`, by label.
-    calls: BTreeMap<String, u32>,
+    calls: HashMap<String, u32>,
     /// How often each fault of the plan has been chosen.
     pub(super) times: Vec<u32>,
 }
