@@ -47,11 +47,11 @@ fn races_are_found_located_and_replayed() {
 fn correct_types_pass_with_counts_and_ctrl_c_shows_them_too() {
     let project = project("unraced", include_str!("race/right.rs"));
     project
-        .hypo(&["race", "--time", "3s"])
+        .hypo(&["race", "--test", "races", "--time", "3s"])
         .succeeds()
         .says("actor (unraced --test races): no race found in ")
         .says(" schedules\n")
-        .says("4 concurrent tests, 0 failed");
+        .says("5 concurrent tests, 0 failed");
 
     let mut command = project.command("cargo-hypo");
     command.args(["hypo", "race", "marker", "--time", "1h"]).env("MARKER", project.path("began"));

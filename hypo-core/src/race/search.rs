@@ -28,6 +28,9 @@ const KNOWN_TIME: Duration = Duration::from_millis(500);
 const NEW_SCHEDULES_TIME: Duration = Duration::from_secs(2);
 const SCHEDULES_TIME: Duration = Duration::from_secs(20);
 
+/// Under `cargo test`, the same for a new program that may block. Each wait takes a look at all threads.
+const NEW_BLOCKING_TIME: Duration = Duration::from_millis(50);
+
 /// What tokio and actix panic with on a thread that is not their runtime's.
 const NO_RUNTIME: [&str; 3] =
     ["context of a Tokio", "`spawn_local` called", "System is not running"];
@@ -208,7 +211,9 @@ impl Learnt {
         on_threads: bool,
     ) -> Searched {
         let (started, is_exact) = (Instant::now(), IS_SCHEDULED || !on_threads);
+        let may_block = runner.rules.any(|rule| rule.is_blocking);
         let mut time = match (is_new, self.has_failed) {
+            (true, _) if may_block && !on_threads && !IS_SCHEDULED => NEW_BLOCKING_TIME,
             (true, _) if is_exact => NEW_SCHEDULES_TIME,
             (false, _) if is_exact => SCHEDULES_TIME,
             (true, _) => NEW_TIME,

@@ -28,6 +28,9 @@ const LONGEST_INTERVAL: Duration = millis(5);
 /// What a long stretch of spinning counts as, where it is measured in steps.
 const SPIN_TIME: Duration = millis(20);
 
+/// A call that polls, with a timed wait between its looks, has spun that long after so many waits.
+const TIMEOUTS_OF_A_SPIN: u32 = 16;
+
 /// How sure an execution must be that a `#[blocking]` call waits. Most such calls wait rightly, so
 /// a guess comes first, and is checked only if it leads to a failure.
 #[derive(Clone, Copy, PartialEq)]
@@ -96,6 +99,8 @@ pub(super) struct Stall<'a> {
     waited: Duration,
     share: f64,
     interval: Duration,
+    /// How many timed waits the scheduler has ended during it.
+    timeouts: u32,
     /// The time of the last look, and the processor time that the threads had had by then.
     last: Option<(Instant, Duration)>,
     /// Where the sampler will reply, and how often the calls had been woken when it was asked.
@@ -114,6 +119,7 @@ impl<'a> Stall<'a> {
             waited: Duration::ZERO,
             share: 0.0,
             interval: SHORTEST_INTERVAL,
+            timeouts: 0,
             last: None,
             asked: None,
             rests_on_time: false,
@@ -133,7 +139,7 @@ impl<'a> Stall<'a> {
 
     fn restart(&mut self) {
         (self.waited, self.share, self.interval) = (Duration::ZERO, 0.0, SHORTEST_INTERVAL);
-        (self.last, self.asked) = (None, None);
+        (self.timeouts, self.last, self.asked) = (0, None, None);
     }
 
     /// How long to wait before the next look.
@@ -150,7 +156,8 @@ impl<'a> Stall<'a> {
                 millis(if is_idle { 1_000 } else { 3_000 }) + slowest
             }
             (true, Care::Guess) if !has_probed => millis(300),
-            (true, Care::Guess) => millis(if is_idle { 0 } else { 20 }) + slowest * 2,
+            (true, Care::Guess) if is_idle => Duration::ZERO,
+            (true, Care::Guess) => millis(20) + slowest * 2,
             (true, _) => millis(if is_idle { 30 } else { 100 }) + slowest * 4,
             (false, _) if is_shrinking => millis(if is_idle { 15 } else { 250 }),
             (false, _) if is_idle => millis(1_000),
@@ -181,6 +188,12 @@ impl<'a> Stall<'a> {
             (false, is_shrinking) => millis(if is_shrinking { 300 } else { 3_000 }),
         };
         self.is_over_after(SPIN_TIME, limit)
+    }
+
+    /// A timed wait has ended with nothing to wake it. Tells whether to give up on the calls.
+    pub(super) fn has_polled_out(&mut self) -> bool {
+        self.timeouts += 1;
+        self.may_wait && self.timeouts.is_multiple_of(TIMEOUTS_OF_A_SPIN) && self.has_spun_out()
     }
 
     pub(super) fn may_wait(&self) -> bool {

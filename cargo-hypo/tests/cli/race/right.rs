@@ -74,6 +74,25 @@ impl Rendezvous {
     }
 }
 
+#[derive(Default)]
+struct Polled(AtomicU32);
+
+#[hypo::concurrent]
+impl Polled {
+    #[rule]
+    #[blocking]
+    fn wait(&self) {
+        while self.0.load(SeqCst) == 0 {
+            thread::park_timeout(Duration::from_micros(100));
+        }
+    }
+
+    #[rule]
+    fn set(&self) {
+        self.0.store(1, SeqCst);
+    }
+}
+
 /// It makes the file that `MARKER` names, to tell that the search has begun.
 #[derive(Default)]
 struct Marker;

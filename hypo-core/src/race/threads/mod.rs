@@ -223,6 +223,9 @@ impl Callers for Threads {
                     has_timeout = true;
                     if self.is_time_up(timeout) {
                         self.stuck_since = None;
+                        if observer.stall.has_polled_out() {
+                            return Poll::Ready(());
+                        }
                         scheduler::time_out();
                         continue;
                     }

@@ -18,7 +18,8 @@ impl Unlocated {
     }
 }
 
-/// The innermost line of each crate, std and hypo apart, as far as the package's own.
+/// The innermost line of each file, as far as the package's own. Each other crate gets two files at
+/// most, and std and hypo none.
 fn place(trace: &str) -> String {
     let ours = [env!("CARGO_MANIFEST_DIR"), "hypo-core/src/", "hypo_runtime.rs"];
     let is_std = |path: &str| {
@@ -30,12 +31,15 @@ fn place(trace: &str) -> String {
     });
     let mut lines: Vec<&str> = Vec::new();
     let folder = |path: &'_ str| path.rfind("/src/").map(|at| path[..at].to_owned());
+    let file = |path: &'_ str| path.rfind(".rs:").map(|at| path[..at].to_owned());
     for path in paths {
         // A backtrace gives the files under the working folder, which is the package's, from there.
         if let Some(own) = path.strip_prefix("./") {
             lines.push(own);
             break;
-        } else if lines.iter().all(|line| folder(line) != folder(path)) {
+        } else if lines.iter().all(|line| file(line) != file(path))
+            && lines.iter().filter(|line| folder(line) == folder(path)).count() < 2
+        {
             lines.push(path);
         }
     }
@@ -51,11 +55,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_crate_on_the_way_gets_one_line() {
+    fn each_crate_on_the_way_gets_a_line_or_two() {
         let trace = "at /rustc/1/library/core/src/sync/atomic.rs:1:1\n at /r/cell/src/ops.rs:2:1\n\
-                     at /r/cell/src/lib.rs:3:1\n at /r/map/src/lib.rs:4:1\n at ./tests/a.rs:5:1\n\
+                     at /r/cell/src/ops.rs:9:1\n at /r/cell/src/lib.rs:3:1\n at /r/cell/src/all.rs:3:1\n\
+                     at /r/map/src/lib.rs:4:1\n at ./tests/a.rs:5:1\n\
                      at ./tests/a.rs:6:1";
-        let lines = ["at /r/cell/src/ops.rs:2:1", "/r/map/src/lib.rs:4:1", "tests/a.rs:5:1"];
+        let lines = [
+            "at /r/cell/src/ops.rs:2:1",
+            "/r/cell/src/lib.rs:3:1",
+            "/r/map/src/lib.rs:4:1",
+            "tests/a.rs:5:1",
+        ];
         assert_eq!(place(trace), lines.join(",\n  called from "));
     }
 }
