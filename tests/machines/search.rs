@@ -80,7 +80,7 @@ fn programs_go_on_from_rare_events_and_best_scores() {
 struct Stages(Lock);
 
 #[state_machine]
-#[settings(seed = SEED.get(), database = None, phases = [Phase::Generate], max_examples = 300)]
+#[settings(seed = SEED.get(), database = None, phases = [Phase::Generate], max_examples = 500)]
 #[ignore = "the next test runs it"]
 impl Stages {
     #[rule(digit = 0..4)]
