@@ -150,3 +150,30 @@ mod neighbours {
         assert_eq!(filters(), before);
     }
 }
+
+struct Idle;
+
+#[hypo::durable]
+#[settings(database = None, max_examples = 3)]
+#[ignore = "the next test runs it"]
+impl Idle {
+    #[init]
+    fn open(_folder: &Path) -> Self {
+        Self
+    }
+
+    #[rule]
+    fn put(&self, _value: u8) {}
+
+    #[contents]
+    fn contents(&self) -> u8 {
+        0
+    }
+}
+
+#[test]
+fn a_store_that_never_writes_in_its_folder_is_a_warning() {
+    let (passed, output) = child("reports::idle", &[]);
+    assert!(passed, "{output}");
+    assert_has(&output, &["tested nothing about crashes"]);
+}

@@ -28,8 +28,8 @@ pub(crate) struct Remarks {
     pub(crate) milestones: Vec<Milestone>,
     /// From the panic hook, in order. An outcome has only those that a passing example absorbed.
     pub(crate) panics: Vec<Panic>,
-    /// From a concurrent test whose calls ran on free threads: whether any two overlapped.
-    pub(crate) overlapped: Option<bool>,
+    /// Whether a concurrent test's calls overlapped on free threads, or a durable test changed a file.
+    pub(crate) was_exercised: Option<bool>,
     /// From its `Faults` values, if it has any.
     pub(crate) faults: Option<Box<FaultTrace>>,
     /// Whether its verdict rests on time or on stray threads, so that another test may be the cause.
@@ -41,7 +41,7 @@ pub(crate) struct Remarks {
 }
 
 crate::util::wire::wire_struct! {
-    Remarks { notes, events, scores, covers, rules, milestones, panics, overlapped, faults, needs_solitude, spoils_process, is_out_of_time }
+    Remarks { notes, events, scores, covers, rules, milestones, panics, was_exercised, faults, needs_solitude, spoils_process, is_out_of_time }
 }
 
 impl Remarks {
@@ -49,7 +49,7 @@ impl Remarks {
     pub(crate) fn are_silent(&self) -> bool {
         self.scores.is_empty()
             && self.covers.is_empty()
-            && self.overlapped.is_none()
+            && self.was_exercised.is_none()
             && self.faults.is_none()
     }
 }

@@ -108,6 +108,8 @@ impl DurableTest {
             result.unwrap_or_else(|payload| resume_unwind(payload));
             return Ok(());
         }
+        let has_written = log.operations.iter().any(|operation| !operation.edits.is_empty());
+        remark(|example| example.remarks.was_exercised = Some(has_written));
         // If the package's folder is read-only, the report does without the image.
         let kept = (data.is_reported() && folders::prepare_images(&self.images).is_ok())
             .then(|| self.images.join(format!("{:08x}", data.hash as u32)));

@@ -64,7 +64,7 @@ pub(super) fn add(tally: &Tally, rules: &Rules, has_failed: bool) {
     // Only where the test is alone can hypo see at once that no thread will wake a call.
     let needs_a_child = rules.any(|rule| rule.is_blocking) && !context::is_alone();
     context::remark(|example| {
-        example.remarks.overlapped = tally.overlapped;
+        example.remarks.was_exercised = tally.overlapped;
         example.remarks.spoils_process |=
             needs_a_child || tally.has_deadlocked || tally.left > 0 && left >= MOST_LEFT;
     });

@@ -76,7 +76,7 @@ pub(crate) fn generate(
         health: Health::new(kept.passed() > 0),
         unlearned: &kept.inputs,
         rules: Vec::new(),
-        overlapped: None,
+        was_exercised: None,
         frontier: Frontier::new(search.seed, search.shape, config.max_steps),
         domain: Some(Domain::default()),
         is_slow: false,
@@ -100,8 +100,9 @@ pub(crate) fn generate(
     let doubt = phase.settle_covers()?;
     phase.search.expect(&[], 1);
     phase.search.listener.generated();
-    let Generation { search, health, rules, overlapped, gave_up, faults, is_out_of_time, .. } =
-        phase;
+    let Generation {
+        search, health, rules, was_exercised, gave_up, faults, is_out_of_time, ..
+    } = phase;
     if search.valid == 0 && kept.passed() == 0 {
         return Err(health.unsatisfiable(search));
     }
@@ -122,7 +123,7 @@ pub(crate) fn generate(
             let doubt = doubt.unwrap_or_default();
             Some(format!("ran {valid} valid examples in its `time_limit` of {limit:?}{doubt}."))
         }
-        _ if overlapped == Some(false) => Some(rules::NO_OVERLAP.to_owned()),
+        _ if was_exercised == Some(false) => Some(rules::tested_nothing(search.shape).to_owned()),
         _ if doubt.is_none() => rules::never_ran(&rules, search)?.or_else(|| faults.warning()),
         _ => doubt.map(|label| {
             format!("is still in doubt after {valid} examples whether it covers {label:?}.")
@@ -160,8 +161,8 @@ struct Generation<'s, 'a> {
     health: Health,
     /// The counts of a state machine's rules.
     rules: Vec<RuleCount>,
-    /// Whether any two calls of a concurrent test have overlapped, if that is left to chance.
-    overlapped: Option<bool>,
+    /// Whether any program of a concurrent or durable test could have shown its kind of bug.
+    was_exercised: Option<bool>,
     frontier: Frontier,
     learner: Learner,
     /// The kept inputs that the learner has not been given yet.
@@ -289,7 +290,7 @@ impl Generation<'_, '_> {
         let (phase, random) = (origin.phase(), origin == Origin::Random);
         self.is_out_of_time |= outcome.remarks.is_out_of_time;
         add_counts(&mut self.rules, &outcome.remarks.rules);
-        self.overlapped = self.overlapped.max(outcome.remarks.overlapped);
+        self.was_exercised = self.was_exercised.max(outcome.remarks.was_exercised);
         match &outcome.verdict {
             Verdict::Skipped if random => self.repeats += 1,
             Verdict::Skipped => self.wasted += 1,

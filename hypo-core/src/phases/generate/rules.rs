@@ -1,11 +1,20 @@
 //! Notices the rules of a state machine that never ran.
 
+use crate::config::Shape;
 use crate::draw::rules::RuleCount;
 use crate::phases::search::{Search, SearchError};
 
 /// The warning for a concurrent test whose threads only ever took turns.
-pub(super) const NO_OVERLAP: &str = "tested nothing about races: no two of its calls ever \
-    overlapped, as happens on one core or on a busy machine. `cargo hypo race` makes them overlap.";
+/// The warning for a concurrent or durable test, none of whose programs could have shown its kind of bug.
+pub(super) fn tested_nothing(shape: Shape) -> &'static str {
+    if shape == Shape::Durable {
+        "tested nothing about crashes: it never changed a file in the folder that `#[init]` is given. \
+         Open the store there."
+    } else {
+        "tested nothing about races: no two of its calls ever overlapped, as happens on one core or \
+         on a busy machine. `cargo hypo race` makes them overlap."
+    }
+}
 
 /// A warning that names each rule that never ran. If no rule ran, nothing was tested, which is an error.
 pub(super) fn never_ran(
