@@ -84,6 +84,8 @@ pub(crate) struct Isolated {
     refused_bytes: Option<u64>,
     /// How many bytes an example may allocate.
     pub(crate) memory_limit: Option<u64>,
+    /// Whether an example has gone past that limit.
+    has_exceeded_limit: bool,
     /// Whether an example ends only once all other threads are idle, since one may be about to crash.
     pub(crate) awaits_threads: bool,
     /// Whether the next request repeats an example in which a worker was allowed to die.
@@ -105,6 +107,7 @@ impl Isolated {
             has_hung: false,
             refused_bytes: None,
             memory_limit: None,
+            has_exceeded_limit: false,
             awaits_threads: false,
             is_resuming: false,
         }
@@ -215,7 +218,8 @@ impl Isolated {
                     let output = (options.keep == Keep::Report).then(|| worker.output_of_run());
                     // A corrupt heap could make the next example crash.
                     let is_corrupt = done.verdict.failure().is_some_and(|it| it.corrupts_memory());
-                    if done.remarks.spoils_process || is_corrupt {
+                    // The allocator keeps freed memory, which would add to the next example's limit.
+                    if done.remarks.spoils_process || is_corrupt || self.has_exceeded_limit {
                         worker.finish();
                     } else {
                         self.worker = Some(worker);
@@ -269,7 +273,9 @@ impl Isolated {
     pub(crate) fn learn(&mut self, outcome: &Outcome) {
         let Some(failure) = outcome.verdict.failure() else { return };
         self.has_hung |= failure.is_hang();
-        self.memory_limit = failure.memory_limit().or(self.memory_limit);
+        if let Some(bytes) = failure.memory_limit() {
+            (self.memory_limit, self.has_exceeded_limit) = (Some(bytes), true);
+        }
         if let Some(bytes) = failure.refused_bytes() {
             self.refused_bytes = Some(self.refused_bytes.unwrap_or(IMPOSSIBLE_BYTES).min(bytes));
         }
