@@ -55,7 +55,7 @@ const OPENING: &[Pass] = &[
     trees::replace_by_child,
     reset::most_values,
     totals::move_to_last,
-    copies_as_one,
+    native_copies_as_one,
 ];
 
 /// The passes of [`prune`].
@@ -143,6 +143,14 @@ fn run_passes(
 /// the recursion is shallow.
 fn copies_as_one(s: &mut Shrinker<'_>) {
     copies::as_one(s, |start, copies| _ = run_passes(start, copies, OPENING, &TIERS[..3]));
+}
+
+/// As [`copies_as_one`], unless the example has a value of proptest or quickcheck. Their steps cannot
+/// be undone, so each copy must first have its turn alone.
+fn native_copies_as_one(s: &mut Shrinker<'_>) {
+    if s.best().record.foreign().is_empty() {
+        copies_as_one(s);
+    }
 }
 
 /// Shrinks failing mutations of the best example. Needed by a tree or a term that must meet a

@@ -223,6 +223,13 @@ fn subtrees_that_are_not_siblings_are_exchanged() {
 }
 
 #[test]
+fn an_element_takes_the_place_of_the_head_before_its_list() {
+    check(trees::rearrange, "0 0 +0 900 .", "0 900 .", |d| {
+        [term(d), list(d, term).concat()].concat().contains(&(900, 0))
+    });
+}
+
+#[test]
 fn a_binder_goes_with_the_numbers_that_count_it() {
     // Counted from the inside: the outermost variable is applied to the innermost.
     check(

@@ -3,11 +3,12 @@
 //! Nothing here recurses, so a tree may be of any depth.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::search::{Effort, remove_blocks};
 use super::shrinker::Shrinker;
 use super::unmarked::{self, Subtree};
-use crate::choice::{Constraint, Draft, Label, SpanKind, SpanTree};
+use crate::choice::{Constraint, Draft, Label, Node, SpanKind, SpanTree};
 use crate::util::sorting;
 
 /// The subtrees of an example. `parts` are in preorder, and `children[i]` are the outermost parts
@@ -111,6 +112,9 @@ const FEW: usize = 64;
 
 /// Replaces a part by any part inside it, and exchanges parts that are not siblings. Needed when a
 /// tree must keep its size or its leaves, but not its shape.
+///
+/// It also moves a part out of a later list element, which it deletes. Needed by a head with a list
+/// after it, as in the grammar `term *("+" term)`.
 pub(super) fn rearrange(s: &mut Shrinker<'_>) {
     each_part(s, |s, base, forest, first| {
         let a = &forest.parts[first];
@@ -131,7 +135,19 @@ pub(super) fn rearrange(s: &mut Shrinker<'_>) {
             } else {
                 base.order(&b.slots, &a.slots).is_lt()
                     && s.accepts(Draft::of(base).swap(&a.tokens, &b.tokens))
+                    || element_after(base, a, b).is_some_and(|element| {
+                        s.accepts(Draft::of(base).copy(&a.tokens, &b.tokens).remove(element))
+                    })
             }
         });
     });
+}
+
+/// The tokens of the list element that holds `part`, if its list comes directly after `head`.
+fn element_after(base: &SpanTree, head: &Subtree, part: &Subtree) -> Option<Range<usize>> {
+    let spans = base.ancestors(base.slots.get(part.slots.start)?.span);
+    let follows_head = |span: &&Node| {
+        span.is(SpanKind::Element) && base.nodes[span.parent].slots.start == head.slots.end
+    };
+    spans.map(|span| &base.nodes[span]).find(follows_head).map(|element| element.tokens.clone())
 }
