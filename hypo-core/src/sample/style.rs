@@ -144,7 +144,7 @@ random_fields! {
     /// Whether such runs fall.
     falls: bool = one_in::<4>();
     /// How many integers in eight are one of their strategy's hints.
-    hint_eighths: u64 = [1, 4, 6, 7];
+    hint_eighths: u64 = [2, 6, 7, 8];
     /// Whether the integers of a long collection are uniform. Trees and tables only split and grow
     /// on many distinct values.
     long_is_uniform: bool = one_in::<2>();
