@@ -67,7 +67,7 @@ pub(crate) fn example(property: &Property, outcome: &Outcome, free: &[Free]) -> 
 /// space. Without them the replay of a sanitizer's find would pass.
 fn sanitizer_variables() -> String {
     let (mut words, mut is_on) = (String::new(), false);
-    for (name, value) in std::env::vars_os() {
+    for (name, value) in crate::util::platform::variables() {
         let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
         let turns_on = name.ends_with("RUSTFLAGS") && value.contains("sanitizer");
         if turns_on
