@@ -31,6 +31,7 @@ pages! {
     from_proptest: "from-proptest",
     fuzzing: "fuzzing",
     guarantees: "guarantees",
+    inputs: "inputs",
     integrations: "integrations" if
         "arbitrary" "arrow" "bytes" "chrono" "http" "indexmap" "jiff" "ndarray" "num-bigint"
         "rust_decimal" "serde_json" "sql" "url" "uuid",

@@ -54,7 +54,7 @@ pub fn arbitrary<T: Arbitrary>() -> impl IntoStrategy<Value = T> {
 pub type Same<T> = T;
 
 /// `UseImport.__alternatives()`, which resolves to the trait's method if the trait is in scope, and
-/// otherwise through `Deref` to a method of [`NoImport`].
+/// otherwise through `Deref` to a method of `NoImport`.
 pub struct UseImport;
 
 /// What [`UseImport`] falls back on.

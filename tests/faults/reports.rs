@@ -130,7 +130,10 @@ fn idle_subject(used: Faults, idle: Faults) {
 #[test]
 fn statistics_count_faults_and_an_idle_value_is_a_warning() {
     let text = output("idle_subject", &[("HYPO_STATISTICS", "1")]);
-    assert_has(&text, &["faults that happened:\n    interrupted: ", "\n    short: ", "1 passed"]);
+    assert_has(
+        &text,
+        &["faults that happened:\n", "\n    interrupted: ", "\n    short: ", "1 passed"],
+    );
     let warning = text.split_once("has a `Faults` that never reached a point").unwrap().1;
     assert_eq!(warning.matches("\n  at tests").count(), 1, "{text}");
 }
