@@ -14,13 +14,16 @@ use crate::support::{Root, assert_has, run};
 /// Asks for the signal, by a file that holds `text`.
 fn ask(text: impl ToString) {
     if !std::fs::exists("asked").unwrap() {
-        std::fs::write("asking", text.to_string()).unwrap();
-        std::fs::rename("asking", "asked").unwrap();
+        let draft = format!("asking-{}", std::process::id());
+        std::fs::write(&draft, text.to_string()).unwrap();
+        std::fs::rename(draft, "asked").unwrap();
     }
 }
 
 fn hang(n: u32) {
     if n >= 1000 && n % 7 == 3 {
+        // Earlier examples in other jobs get time to end.
+        sleep(Duration::from_millis(if std::env::var_os("HYPO_JOBS").is_some() { 500 } else { 0 }));
         ask(n);
         sleep(Duration::from_secs(3600));
     }
@@ -93,8 +96,11 @@ fn terminate(root: &Root, subject: &str, variables: &[(&str, &str)]) -> (String,
 fn a_hang_is_printed_and_stored() {
     for variable in [("HYPO_ISOLATE", "false"), ("HYPO_ISOLATE", "true"), ("HYPO_JOBS", "2")] {
         let root = Root::new();
-        let (n, output) = terminate(&root, "hangs", &[variable]);
-        assert_has(&output, &[&format!("n = {n},"), "a hang", "SIGTERM", "Saved in .hypo"]);
+        let (asker, output) = terminate(&root, "hangs", &[variable]);
+        assert_has(&output, &["n = ", "a hang", "SIGTERM", "Saved in .hypo"]);
+        let n = output.split_once("n = ").unwrap().1.split_once(',').unwrap().0;
+        // Two jobs may both hang, and then either may have asked.
+        assert!(n == asker || variable.0 == "HYPO_JOBS", "{asker}: {output}");
 
         let (again, output) = terminate(&root, "hangs", &[variable]);
         assert_eq!(again, n);

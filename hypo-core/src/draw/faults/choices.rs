@@ -26,6 +26,7 @@ const GREATEST: [u32; 5] =
 
 /// The strategy of [`Faults`].
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct AnyFaults;
 
 impl Strategy for AnyFaults {
