@@ -83,6 +83,7 @@ fn strict_panics_fails_what_was_absorbed() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux tells which threads are new")]
 fn strict_panics_ignores_a_thread_that_the_example_did_not_start() {
     let (requests, received) = std::sync::mpsc::channel::<std::sync::mpsc::Sender<()>>();
     let pool = thread::spawn(move || {

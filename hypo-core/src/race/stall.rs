@@ -147,6 +147,11 @@ impl<'a> Stall<'a> {
         self.interval
     }
 
+    /// How long it has lasted.
+    pub(super) fn waited(&self) -> Duration {
+        self.waited
+    }
+
     /// How long a stall must last while the busiest thread does this.
     fn limit(&self, busiest: Activity) -> Duration {
         let Patience { is_shrinking, slowest, has_probed, .. } = *self.patience;

@@ -30,7 +30,7 @@ use crate::util::clock::Instant;
 /// How long a busy `async` caller gets to notice that its execution is over.
 const LAST_POLL_TIME: Duration = Duration::from_millis(20);
 
-/// How long a timed wait under the scheduler lets unscheduled threads work, before it times out.
+/// How long threads that hypo cannot watch get to work, before a timed wait may time out.
 const OUTSIDER_TIME: Duration = Duration::from_secs(1);
 
 /// A lane and its log, on their way to another thread.
@@ -246,7 +246,12 @@ impl Callers for Threads {
             }
             if is_busy && !IS_SCHEDULED {
                 let snapshot = Snapshot::take(&callers, None);
-                if snapshot.callers != Activity::Blocked || snapshot.others == Activity::Running {
+                // Where the system tells nothing of threads, a busy caller is taken to be at work.
+                let is_unknown = callers.is_empty() && observer.stall.waited() < OUTSIDER_TIME;
+                if is_unknown
+                    || snapshot.callers != Activity::Blocked
+                    || snapshot.others == Activity::Running
+                {
                     return if observer.stall.is_over(&snapshot) {
                         Poll::Ready(())
                     } else {
