@@ -14,13 +14,15 @@ use anyhow::Result;
 pub use ask::ask;
 #[cfg(target_os = "linux")]
 pub use ask::ask_and_wait;
-#[cfg(target_os = "linux")]
+#[cfg(unix)]
 pub use binaries::Binary;
 pub use binaries::{build, compile};
 pub use discover::properties;
 pub use parallel::in_parallel;
 #[cfg(target_os = "linux")]
-pub use parallel::{in_parallel_under, processors};
+pub use parallel::in_parallel_under;
+#[cfg(unix)]
+pub use parallel::processors;
 pub use property::{Filter, Property, target_label};
 pub use replay::{Replay, Status, replay};
 
