@@ -28,6 +28,7 @@ pub struct Property {
     pub ignored: bool,
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub is_concurrent: bool,
+    #[cfg_attr(not(unix), allow(dead_code))]
     pub is_durable: bool,
     pub timeout: Option<Duration>,
     /// The file that holds its examples, even where this run's settings turn it off.

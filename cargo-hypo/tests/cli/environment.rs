@@ -56,6 +56,7 @@ fn the_fuzzing_build_goes_through_the_configured_wrapper() {
     assert!(project.read("calls").contains("sancov-module"));
 }
 
+#[cfg(target_os = "linux")]
 const BUILDS_A_LIBRARY: &str = r#"fn main() {
     let out = std::env::var("OUT_DIR").unwrap();
     let mut cc = std::process::Command::new("cc");
