@@ -128,8 +128,17 @@ pub fn kept<S: 'static, F: FnOnce() -> S + 'static>(build: F) -> Rc<S> {
 
 fn look_up(key: TypeId) -> Option<Rc<dyn Any>> {
     KEPT.with_borrow(|kept| {
-        let index = kept.binary_search_by_key(&key, |(key, _)| *key).ok()?;
-        Some(Rc::clone(&kept[index].1))
+        // In a debug build std's binary search takes several times as long.
+        let mut rest = &kept[..];
+        while !rest.is_empty() {
+            let middle = rest.len() / 2;
+            match &rest[middle] {
+                (other, strategy) if *other == key => return Some(Rc::clone(strategy)),
+                (other, _) if *other < key => rest = &rest[middle + 1..],
+                _ => rest = &rest[..middle],
+            }
+        }
+        None
     })
 }
 

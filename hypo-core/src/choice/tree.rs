@@ -205,18 +205,47 @@ impl SpanTree {
             && self.first_choice(span) == other.first_choice(other_span)
     }
 
-    /// The depth in a span of its first choice, and a number that stands for that choice's type.
-    fn first_choice(&self, span: usize) -> Option<(usize, u32)> {
-        let inside = &self.nodes[span + 1..self.nodes[span].next];
-        let depth = inside.iter().position(|node| node.label.is_none())?;
-        let kind = match self.constraint(inside[depth].slots.start) {
+    /// The first `most` spans of `other` that are [like](Self::is_like) a span of this tree.
+    pub(crate) fn like_spans(&self, span: usize, other: &Self, most: usize) -> Vec<usize> {
+        let (Some(own), first) = (self.nodes[span].label, self.first_choice(span)) else {
+            return Vec::new();
+        };
+        let (nodes, mut like, mut at): (&[Node], _, _) =
+            (&other.nodes, Vec::with_capacity(most), 1);
+        while at < nodes.len() {
+            if let Some(label) = &nodes[at].label
+                && label.id == own.id
+                && label.kind as u8 == own.kind as u8
+                && other.first_choice(at) == first
+            {
+                like.push(at);
+                if like.len() == most {
+                    break;
+                }
+            }
+            at += 1;
+        }
+        like
+    }
+
+    /// One number for the depth in a span of its first choice, and for that choice's type. It is 0
+    /// if the span has no choice.
+    fn first_choice(&self, span: usize) -> u64 {
+        let (nodes, mut first): (&[Node], _) = (&self.nodes, span + 1);
+        while first < nodes[span].next && matches!(nodes[first].label, Some(Label { .. })) {
+            first += 1;
+        }
+        if first == nodes[span].next {
+            return 0;
+        }
+        let kind = match self.constraint(nodes[first].slots.start) {
             Constraint::Int(range) => range.span().leading_zeros(),
             Constraint::Bool | Constraint::Flag { .. } => 129,
             Constraint::Float(_) => 130,
             Constraint::Char(_) => 131,
             Constraint::Branch { count, .. } => 132 + count,
         };
-        Some((depth, kind))
+        ((first - span) as u64) << 32 | kind as u64
     }
 
     /// Whether two nodes hold the same choices.

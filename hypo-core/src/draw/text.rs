@@ -53,26 +53,23 @@ pub fn text(data: &mut Data, set: &CharSet, size: Size) -> String {
 /// Collects the characters into a string with no spare capacity, as a pin gives, and mixes them into
 /// `hash`.
 fn encode(chars: &[char], hash: &mut u64) -> String {
-    let (mut chained, mut all_bits, mut i) = (*hash, 0, 0);
-    while i < chars.len() {
-        let code = chars[i] as u64;
-        (chained, all_bits, i) = (chain(chained, code), all_bits | code, i + 1);
+    let (mut chained, mut bytes, mut rest) = (*hash, chars.len(), chars);
+    while let [c, after @ ..] = rest {
+        let code = *c as u64;
+        if code >= 0x80 {
+            bytes += 1 + (code >= 0x800) as usize + (code > 0xffff) as usize;
+        }
+        (chained, rest) = (chain(chained, code), after);
     }
     *hash = chained;
     // The optimiser narrows many characters in one instruction.
-    if !cfg!(debug_assertions) && all_bits < 0x80 {
+    if !cfg!(debug_assertions) && bytes == chars.len() {
         return String::from_utf8(chars.iter().map(|&c| c as u8).collect()).expect("it is ASCII");
     }
-    let (mut bytes, mut i) = (chars.len(), 0);
-    while all_bits >= 0x80 && i < chars.len() {
-        let code = chars[i] as u32;
-        bytes += (code >= 0x80) as usize + (code >= 0x800) as usize + (code > 0xffff) as usize;
-        i += 1;
-    }
-    let (mut text, mut i) = (String::with_capacity(bytes), 0);
-    while i < chars.len() {
-        text.push(chars[i]);
-        i += 1;
+    let (mut text, mut rest) = (String::with_capacity(bytes), chars);
+    while let [c, after @ ..] = rest {
+        text.push(*c);
+        rest = after;
     }
     text
 }

@@ -151,7 +151,12 @@ impl<'a> Local<'a> {
         let listening = Listening { panics: true, notes, events, backtrace };
         let mut work = || match burst {
             Some(burst) => {
-                burst::run((example, data), burst, (*cursor, &context.0.remarked), &mut passes);
+                burst::run(
+                    (&mut **example, data),
+                    burst,
+                    (*cursor, &context.0.remarked),
+                    &mut passes,
+                );
             }
             None => example(data),
         };

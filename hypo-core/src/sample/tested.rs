@@ -18,6 +18,13 @@ const FEW: usize = 16;
 /// A prime above the number of strings, so that its multiples reach them all.
 const STRIDE: u64 = 7919;
 
+/// One of the strings of the tests.
+struct Pick {
+    at: usize,
+    /// Whether it has its turn to be tried unedited.
+    is_sweep: bool,
+}
+
 /// What an edit puts in the place of a part of the text, or inserts.
 #[derive(Clone, Copy)]
 enum TextEdit {
@@ -42,14 +49,21 @@ const EDITS: [TextEdit; 16] = [
 ];
 
 impl Sampler {
-    /// Perhaps leaves a string from the tests in `self.text`. If `as_bytes`, each character stands
-    /// for a byte. `budget` is the one outside the string.
-    pub(super) fn tested_text(&mut self, size: Size, budget: usize, as_bytes: bool) -> bool {
+    /// Perhaps leaves a string from the tests in `self.text`. `budget` is the one outside the string.
+    pub(super) fn tested_text(&mut self, size: Size, budget: usize) -> bool {
+        match self.pick_tested(size, budget, false) {
+            Some(pick) => self.push_edited(pick, size, budget, false),
+            None => false,
+        }
+    }
+
+    /// The string to start from, if this draw is to have one.
+    fn pick_tested(&mut self, size: Size, budget: usize, as_bytes: bool) -> Option<Pick> {
         // Uniform text is the least likely to get into a parser, so it gives way unless its size is stated.
         let stays_uniform = self.style.is_uniform && (as_bytes || size.is_bounded());
         let has_other_aim = stays_uniform || self.style.is_small || self.style.seeks_distinct;
         if self.literals.available == 0 || has_other_aim || self.is_in_first_sweeps(as_bytes) {
-            return false;
+            return None;
         }
         let all = &self.literals.found().tested[..];
         let (count, turn) = (all.len() as u64, self.index / 6);
@@ -60,7 +74,7 @@ impl Sampler {
             || !(is_sweep || self.style.tested_strings(8) < eighths)
             || (budget < FULL_BUDGET && self.rng.one_in(2))
         {
-            return false;
+            return None;
         }
         let at = if is_sweep {
             // Strings that are needed together tend to be written together.
@@ -73,10 +87,17 @@ impl Sampler {
             let structured = picks.find(|&at| !all[at as usize].iter().all(is_plain));
             structured.unwrap_or_else(|| self.rng.below(count))
         };
-        let original = &all[at as usize][..];
+        Some(Pick { at: at as usize, is_sweep })
+    }
+
+    /// Leaves that string in `self.text`, perhaps edited, unless it does not fit `size`. If
+    /// `as_bytes`, each character stands for a byte.
+    fn push_edited(&mut self, pick: Pick, size: Size, budget: usize, as_bytes: bool) -> bool {
+        let all = &self.literals.found().tested[..];
+        let original = &all[pick.at][..];
         // The strings of a collection share one budget.
         if original.len() <= size.max.min(16 + 4 * budget) && self.push_tested(original, as_bytes) {
-            let edits = if is_sweep { 0 } else { self.rng.pick(&[1, 1, 1, 2]) };
+            let edits = if pick.is_sweep { 0 } else { self.rng.pick(&[1, 1, 1, 2]) };
             (0..edits).for_each(|_| self.edit(all, as_bytes));
             if (size.min..=size.max).contains(&self.text.len) {
                 return true;
@@ -192,11 +213,12 @@ impl Sampler {
     }
 
     fn tested_bytes(&mut self, size: Size, budget: usize) -> Option<Vec<u8>> {
+        let pick = self.pick_tested(size, budget, true)?;
         self.prepare_alphabet();
         // The text may be that of an earlier string, which later ones can repeat.
         let last = std::mem::take(&mut self.text);
-        let is_tested = self.tested_text(size, budget, true);
+        let fits = self.push_edited(pick, size, budget, true);
         let text = std::mem::replace(&mut self.text, last);
-        is_tested.then(|| text.as_slice().iter().map(|&c| c as u8).collect())
+        fits.then(|| text.as_slice().iter().map(|&c| c as u8).collect())
     }
 }

@@ -139,7 +139,7 @@ impl Sampler {
             None if size.min == size.max => size.min,
             None => self.length(size, budget),
         };
-        let is_made = (self.tested_text(size, self.budget, false) && self.keep_if_of(set))
+        let is_made = (self.tested_text(size, self.budget) && self.keep_if_of(set))
             || self.literal_text(set, len)
             || self.reused_text(set);
         if !is_made && len > 0 {

@@ -188,6 +188,13 @@ impl Data {
         };
         (self.keep, self.nudge, self.filtered) = (keep, 0, 0);
         self.tape.load(input.tokens, input.strict && !PANIC_IS_FINAL);
+        if self.is_recording() && !input.tokens.is_empty() {
+            // The record is about as long as the input, and about half of its tokens are choices.
+            let room = input.tokens.len() + 16;
+            self.record.tokens.reserve(room);
+            self.record.constraints.reserve(room / 2);
+            self.record.ranks.reserve(room / 2);
+        }
         self.fields.reset();
         self.stage.begin(input.pinned, body, clock);
     }

@@ -31,11 +31,7 @@ impl<'a> Mutation<'a> {
 
     /// A span of `source` that could stand in the place of `span`. Small ones are likelier.
     pub(super) fn like_span(&mut self, span: usize, source: &SpanTree) -> Option<usize> {
-        let label = self.tree.nodes[span].label;
-        let like = (1..source.nodes.len()).filter(|&other| {
-            source.nodes[other].label == label && self.tree.is_like(span, source, other)
-        });
-        let like: Vec<usize> = like.take(256).collect();
+        let like = self.tree.like_spans(span, source, 256);
         let [a, b] = [(); 2].map(|()| like.get(self.rng.index(like.len())).copied());
         [a?, b?].into_iter().min_by_key(|&other| source.nodes[other].slots.len())
     }
