@@ -28,11 +28,7 @@ const KNOWN_TIME: Duration = Duration::from_millis(500);
 const NEW_SCHEDULES_TIME: Duration = Duration::from_secs(2);
 const SCHEDULES_TIME: Duration = Duration::from_secs(20);
 
-/// Under `cargo hypo race` a new program gets at most an eighth of the time so far, and at least this.
-/// So a short search tries many programs, and a long one tries each more deeply.
-const FIRST_SCHEDULES_TIME: Duration = Duration::from_millis(200);
-
-/// Under `cargo test`, the time for a new program that may block. Each wait takes a look at all threads.
+/// Under `cargo test`, the same for a new program that may block. Each wait takes a look at all threads.
 const NEW_BLOCKING_TIME: Duration = Duration::from_millis(50);
 
 /// What tokio and actix panic with on a thread that is not their runtime's.
@@ -72,8 +68,6 @@ struct Learnt {
     /// Whether a failure needed more than one preemption.
     needs_depth: bool,
     has_missed_the_runtime: bool,
-    /// When the first new program began.
-    began: Option<Instant>,
 }
 
 impl Race {
@@ -220,10 +214,6 @@ impl Learnt {
         let may_block = runner.rules.any(|rule| rule.is_blocking);
         let mut time = match (is_new, self.has_failed) {
             (true, _) if may_block && !on_threads && !IS_SCHEDULED => NEW_BLOCKING_TIME,
-            (true, _) if IS_SCHEDULED => {
-                let so_far = started - *self.began.get_or_insert(started);
-                (so_far / 8).clamp(FIRST_SCHEDULES_TIME, NEW_SCHEDULES_TIME)
-            }
             (true, _) if is_exact => NEW_SCHEDULES_TIME,
             (false, _) if is_exact => SCHEDULES_TIME,
             (true, _) => NEW_TIME,
