@@ -251,6 +251,8 @@ impl Callers for Threads {
                 if is_unknown
                     || snapshot.callers != Activity::Blocked
                     || snapshot.others == Activity::Running
+                    // Threads are looked at one after another, so one may have woken another since.
+                    || Snapshot::take(&callers, None) != snapshot
                 {
                     return if observer.stall.is_over(&snapshot) {
                         Poll::Ready(())
