@@ -246,8 +246,10 @@ impl Callers for Threads {
             }
             if is_busy && !IS_SCHEDULED {
                 let snapshot = Snapshot::take(&callers, None);
-                // Where the system tells nothing of threads, a busy caller is taken to be at work.
-                let is_unknown = callers.is_empty() && observer.stall.waited() < OUTSIDER_TIME;
+                // A caller that has only just started is taken to be at work. So is any, where the
+                // system tells nothing of threads.
+                let is_unknown =
+                    callers.len() < self.handles.len() && observer.stall.waited() < OUTSIDER_TIME;
                 if is_unknown
                     || snapshot.callers != Activity::Blocked
                     || snapshot.others == Activity::Running
