@@ -75,6 +75,9 @@ macro_rules! channel {
 channel!(FlumeBounded, flume);
 channel!(CrossbeamBounded, crossbeam_channel);
 
+/// `cargo hypo race` rightly fails this one: flume 0.11.1 loses a wake-up if a message comes while a
+/// woken receive, whose message another has taken, registers again.
+///
 /// It has no capacity of 0: flume then lets a task receive its own message while another receive waits.
 struct FlumeAsync(flume::Sender<u8>, flume::Receiver<u8>);
 
