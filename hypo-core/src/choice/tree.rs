@@ -201,23 +201,15 @@ impl SpanTree {
     /// Whether a span of `other` could probably stand in the place of a span of this tree: they
     /// have one label, and start with the same kind of choice at the same depth.
     pub(crate) fn is_like(&self, span: usize, other: &Self, other_span: usize) -> bool {
-        self.nodes[span].label == other.nodes[other_span].label
-            && self.first_choice(span) == other.first_choice(other_span)
+        other.starts_as(other_span, self.nodes[span].label, self.first_choice(span))
     }
 
     /// The first `most` spans of `other` that are [like](Self::is_like) a span of this tree.
     pub(crate) fn like_spans(&self, span: usize, other: &Self, most: usize) -> Vec<usize> {
-        let (Some(own), first) = (self.nodes[span].label, self.first_choice(span)) else {
-            return Vec::new();
-        };
-        let (nodes, mut like, mut at): (&[Node], _, _) =
-            (&other.nodes, Vec::with_capacity(most), 1);
-        while at < nodes.len() {
-            if let Some(label) = &nodes[at].label
-                && label.id == own.id
-                && label.kind as u8 == own.kind as u8
-                && other.first_choice(at) == first
-            {
+        let (label, first) = (self.nodes[span].label, self.first_choice(span));
+        let (len, mut like, mut at) = (other.nodes.len(), Vec::with_capacity(most), 1);
+        while at < len {
+            if other.starts_as(at, label, first) {
                 like.push(at);
                 if like.len() == most {
                     break;
@@ -226,6 +218,19 @@ impl SpanTree {
             at += 1;
         }
         like
+    }
+
+    /// Whether a node has this `label`, and this [`first_choice`](Self::first_choice).
+    #[inline(always)]
+    fn starts_as(&self, node: usize, label: Option<Label>, first: u64) -> bool {
+        let nodes: &[Node] = &self.nodes;
+        // In a debug build, `==` on labels is several calls.
+        let has_label = match (&nodes[node].label, &label) {
+            (Some(own), Some(label)) => own.id == label.id && own.kind as u8 == label.kind as u8,
+            (None, None) => true,
+            _ => false,
+        };
+        has_label && self.first_choice(node) == first
     }
 
     /// One number for the depth in a span of its first choice, and for that choice's type. It is 0
